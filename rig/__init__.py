@@ -1,0 +1,1 @@
+"""Concrete Rig: cracks and spalls, found and measured under five lights."""

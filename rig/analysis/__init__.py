@@ -1,0 +1,1 @@
+"""Develop, detect, trace, measure and grade, joined in one place."""

@@ -1,0 +1,1 @@
+"""Meter, plan and take the frames of one scan."""

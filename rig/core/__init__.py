@@ -1,0 +1,1 @@
+"""Plain typed data and errors, shared by every layer."""

@@ -1,0 +1,52 @@
+"""What was measured of one rig. Every scan keeps a copy of the calibration that it used."""
+
+import numpy as np
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from rig.core.arrays import Floats
+from rig.core.documents import Data
+from rig.core.geometry import Position, Viewpoint
+
+
+class Lens(Data):
+    """OpenCV's pinhole model."""
+
+    width_px: PositiveInt
+    height_px: PositiveInt
+    focal_px: tuple[PositiveFloat, PositiveFloat]
+    centre_px: tuple[float, float]
+    distortion: tuple[float, ...] = ()
+
+    def matrix(self) -> Floats:
+        (fx, fy), (cx, cy) = self.focal_px, self.centre_px
+        return np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]])
+
+    def coefficients(self) -> Floats:
+        return np.array(self.distortion or (0.0,) * 4)
+
+
+class Lamp(Data):
+    position_mm: Position
+    strength: PositiveFloat = 1
+    """Its light at the centre, against the mean of the four."""
+
+
+class Calibration(Data):
+    lens: Lens
+    distance_mm: PositiveFloat
+    scale_uncertainty: float = Field(ge=0)
+    """A 95% half-interval, as a share of the scale."""
+    white_balance: tuple[PositiveFloat, PositiveFloat]
+    """Gains of red and of blue, against green."""
+    vignetting: float = Field(0, ge=0)
+    """Light falls as this power of the cosine of the angle off the axis."""
+    lamps: tuple[Lamp, ...] = Field(min_length=4, max_length=4)
+    """In the order R, D, L, U."""
+
+    def viewpoint(self) -> Viewpoint:
+        return Viewpoint(
+            centre_px=self.lens.centre_px,
+            mm_per_px=2 * self.distance_mm / sum(self.lens.focal_px),
+            distance_mm=self.distance_mm,
+            lamps_mm=tuple(lamp.position_mm for lamp in self.lamps),
+        )

@@ -1,0 +1,29 @@
+"""Errors meant for users. Each message names the cause and the remedy, on one line."""
+
+
+class RigError(Exception):
+    """Shown as it is, never as a traceback."""
+
+
+class InputError(RigError):
+    """A file, option or request cannot be used."""
+
+
+class TooLargeError(InputError):
+    """An input is past a stated limit."""
+
+
+class NotFoundError(RigError):
+    """No such scan, file or model."""
+
+
+class BusyError(RigError):
+    """The request is fine, but not now."""
+
+
+class HardwareError(RigError):
+    """The camera or the lights failed."""
+
+
+class CancelledError(RigError):
+    """Raised from a progress callback to stop the work that called it."""

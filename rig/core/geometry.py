@@ -1,0 +1,60 @@
+"""Where the camera and the lamps stand.
+
+Millimetres, with the origin where the camera's axis meets the surface: x to the image's right, y down
+the image, z up from the surface.
+"""
+
+import math
+
+import numpy as np
+from pydantic import Field, PositiveFloat
+
+from rig.core.arrays import Floats, Points
+from rig.core.documents import Data
+from rig.core.lights import ARM_SIDES, ARMS
+
+Position = tuple[float, float, float]
+
+
+class Geometry(Data):
+    """The rig as it was designed."""
+
+    distance_mm: PositiveFloat = 350
+    """From the camera to the surface."""
+    lamp_distance_mm: PositiveFloat = 330
+    """In a straight line from the centre of the surface to each lamp."""
+    lamp_elevation_deg: float = Field(50, gt=0, lt=90)
+    """Above the surface."""
+
+    def lamps_mm(self) -> tuple[Position, ...]:
+        elevation = math.radians(self.lamp_elevation_deg)
+        out_mm, up_mm = (self.lamp_distance_mm * part(elevation) for part in (math.cos, math.sin))
+        return tuple((ARM_SIDES[arm][0] * out_mm, ARM_SIDES[arm][1] * out_mm, up_mm) for arm in ARMS)
+
+
+class Viewpoint(Data):
+    """What the shading in an undistorted image depends on."""
+
+    centre_px: tuple[float, float]
+    mm_per_px: PositiveFloat
+    distance_mm: PositiveFloat
+    lamps_mm: tuple[Position, ...] = Field(min_length=4, max_length=4)
+    """In the order R, D, L, U."""
+
+    def surface_mm(self, points_px: Points) -> Points:
+        return (points_px - np.array(self.centre_px)) * self.mm_per_px
+
+    def lamp_slopes(self, points_px: Points) -> Floats:
+        """Toward each lamp, the run in x and y for a unit of rise: 4 x ... x 2."""
+        here = self.surface_mm(points_px)
+        return np.stack([(np.array(lamp[:2]) - here) / lamp[2] for lamp in self.lamps_mm])
+
+    def camera_slopes(self, points_px: Points) -> Floats:
+        return -self.surface_mm(points_px) / self.distance_mm
+
+
+def irradiance(lamp_mm: Position, surface_mm: Points) -> Floats:
+    """A point lamp's light on the flat surface, as a share of its light at the centre."""
+    squared = ((surface_mm - np.array(lamp_mm[:2])) ** 2).sum(axis=-1) + lamp_mm[2] ** 2
+    light: Floats = (sum(part**2 for part in lamp_mm) / squared) ** 1.5
+    return light

@@ -1,0 +1,1 @@
+"""Pictures and files derived from a scan."""

@@ -1,0 +1,1 @@
+"""Pixels in, pixels out: files, raw development, lens, contrast."""

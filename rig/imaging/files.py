@@ -1,0 +1,146 @@
+"""Reading pictures as people bring them: any depth, orientation, transparency or TIFF layout."""
+
+from dataclasses import dataclass, field
+from io import BytesIO
+from pathlib import Path
+
+import cv2
+import numpy as np
+import tifffile
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from rig.core.arrays import U8, U16, Array
+from rig.core.errors import InputError, TooLargeError
+from rig.imaging import srgb, tiff
+from rig.imaging.tiff import StackNotes
+
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp")
+MAX_PIXELS = 80_000_000
+MAX_SIDE_PX = 32_000  # OpenCV remaps with 16-bit coordinates.
+_TIFF_MAGIC = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+# For each EXIF orientation: whether to transpose, then the step along rows and along columns.
+_UPRIGHT = {2: (0, 1, -1), 3: (0, -1, -1), 4: (0, -1, 1), 5: (1, 1, 1), 6: (1, 1, -1), 7: (1, -1, -1), 8: (1, -1, 1)}
+
+
+@dataclass(frozen=True)
+class Picture:
+    pixels: Array
+    """Upright, 8 or 16 bits: height x width of grey, or x 3 of RGB, or x 5 of lights."""
+    notes: StackNotes = field(default_factory=StackNotes)
+
+    @property
+    def is_stack(self) -> bool:
+        return self.pixels.shape[2:] == (5,)
+
+    def planes(self) -> U16:
+        """Lights x height x width of grey linear light."""
+        if self.is_stack:
+            return np.stack([self._linear(self.pixels[..., light].copy()) for light in range(5)])
+        return self._linear(srgb.grey(self.pixels))[None]
+
+    def linear_rgb(self) -> U16:
+        """A stack has no colour: it gives its brightest light, as grey."""
+        image = self._linear(self.pixels.max(axis=-1) if self.is_stack else self.pixels)
+        return image if image.ndim == 3 else cv2.cvtColor(image, cv2.COLOR_GRAY2RGB)
+
+    def _linear(self, pixels: Array) -> U16:
+        return pixels if self.notes.encoding == "linear" else srgb.to_linear(pixels)
+
+
+def read_picture(path: Path) -> Picture:
+    try:
+        with path.open("rb") as file:
+            is_tiff = file.read(4) in _TIFF_MAGIC
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    try:
+        pixels, orientation, notes = _read_tiff(path) if is_tiff else _read_other(path)
+    except InputError:
+        raise
+    except UnidentifiedImageError as error:
+        raise InputError(f"{path.name} is not a picture that we can read. Give a PNG, JPEG or TIFF.") from error
+    except Image.DecompressionBombError as error:
+        raise _too_large(path) from error
+    except Exception as error:  # Each codec has its own errors, and to the user they all mean this.
+        raise InputError(f"{path.name} is damaged or cut short. Copy it again from its source.") from error
+    if orientation in _UPRIGHT:
+        transpose, down, across = _UPRIGHT[orientation]
+        pixels = np.ascontiguousarray((pixels.swapaxes(0, 1) if transpose else pixels)[::down, ::across])
+    return Picture(_opaque(pixels), notes)
+
+
+def _read_tiff(path: Path) -> tuple[Array, int, StackNotes]:
+    with tifffile.TiffFile(path) as file:
+        page = file.pages.first
+        _check_size(path, page.imagewidth, page.imagelength)
+        alike = sum(other.shape == page.shape for other in file.pages)
+        if page.samplesperpixel > 5 or (alike > 1 and (alike, page.samplesperpixel) != (5, 1)):
+            raise InputError(
+                f"{path.name} has {alike} page(s) of {page.samplesperpixel} channel(s). "
+                "Give one photo, or a stack of the five grey channels R, D, L, U and A."
+            )
+        if page.photometric in (tifffile.PHOTOMETRIC.PALETTE, tifffile.PHOTOMETRIC.SEPARATED):
+            return _read_other(path)
+        pixels = _whole_numbers(path, tiff.read_pixels(file), page.bitspersample)
+        if page.photometric == tifffile.PHOTOMETRIC.MINISWHITE:
+            pixels = ~pixels
+        return pixels, page.tags.valueof("Orientation", 1), tiff.read_notes(file)
+
+
+def _read_other(path: Path) -> tuple[Array, int, StackNotes]:
+    content = path.read_bytes()
+    with Image.open(BytesIO(content)) as image:
+        _check_size(path, *image.size)
+        if image.format == "PNG":  # Pillow would cut 16-bit colour to 8 bits.
+            image.verify()
+            pixels = _decode_png(content)
+            image = Image.open(BytesIO(content))
+        else:
+            wanted = "RGBA" if image.has_transparency_data else "L" if image.mode == "L" else "RGB"
+            pixels = np.asarray(image if image.mode == wanted else image.convert(wanted))
+        # The base method reads the header alone, where PNG's own would decode every pixel again.
+        return pixels, Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1), StackNotes()
+
+
+def _decode_png(content: bytes) -> Array:
+    import imagecodecs
+
+    return imagecodecs.png_decode(content)
+
+
+def _whole_numbers(path: Path, pixels: Array, bits: int) -> Array:
+    """Scaled to fill 8 or 16 bits, never clipped."""
+    if pixels.dtype.kind == "f" and pixels.min() >= 0 and pixels.max() <= 1:
+        return np.round(pixels * np.float32(srgb.WHITE)).astype(np.uint16)
+    if pixels.dtype.kind != "u" or bits > 16:
+        raise InputError(f"{path.name} holds {pixels.dtype} pixels of unknown range. Save it at 8 or 16 bits.")
+    native = pixels.astype(pixels.dtype.newbyteorder("="), copy=False)
+    return native << (8 * native.itemsize - bits) if bits % 8 else native
+
+
+def _opaque(pixels: Array) -> Array:
+    """What is transparent becomes plain, so that hidden pixels cannot be taken for cracks."""
+    if pixels.ndim == 2 or pixels.shape[2] not in (2, 4):
+        return pixels
+    colour, alpha = pixels[..., :-1], pixels[..., -1:]
+    full = np.iinfo(pixels.dtype).max
+    if alpha.min() < full:
+        plain = np.array(cv2.mean(colour, (alpha > full // 2).astype(np.uint8))[: colour.shape[2]], np.float32)
+        colour = np.round(plain + (colour - plain) * (alpha / np.float32(full))).astype(pixels.dtype)
+    return np.ascontiguousarray(colour[..., 0] if colour.shape[2] == 1 else colour)
+
+
+def _check_size(path: Path, width: int, height: int) -> None:
+    if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE_PX:
+        raise _too_large(path)
+
+
+def _too_large(path: Path) -> TooLargeError:
+    return TooLargeError(
+        f"{path.name} is over {MAX_PIXELS // 10**6} megapixels or {MAX_SIDE_PX} px a side. Cut it into parts."
+    )
+
+
+def encode_picture(image: U8, suffix: str) -> bytes:
+    """An RGB or grey image as the bytes of a `.png` or `.jpg` file."""
+    return cv2.imencode(suffix, image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1].tobytes()

@@ -1,0 +1,1 @@
+"""Widths, relief and spall depth, each with its uncertainty."""

@@ -1,0 +1,1 @@
+"""Concrete with known truth, photographed by a camera that does not exist."""

@@ -1,0 +1,1 @@
+"""The daemon's heart: it owns the hardware and the store."""

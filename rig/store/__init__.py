@@ -1,0 +1,1 @@
+"""Scan folders, and the index that lists them."""

@@ -1,0 +1,1 @@
+"""Path voting: from a darkness map to centre lines."""

@@ -1,0 +1,1 @@
+"""Training sets, and the fitting and quantising of models."""
