@@ -1,7 +1,7 @@
 """What was measured of one rig. Every scan keeps a copy of the calibration that it used."""
 
 import numpy as np
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt, field_validator
 
 from rig.core.arrays import Floats
 from rig.core.documents import Data
@@ -16,6 +16,13 @@ class Lens(Data):
     focal_px: tuple[PositiveFloat, PositiveFloat]
     centre_px: tuple[float, float]
     distortion: tuple[float, ...] = ()
+
+    @field_validator("distortion")
+    @classmethod
+    def _a_model_of_opencv(cls, coefficients: tuple[float, ...]) -> tuple[float, ...]:
+        if len(coefficients) not in (0, 4, 5, 8, 12, 14):
+            raise ValueError("there must be 4, 5, 8, 12 or 14 coefficients")
+        return coefficients
 
     def matrix(self) -> Floats:
         (fx, fy), (cx, cy) = self.focal_px, self.centre_px

@@ -34,13 +34,25 @@ def read_document(path: Path, kind: type[D]) -> D:
         raise InputError(f"{path} has a syntax error: {error}. Correct that line.") from error
 
 
+def checked(kind: type[D], **values: object) -> D:
+    """Data from a command's options."""
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        raise InputError(explain(error, kind)) from error
+
+
 def explain(error: ValidationError, kind: type[BaseModel]) -> str:
     """The first fault as one line. An unknown key comes first, since it explains a missing one."""
     fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
     key = ".".join(map(str, fault["loc"]))
     if fault["type"] == "extra_forbidden":
         schema = kind.model_json_schema()
-        known = {name for part in [schema, *schema.get("$defs", {}).values()] for name in part.get("properties", ())}
+        known = {
+            name
+            for part in [schema, *schema.get("$defs", {}).values()]
+            for name in part.get("properties", ())
+        }
         guesses = get_close_matches(str(fault["loc"][-1]).lower(), known - {fault["loc"][-1]}, n=1)
         return f"unknown key '{key}'. " + (f"Did you mean '{guesses[0]}'?" if guesses else "Remove it.")
     if fault["type"] == "missing":

@@ -30,7 +30,7 @@ class Metering(Data):
     shortest_us: PositiveFloat = 67
     longest_us: PositiveFloat = 2_000_000
     """The longest E50. A hand-held rig cannot stay still for more."""
-    bright_level: float = Field(0.25, gt=0, lt=1)
+    bright_level: float = Field(0.3, gt=0, lt=1)
     """Where the brightest hundredth of frame A is put. One arm alone lights its near edge twice as much."""
 
 
@@ -52,6 +52,10 @@ class Simulation(Data):
     """Unless given, the geometry's."""
     tilt_deg: tuple[float, float] = (0, 0)
     column_radius_mm: PositiveFloat | None = None
+    exposure_lag: int = Field(0, ge=0, le=4)
+    """How many frames late a new exposure takes hold."""
+    latch_file: Path | None = None
+    """Names the arms that are lit. Like real LEDs, it outlives the process."""
 
 
 class Profile(Data):
@@ -74,10 +78,14 @@ def load_profile(name_or_file: str) -> Profile:
     names = {path.stem: path for path in shipped.PROFILES.glob("*.toml")}
     path = names.get(name_or_file, Path(name_or_file))
     if not path.is_file():
-        raise InputError(f"There is no profile '{name_or_file}'. Give a TOML file, or one of {', '.join(sorted(names))}.")
+        raise InputError(
+            f"There is no profile '{name_or_file}'. Give a TOML file, or one of {', '.join(sorted(names))}."
+        )
     profile = read_document(path, Profile)
     beside, packed = path.parent / profile.calibration, shipped.CALIBRATIONS / profile.calibration
-    return profile.model_copy(update={"calibration": packed if packed.is_file() and not beside.is_file() else beside})
+    return profile.model_copy(
+        update={"calibration": packed if packed.is_file() and not beside.is_file() else beside}
+    )
 
 
 def load_calibration(profile: Profile) -> Calibration:

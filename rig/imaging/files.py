@@ -9,7 +9,7 @@ import numpy as np
 import tifffile
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from rig.core.arrays import U8, U16, Array
+from rig.core.arrays import U8, U16, Array, Floats
 from rig.core.errors import InputError, TooLargeError
 from rig.imaging import srgb, tiff
 from rig.imaging.tiff import StackNotes
@@ -19,7 +19,15 @@ MAX_PIXELS = 80_000_000
 MAX_SIDE_PX = 32_000  # OpenCV remaps with 16-bit coordinates.
 _TIFF_MAGIC = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 # For each EXIF orientation: whether to transpose, then the step along rows and along columns.
-_UPRIGHT = {2: (0, 1, -1), 3: (0, -1, -1), 4: (0, -1, 1), 5: (1, 1, 1), 6: (1, 1, -1), 7: (1, -1, -1), 8: (1, -1, 1)}
+_UPRIGHT = {
+    2: (0, 1, -1),
+    3: (0, -1, -1),
+    4: (0, -1, 1),
+    5: (1, 1, 1),
+    6: (1, 1, -1),
+    7: (1, -1, -1),
+    8: (1, -1, 1),
+}
 
 
 @dataclass(frozen=True)
@@ -32,15 +40,24 @@ class Picture:
     def is_stack(self) -> bool:
         return self.pixels.shape[2:] == (5,)
 
+    def split(self) -> list["Picture"]:
+        """A picture for each light."""
+        return (
+            [Picture(self.pixels[..., light], self.notes) for light in range(5)] if self.is_stack else [self]
+        )
+
+    def linear_grey(self) -> U16:
+        return self._linear(srgb.grey(np.ascontiguousarray(self.pixels)))
+
     def planes(self) -> U16:
         """Lights x height x width of grey linear light."""
-        if self.is_stack:
-            return np.stack([self._linear(self.pixels[..., light].copy()) for light in range(5)])
-        return self._linear(srgb.grey(self.pixels))[None]
+        return np.stack([layer.linear_grey() for layer in self.split()])
 
-    def linear_rgb(self) -> U16:
-        """A stack has no colour: it gives its brightest light, as grey."""
-        image = self._linear(self.pixels.max(axis=-1) if self.is_stack else self.pixels)
+    def srgb(self) -> U8:
+        """Height x width x 3. A stack has no colour: it gives its brightest light, as grey."""
+        image = self.pixels.max(axis=-1) if self.is_stack else np.ascontiguousarray(self.pixels)
+        if image.dtype != np.uint8:
+            image = srgb.to_srgb(self._linear(image))
         return image if image.ndim == 3 else cv2.cvtColor(image, cv2.COLOR_GRAY2RGB)
 
     def _linear(self, pixels: Array) -> U16:
@@ -48,17 +65,31 @@ class Picture:
 
 
 def read_picture(path: Path) -> Picture:
+    pixels, bits, notes = _read(path)
+    return Picture(_opaque(_whole_numbers(path, pixels, bits)), notes)
+
+
+def read_range(path: Path) -> Floats:
+    """A laser's or depth camera's distances, in whatever unit they are stored."""
+    pixels = _read(path)[0].astype(np.float32)
+    return pixels if pixels.ndim == 2 else pixels[..., 0]
+
+
+def _read(path: Path) -> tuple[Array, int, StackNotes]:
+    """The upright pixels as they are stored, how many of their bits are used, and our notes."""
     try:
         with path.open("rb") as file:
             is_tiff = file.read(4) in _TIFF_MAGIC
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     try:
-        pixels, orientation, notes = _read_tiff(path) if is_tiff else _read_other(path)
+        pixels, bits, orientation, notes = _read_tiff(path) if is_tiff else _read_other(path)
     except InputError:
         raise
     except UnidentifiedImageError as error:
-        raise InputError(f"{path.name} is not a picture that we can read. Give a PNG, JPEG or TIFF.") from error
+        raise InputError(
+            f"{path.name} is not a picture that we can read. Give a PNG, JPEG or TIFF."
+        ) from error
     except Image.DecompressionBombError as error:
         raise _too_large(path) from error
     except Exception as error:  # Each codec has its own errors, and to the user they all mean this.
@@ -66,10 +97,10 @@ def read_picture(path: Path) -> Picture:
     if orientation in _UPRIGHT:
         transpose, down, across = _UPRIGHT[orientation]
         pixels = np.ascontiguousarray((pixels.swapaxes(0, 1) if transpose else pixels)[::down, ::across])
-    return Picture(_opaque(pixels), notes)
+    return pixels, bits, notes
 
 
-def _read_tiff(path: Path) -> tuple[Array, int, StackNotes]:
+def _read_tiff(path: Path) -> tuple[Array, int, int, StackNotes]:
     with tifffile.TiffFile(path) as file:
         page = file.pages.first
         _check_size(path, page.imagewidth, page.imagelength)
@@ -81,13 +112,13 @@ def _read_tiff(path: Path) -> tuple[Array, int, StackNotes]:
             )
         if page.photometric in (tifffile.PHOTOMETRIC.PALETTE, tifffile.PHOTOMETRIC.SEPARATED):
             return _read_other(path)
-        pixels = _whole_numbers(path, tiff.read_pixels(file), page.bitspersample)
+        pixels = tiff.read_pixels(file)
         if page.photometric == tifffile.PHOTOMETRIC.MINISWHITE:
             pixels = ~pixels
-        return pixels, page.tags.valueof("Orientation", 1), tiff.read_notes(file)
+        return pixels, page.bitspersample, page.tags.valueof("Orientation", 1), tiff.read_notes(file)
 
 
-def _read_other(path: Path) -> tuple[Array, int, StackNotes]:
+def _read_other(path: Path) -> tuple[Array, int, int, StackNotes]:
     content = path.read_bytes()
     with Image.open(BytesIO(content)) as image:
         _check_size(path, *image.size)
@@ -99,7 +130,12 @@ def _read_other(path: Path) -> tuple[Array, int, StackNotes]:
             wanted = "RGBA" if image.has_transparency_data else "L" if image.mode == "L" else "RGB"
             pixels = np.asarray(image if image.mode == wanted else image.convert(wanted))
         # The base method reads the header alone, where PNG's own would decode every pixel again.
-        return pixels, Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1), StackNotes()
+        return (
+            pixels,
+            8 * pixels.itemsize,
+            Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1),
+            StackNotes(),
+        )
 
 
 def _decode_png(content: bytes) -> Array:
@@ -113,7 +149,9 @@ def _whole_numbers(path: Path, pixels: Array, bits: int) -> Array:
     if pixels.dtype.kind == "f" and pixels.min() >= 0 and pixels.max() <= 1:
         return np.round(pixels * np.float32(srgb.WHITE)).astype(np.uint16)
     if pixels.dtype.kind != "u" or bits > 16:
-        raise InputError(f"{path.name} holds {pixels.dtype} pixels of unknown range. Save it at 8 or 16 bits.")
+        raise InputError(
+            f"{path.name} holds {pixels.dtype} pixels of unknown range. Save it at 8 or 16 bits."
+        )
     native = pixels.astype(pixels.dtype.newbyteorder("="), copy=False)
     return native << (8 * native.itemsize - bits) if bits % 8 else native
 
@@ -125,7 +163,9 @@ def _opaque(pixels: Array) -> Array:
     colour, alpha = pixels[..., :-1], pixels[..., -1:]
     full = np.iinfo(pixels.dtype).max
     if alpha.min() < full:
-        plain = np.array(cv2.mean(colour, (alpha > full // 2).astype(np.uint8))[: colour.shape[2]], np.float32)
+        plain = np.array(
+            cv2.mean(colour, (alpha > full // 2).astype(np.uint8))[: colour.shape[2]], np.float32
+        )
         colour = np.round(plain + (colour - plain) * (alpha / np.float32(full))).astype(pixels.dtype)
     return np.ascontiguousarray(colour[..., 0] if colour.shape[2] == 1 else colour)
 
@@ -143,4 +183,6 @@ def _too_large(path: Path) -> TooLargeError:
 
 def encode_picture(image: U8, suffix: str) -> bytes:
     """An RGB or grey image as the bytes of a `.png` or `.jpg` file."""
-    return cv2.imencode(suffix, image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1].tobytes()
+    return cv2.imencode(suffix, image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[
+        1
+    ].tobytes()

@@ -10,7 +10,18 @@ from rig.simulator import features
 from rig.simulator.features import Place
 from rig.simulator.scene import Crack, Finish, Scene
 
-LOOK_ALIKES = ("pencil", "streak", "seam", "fin", "joint", "tie hole", "bugholes", "algae", "damp", "brushing")
+LOOK_ALIKES = (
+    "pencil",
+    "streak",
+    "seam",
+    "fin",
+    "joint",
+    "tie hole",
+    "bugholes",
+    "algae",
+    "damp",
+    "brushing",
+)
 
 
 def log_uniform(random: Generator, low: float, high: float) -> float:
@@ -20,7 +31,7 @@ def log_uniform(random: Generator, low: float, high: float) -> float:
 def any_scene(random: Generator, size_mm: tuple[float, float]) -> Scene:
     """What an inspector might meet: most places have a crack, a few a spall, and some nothing."""
     look_alikes = [name for name in LOOK_ALIKES if random.random() < (0.6 if name == "bugholes" else 0.15)]
-    widths_mm = [log_uniform(random, 0.05, 3 if crack else 1) for crack in range(random.choice([0, 1, 1, 1, 2]))]
+    widths_mm = [log_uniform(random, 0.05, 3) for _ in range(random.choice([0, 1, 1, 1, 2]))]
     return invent(random, size_mm, widths_mm, int(random.random() < 0.3), look_alikes)
 
 

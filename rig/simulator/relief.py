@@ -14,7 +14,9 @@ BOUNCE = 0.3
 """The share of light that a hollow's walls pass on to each other."""
 
 
-def draw_shape(shape: Shape, outline_px: Points, sight: Sight, slopes: Floats, albedo: Floats, shade: Floats) -> None:
+def draw_shape(
+    shape: Shape, outline_px: Points, sight: Sight, slopes: Floats, albedo: Floats, shade: Floats
+) -> None:
     left, top, width, height = sight.window
     margin = 16 + 30 * max(0, shape.height_mm.max())  # What stands proud shades the ground beside it.
     x0, y0 = (outline_px.min(axis=0) - (left, top) - margin).clip(0).astype(int)
@@ -38,6 +40,19 @@ def shade_finish(slopes: Floats, toward: Floats) -> Floats:
                 lamp = toward[light, y // GRID_PX, x // GRID_PX]
                 shade[light, y, x] = max(0.05, 1 - p * lamp[0] - q * lamp[1]) * upright
     return shade
+
+
+@compiled
+def wet(slopes: Floats, toward: Floats, shade: Floats) -> None:
+    """Water beads on the grain, so a facet glints where it faces halfway between lamp and camera."""
+    for y in range(shade.shape[1]):
+        for x in range(shade.shape[2]):
+            here = toward[:, y // GRID_PX, x // GRID_PX]
+            shade[:, y, x] *= 0.55
+            for light in range(4):
+                p = 3 * slopes[y, x, 0] + (here[light, 0] + here[4, 0]) / 2
+                q = 3 * slopes[y, x, 1] + (here[light, 1] + here[4, 1]) / 2
+                shade[light, y, x] += 8 * math.exp(-(p * p + q * q) / 0.008)
 
 
 @compiled
@@ -68,13 +83,19 @@ def _shade_shape(
             # Off the axis the camera looks in aslant, so walk down its ray to the surface.
             z, step = highest, (highest - lowest) / 12
             for _ in range(4):
-                while z - step > _at(heights, to_raster, u + (z - step) * here[4, 0], v + (z - step) * here[4, 1]):
+                while z - step > _at(
+                    heights, to_raster, u + (z - step) * here[4, 0], v + (z - step) * here[4, 1]
+                ):
                     z -= step
                 step /= 4
             u, v = u + z * here[4, 0], v + z * here[4, 1]
             z = _at(heights, to_raster, u, v)
-            p = (_at(heights, to_raster, u + 0.06, v) - _at(heights, to_raster, u - 0.06, v)) / 0.12 + slopes[y, x, 0]
-            q = (_at(heights, to_raster, u, v + 0.06) - _at(heights, to_raster, u, v - 0.06)) / 0.12 + slopes[y, x, 1]
+            p = (_at(heights, to_raster, u + 0.06, v) - _at(heights, to_raster, u - 0.06, v)) / 0.12 + slopes[
+                y, x, 0
+            ]
+            q = (_at(heights, to_raster, u, v + 0.06) - _at(heights, to_raster, u, v - 0.06)) / 0.12 + slopes[
+                y, x, 1
+            ]
             upright = 1 / math.sqrt(1 + p * p + q * q)
 
             enclosed = 0.0

@@ -5,7 +5,7 @@ import numpy as np
 
 from rig.core.arrays import Floats, Points
 from rig.simulator.lines import draw_crack, draw_mark
-from rig.simulator.relief import draw_shape, shade_finish
+from rig.simulator.relief import draw_shape, shade_finish, wet
 from rig.simulator.scene import Scene
 from rig.simulator.texture import sound_surface
 from rig.simulator.view import View, Window
@@ -30,6 +30,8 @@ class Renderer:
         sight = self._view.sight(padded)
         albedo, slopes = sound_surface(self._scene.finish, sight.surface_mm)
         shade = shade_finish(slopes, sight.slopes)
+        if self._scene.finish.wet:
+            wet(slopes, sight.slopes, shade)
         for shape, outline_px in self._shapes:
             draw_shape(shape, outline_px, sight, slopes, albedo, shade)
         for mark, points_px in self._marks:

@@ -60,6 +60,8 @@ class Finish:
     algae: float = 0.0
     """From 0 for none to 1 for about half of the surface; so too for damp."""
     damp: float = 0.0
+    wet: bool = False
+    """A film of water, which darkens the surface and glints."""
     photo: Floats | None = None
     """Linear RGB of real concrete, used in place of the invented colour."""
     photo_mm_per_px: float = 0.2

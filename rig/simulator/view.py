@@ -52,7 +52,9 @@ class View:
             undistorted: Points = rays * self.lens.focal_px + self.lens.centre_px
             return undistorted
         ahead = np.c_[rays.clip(-1.2, 1.2), np.ones(len(rays))]
-        return cv2.projectPoints(ahead, np.zeros(3), np.zeros(3), self.lens.matrix(), self.lens.coefficients())[0][:, 0]
+        return cv2.projectPoints(
+            ahead, np.zeros(3), np.zeros(3), self.lens.matrix(), self.lens.coefficients()
+        )[0][:, 0]
 
     def sight(self, window: Window) -> Sight:
         """All of this is smooth, so it is worked out on a grid and interpolated."""

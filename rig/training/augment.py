@@ -5,7 +5,7 @@ import numpy as np
 from numpy.random import Generator
 
 from rig.core.arrays import U8, U16, Array, Floats
-from rig.detect.encoding import TILE_PX, Kind, encode
+from rig.detect.encoding import TILE_PX, Kind, encode, fit_to
 from rig.imaging.srgb import WHITE
 from rig.training.examples import Example
 
@@ -17,7 +17,7 @@ def present(kind: Kind, example: Example, random: Generator | None = None) -> tu
     planes = example.colour() if kind is Kind.FUSEDNET else example.planes()
     mask = example.mask() if kind is Kind.SCOUT else None
     side = SCOUT_TILE_PX if kind is Kind.SCOUT else TILE_PX
-    layers = [_fit(planes, side)] + ([] if mask is None else [_fit(mask, side)])
+    layers = [fit_to(planes, side)] + ([] if mask is None else [fit_to(mask, side)])
     spare = np.array(layers[0].shape[1:]) - side
     top, left = spare // 2 if random is None else random.integers(0, spare + 1)
     layers = [layer[:, top : top + side, left : left + side] for layer in layers]
@@ -40,11 +40,6 @@ def turn(planes: Array, transpose: bool, flip_x: bool, flip_y: bool) -> Array:
     if flip_y:
         planes = (planes[[0, 3, 2, 1, 4]] if lit else planes)[:, ::-1]
     return np.ascontiguousarray(planes)
-
-
-def _fit(planes: Array, side: int) -> Array:
-    short = [max(0, side - length) for length in planes.shape[1:]]
-    return np.pad(planes, [(0, 0), (0, short[0]), (0, short[1])], "symmetric") if any(short) else planes
 
 
 def _degrade(planes: U16, random: Generator) -> Floats:

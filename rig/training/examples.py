@@ -44,7 +44,7 @@ class Example:
     def colour(self, companion: str = ".fused") -> U16:
         """3 x height x width in linear light."""
         path = self._beside(companion)
-        return np.moveaxis(read_picture(path if path.exists() else self.path).linear_rgb(), -1, 0)
+        return np.moveaxis(srgb.to_linear(read_picture(path if path.exists() else self.path).srgb()), -1, 0)
 
     def mask(self) -> U8 | None:
         """2 x height x width: centre lines, then spalls."""
@@ -65,7 +65,9 @@ def find_examples(folder: Path) -> list[Example]:
     if not examples:
         raise InputError(f"{folder} holds no labelled tiles. Put them in folders named {names}.")
     if unknown := {example.label for example in examples} - set(LABELS):
-        raise InputError(f"{folder} has a folder '{min(unknown)}', which is no label. Name it one of {names}.")
+        raise InputError(
+            f"{folder} has a folder '{min(unknown)}', which is no label. Name it one of {names}."
+        )
     return examples
 
 

@@ -44,7 +44,9 @@ class Truth:
         return float(max(inside, grazes) * self.mm_per_px)
 
 
-def draw_mask(lines: Iterable[Points], spalls: Iterable[Points], left: int = 0, top: int = 0, side: int = TILE_PX) -> U8:
+def draw_mask(
+    lines: Iterable[Points], spalls: Iterable[Points], left: int = 0, top: int = 0, side: int = TILE_PX
+) -> U8:
     """2 x side x side: centre lines, then spalls."""
     mask = np.zeros((2, side, side), np.uint8)
 

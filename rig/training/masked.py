@@ -5,7 +5,6 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from rig.imaging import srgb
 from rig.imaging.files import read_picture
 from rig.training.augment import SCOUT_TILE_PX
 from rig.training.examples import write_example
@@ -17,7 +16,7 @@ UNSURE = 96
 def cut_masked_photo(folder: Path, photo_path: Path, mask_path: Path, seed: int) -> None:
     """Red is crack; any other colour (spall, rebar, corrosion) is concrete that has broken away."""
     random = np.random.default_rng([seed, *photo_path.name.encode()])
-    photo, paint = (srgb.to_srgb(read_picture(path).linear_rgb()) for path in (photo_path, mask_path))
+    photo, paint = (read_picture(path).srgb() for path in (photo_path, mask_path))
     crack = (paint[..., 0] > 200) & (paint[..., 1] < 50)
     layers = np.dstack([photo, 255 * crack, 255 * (paint.any(axis=-1) & ~crack)]).astype(np.uint8)
     shortest = min(layers.shape[:2])
@@ -29,7 +28,9 @@ def cut_masked_photo(folder: Path, photo_path: Path, mask_path: Path, seed: int)
         cracked, spalled = masks.mean(axis=(0, 1)) / 255
         name = f"{photo_path.stem}-{number}"
         if 0.15 < spalled < 0.9:
-            write_example(folder, "spalling", name, tile, np.stack([np.full_like(masks[..., 0], UNSURE), masks[..., 1]]))
+            write_example(
+                folder, "spalling", name, tile, np.stack([np.full_like(masks[..., 0], UNSURE), masks[..., 1]])
+            )
         elif cracked > 0.015 and not spalled:
             write_example(folder, "crack", name, tile)
         elif not cracked and not spalled:

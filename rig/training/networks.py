@@ -23,7 +23,9 @@ class Bottleneck(nn.Module):
         super().__init__()
         wide = inputs * expansion
         expand = [unit(inputs, wide)] if expansion > 1 else []
-        self.layers = nn.Sequential(*expand, unit(wide, wide, 3, stride, groups=wide), unit(wide, outputs)[:2])
+        self.layers = nn.Sequential(
+            *expand, unit(wide, wide, 3, stride, groups=wide), unit(wide, outputs)[:2]
+        )
         self.residual = stride == 1 and inputs == outputs
 
     def forward(self, x: Tensor) -> Tensor:

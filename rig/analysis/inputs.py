@@ -1,0 +1,153 @@
+"""Whatever a user points at, developed into a stack."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from rig.analysis.develop import develop
+from rig.core.arrays import U8
+from rig.core.calibration import Lens
+from rig.core.cores import spread
+from rig.core.errors import InputError
+from rig.core.geometry import Geometry, Viewpoint
+from rig.core.lights import STACK_ORDER, Light
+from rig.core.stack import Stack
+from rig.imaging.files import IMAGE_SUFFIXES, Picture, read_picture, read_range
+from rig.imaging.lens import undistort
+from rig.imaging.register import register
+from rig.imaging.srgb import WHITE
+from rig.imaging.tiff import StackNotes
+from rig.store.folder import RECORD, ScanFolder
+
+USUAL_MM_PER_PX = 0.105
+GIVEN_SCALE_UNCERTAINTY = 0.02
+"""We cannot know how good a given scale is. This is what a ruler laid in the picture achieves."""
+SMALLEST_PX = 16
+_WORDS = dict(zip(("right", "down", "left", "up", "all"), STACK_ORDER, strict=True))
+_NAMES = _WORDS | {light.lower(): light for light in STACK_ORDER}
+
+
+def open_input(path: Path, mm_per_px: float | None = None, lens: Lens | None = None) -> Stack:
+    """A stored scan, a folder of five frames, a five-channel TIFF or one photo."""
+    if (path / RECORD).is_file():
+        stack = open_scan(ScanFolder(path), lens)
+    elif path.is_dir():
+        stack = open_files(find_frames(path.iterdir(), path.resolve().name), lens)
+    else:
+        stack = open_files([path], lens)
+    return with_scale(stack, mm_per_px)
+
+
+def open_scan(folder: ScanFolder, lens: Lens | None = None) -> Stack:
+    scan = folder.read()
+    if not scan.captured:
+        raise InputError(f"Scan {scan.id} was stopped before all of its frames were taken. Capture it again.")
+    if scan.sensor is None:
+        return with_scale(
+            open_files([folder.checked(frame) for frame in scan.frames], lens), scan.given_mm_per_px
+        )
+    return develop(scan, folder.read_calibration(), folder.read_raw)
+
+
+def find_frames(paths: Iterable[Path], where: str) -> list[Path]:
+    """In stack order. A frame's name ends in its light, as in `R.png` or `Pier 3 - right.TIF`."""
+    pictures = [
+        path for path in sorted(paths) if path.suffix.lower() in IMAGE_SUFFIXES and path.name[0] != "."
+    ]
+    frames = []
+    for word, light in _WORDS.items():
+        named = [path for path in pictures if _light_of(path) is light]
+        named = [path for path in named if path.stem.lower() in _NAMES] or named
+        if not named:
+            raise InputError(
+                f"{where} has no frame {light}. Add the one lit from '{word}', as {light}.png, .jpg or .tiff."
+            )
+        if len(named) > 1:
+            raise InputError(
+                f"{where} has two frames {light}: {named[0].name} and {named[1].name}. Move one away."
+            )
+        frames += named
+    return frames
+
+
+def _light_of(path: Path) -> Light | None:
+    return _NAMES.get(re.split(r"[\W_\d]+", path.stem.lower())[-1])
+
+
+def open_files(paths: list[Path], lens: Lens | None = None) -> Stack:
+    """One file, or five frames in stack order."""
+    return _stack_of(paths, spread(read_picture, paths), lens)
+
+
+def open_range(path: Path, mm_per_px: float | None = None) -> Stack:
+    """A range image as a photo in which what is farther is darker, as the path-voting paper has it."""
+    distances = read_range(path)
+    known = np.isfinite(distances) & (distances != 0)  # Sensors give 0 or NaN where they saw nothing.
+    if not known.any():
+        raise InputError(f"{path.name} holds no distances. Give a range image.")
+    nearest, middle, farthest = np.percentile(distances[known], [0.01, 50, 99.99])
+    nearness = (farthest - np.where(known, distances, middle)) / max(farthest - nearest, 1e-9)
+    picture = Picture((nearness.clip(0, 1) * WHITE).astype(np.uint16), StackNotes(encoding="linear"))
+    return with_scale(_stack_of([path], [picture], None), mm_per_px)
+
+
+def _stack_of(paths: list[Path], pictures: list[Picture], lens: Lens | None) -> Stack:
+    height, width = _common_size(paths, pictures)
+    notes = pictures[0].notes
+    lens = None if notes.undistorted else lens
+    layers = pictures[0].split() if len(pictures) == 1 else pictures
+    planes = np.empty((len(layers), height, width), np.uint16)
+    spread(lambda index: undistort(layers[index].linear_grey(), lens, planes[index]), range(len(layers)))
+
+    def colour(index: int) -> U8:
+        return undistort(layers[index].srgb(), lens)
+
+    geometry = Geometry()
+    viewpoint = notes.viewpoint or Viewpoint(
+        centre_px=((width - 1) / 2, (height - 1) / 2),
+        mm_per_px=notes.mm_per_px or USUAL_MM_PER_PX,
+        distance_mm=geometry.distance_mm,
+        lamps_mm=geometry.lamps_mm(),
+    )
+    undistorted = notes.undistorted or lens is not None
+    stack = Stack(
+        planes,
+        colour,
+        viewpoint,
+        notes.mm_per_px,
+        notes.scale_uncertainty,
+        notes.simulated,
+        undistorted,
+        notes.faults,
+    )
+    return stack if notes.viewpoint else register(stack)  # Our own TIFFs are registered already.
+
+
+def _common_size(paths: list[Path], pictures: list[Picture]) -> tuple[int, int]:
+    height, width = pictures[0].pixels.shape[:2]
+    for path, picture in zip(paths, pictures, strict=True):
+        rows, columns = picture.pixels.shape[:2]
+        if (rows, columns) != (height, width):
+            raise InputError(
+                f"{path.name} is {columns}x{rows}, but {paths[0].name} is {width}x{height}. "
+                "Give the five frames of one scan, uncropped."
+            )
+        if picture.is_stack and len(pictures) > 1:
+            raise InputError(f"{path.name} is a whole stack, not one frame. Give it on its own.")
+    if min(height, width) < SMALLEST_PX:
+        raise InputError(f"{paths[0].name} is only {width}x{height}. Give at least {SMALLEST_PX} px a side.")
+    return height, width
+
+
+def with_scale(stack: Stack, mm_per_px: float | None) -> Stack:
+    if mm_per_px is None or mm_per_px == stack.mm_per_px:
+        return stack
+    if not 0.001 <= mm_per_px <= 20:
+        raise InputError(
+            f"A scale of {mm_per_px} mm a pixel cannot be right. Give 0.001 to 20; the rig's is about 0.1."
+        )
+    viewpoint = stack.viewpoint.model_copy(update={"mm_per_px": mm_per_px})
+    return replace(stack, viewpoint=viewpoint, mm_per_px=mm_per_px, scale_uncertainty=GIVEN_SCALE_UNCERTAINTY)

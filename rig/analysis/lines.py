@@ -1,0 +1,57 @@
+"""Where the models meet the tracer: the scout points, path voting draws, and both models vouch."""
+
+import cv2
+import numpy as np
+
+from rig.core import polylines
+from rig.core.arrays import U8, Floats, Mask, Points
+from rig.detect.classify import Tiles
+from rig.detect.encoding import SCOUT_STRIDE_PX, TILE_PX
+from rig.trace.darkness import crests
+from rig.trace.lines import trace
+from rig.trace.tree import Pruning
+
+PRUNING = Pruning(shortest_path_px=14, shortest_branch_px=12)
+LONGEST_GAP_CELLS = 60
+EVEN_ODDS = 0.25
+"""A stretch of line counts for a crack where the scout gives it more than this, and against below."""
+
+
+def find_lines(line_map: U8, tiles: Tiles) -> list[Points]:
+    """The scout's map is the darkness of all five lights, with the grain and the look-alikes taken out."""
+    darkness = crests(
+        cv2.LUT(line_map, (6.5 * np.sqrt(np.arange(256) / 255) - 0.5).clip(0).astype(np.float32))
+    )
+    kept = []
+    for cells in trace(darkness, PRUNING, LONGEST_GAP_CELLS):
+        cells = polylines.resample(cells)
+        columns, rows = np.round(cells).astype(int).T
+        stretch, evidence = _best_stretch(line_map[rows, columns] / 255 - EVEN_ODDS)
+        line = (cells[stretch] + 0.5) * SCOUT_STRIDE_PX - 0.5
+        if len(line) > 1 and evidence * SCOUT_STRIDE_PX >= _evidence_needed_px(
+            tiles.crack[tiles_on(line, tiles)].max(initial=0)
+        ):
+            kept.append(line)
+    return kept
+
+
+def tiles_on(points: Points, tiles: Tiles, margin_px: float = 0) -> Mask:
+    holds: Mask = polylines.within(
+        points[:: max(1, len(points) // 400)] - tiles.corners[:, None], TILE_PX, TILE_PX, -margin_px
+    ).any(axis=1)
+    return holds
+
+
+def _best_stretch(gains: Floats) -> tuple[slice, float]:
+    """The line without the ends that count against it, and what is left in its favour."""
+    total = np.concatenate([[0], gains.cumsum()])
+    # A faint end may still be crack, so it is cut only where the scout sees next to nothing.
+    lenient = total + 0.6 * EVEN_ODDS * np.arange(len(total))
+    last = int(np.argmax(lenient - np.minimum.accumulate(lenient)))
+    first = int(np.argmin(lenient[: last + 1]))
+    return slice(first, last), float((total - np.minimum.accumulate(total)).max())
+
+
+def _evidence_needed_px(chance: float) -> float:
+    """A line that the classifier doubts must be long and plain to see. Pencil is such a line."""
+    return float(np.interp(chance, [0.1, 0.5, 0.9], [90, 35, 12]))

@@ -1,0 +1,117 @@
+"""The whole analysis of a developed stack."""
+
+from importlib.metadata import version
+
+import numpy as np
+
+from rig.analysis.lines import find_lines, tiles_on
+from rig.analysis.quality import fault_of
+from rig.core import polylines
+from rig.core.errors import InputError
+from rig.core.findings import Crack, Findings, Flag, Spall, Verdict
+from rig.core.progress import Report, ignore
+from rig.core.stack import Stack
+from rig.detect.classify import Tiles, classify
+from rig.detect.encoding import CLASSES, TILE_PX, Kind, encode
+from rig.detect.models import Models
+from rig.detect.scout import scout
+from rig.measure.cracks import measure_cracks
+from rig.measure.spalls import find_spalls
+from rig.trace.darkness import darkness_of
+from rig.trace.lines import trace_alone
+
+SOFTWARE = version("concrete-rig")
+
+
+def analyze(
+    stack: Stack, models: Models, classifier: Kind | None = None, report: Report = ignore
+) -> Findings:
+    """Unless told otherwise, MCNet classifies a stack and FusedNet a photo."""
+    if stack.is_photo and classifier is Kind.MCNET:
+        raise InputError(
+            "MCNet needs five lights, and this is one photo. Leave the model out, or choose fusednet."
+        )
+    if fault := fault_of(stack):
+        return _findings(stack, verdict=Verdict.UNUSABLE, reason=fault)
+
+    report("detect")
+    pointer, judge = (
+        models[Kind.SCOUT],
+        models[classifier or (Kind.FUSEDNET if stack.is_photo else Kind.MCNET)],
+    )
+    maps = scout(pointer, encode(Kind.SCOUT, stack.planes))
+    tiles = classify(judge, stack, maps)
+    report("trace")
+    lines = find_lines(maps[0], tiles)
+    report("measure")
+    cracks, spalls = measure_cracks(stack, lines), find_spalls(stack)
+    used = {model.manifest.kind.value: model.manifest.sha256 for model in (pointer, judge)}
+    return _judged(
+        _findings(stack, cracks=cracks, spalls=spalls, flags=_flags(tiles, cracks, spalls), models=used)
+    )
+
+
+def trace_only(stack: Stack) -> Findings:
+    """Path voting with no model. A stack is traced in the darkest of its lights."""
+    if fault := fault_of(stack):
+        return _findings(stack, verdict=Verdict.UNUSABLE, reason=fault)
+    darkest = encode(Kind.SCOUT, stack.planes)[..., 0].astype(np.float32)
+    return _judged(_findings(stack, cracks=measure_cracks(stack, trace_alone(darkness_of(darkest)))))
+
+
+def trace_range(stack: Stack) -> Findings:
+    """Path voting on a stack from `open_range`. How dark a crack is there tells its depth, not its width."""
+    lines = trace_alone(darkness_of(stack.planes[0] / np.float32(257)))
+    unknown = dict.fromkeys(["width_px", "width_mm", "max_width_mm", "max_width_at", "width_uncertainty_mm"])
+    cracks = [
+        crack.model_copy(update=unknown | {"widths_px": (), "relief": True})
+        for crack in measure_cracks(stack, lines)
+    ]
+    return _judged(_findings(stack, cracks=cracks))
+
+
+def _findings(stack: Stack, **found: object) -> Findings:
+    frame = {"width_px": stack.width_px, "height_px": stack.height_px, "mm_per_px": stack.mm_per_px}
+    return Findings.model_validate({**frame, "simulated": stack.simulated, "software": SOFTWARE, **found})
+
+
+def _flags(tiles: Tiles, cracks: list[Crack], spalls: list[Spall]) -> list[Flag]:
+    explained = np.zeros(len(tiles.corners), bool)
+    for crack in cracks:
+        explained |= tiles_on(polylines.resample(np.array(crack.points), 8), tiles, 16)
+    for spall in spalls:
+        outline = np.array(spall.outline)
+        explained |= (
+            (tiles.corners + TILE_PX + 32 > outline.min(axis=0)) & (tiles.corners - 32 < outline.max(axis=0))
+        ).all(axis=1)
+    # The more tiles there are, the more of them look bad by chance, so the surer each must be.
+    sure = np.interp(np.log(len(explained)), np.log([4, 16, 500]), [0.6, 0.8, 0.95])
+    return [
+        Flag(
+            box=(left, top, TILE_PX, TILE_PX),
+            label=CLASSES[chances[:-1].argmax()],
+            probability=round(float(defect), 3),
+            confirmed=known,
+        )
+        for (left, top), chances, defect, known in zip(
+            tiles.corners.tolist(), tiles.chances, tiles.defect, explained.tolist(), strict=True
+        )
+        if defect >= (0.5 if known else sure)
+    ]
+
+
+def _judged(findings: Findings) -> Findings:
+    verdict, reason = Verdict.SOUND, None
+    if findings.real_cracks or findings.spalls:
+        verdict = Verdict.DEFECTS
+    elif not all(flag.confirmed for flag in findings.flags):
+        verdict, reason = (
+            Verdict.REVIEW,
+            "The model suspects a defect that could not be measured. Look at the boxed places.",
+        )
+    elif findings.cracks:
+        verdict, reason = (
+            Verdict.REVIEW,
+            "Only flat lines were found, such as pencil leaves. Check that no crack runs in them.",
+        )
+    return findings.model_copy(update={"verdict": verdict, "reason": reason})

@@ -1,0 +1,43 @@
+"""The application: REST under /api/v1, its docs at /docs, and the page at /."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from fastapi import Depends, FastAPI
+from fastapi.concurrency import run_in_threadpool
+from fastapi.security import HTTPBearer
+from fastapi.staticfiles import StaticFiles
+from fastapi_offline import FastAPIOffline
+
+from rig.analysis.pipeline import SOFTWARE
+from rig.api import access, scans, watch
+from rig.api.problems import answer_errors
+from rig.station.station import Station
+
+MOST_UPLOAD_BYTES = 2**30
+
+
+def create_app(station: Station) -> FastAPI:
+    """The station is closed when the application stops."""
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        yield
+        await run_in_threadpool(station.close)
+
+    app = FastAPIOffline(
+        title="Concrete Rig",
+        version=SOFTWARE,
+        redoc_url=None,
+        lifespan=lifespan,
+        max_body_size=MOST_UPLOAD_BYTES,
+    )
+    app.state.station = station
+    app.add_middleware(access.Gate, token=station.settings.make_token())
+    answer_errors(app)
+    for router in (scans.router, watch.router, access.router):
+        # The gate does the checking. This only gives the docs their Authorize button.
+        app.include_router(router, prefix=access.PREFIX, dependencies=[Depends(HTTPBearer(auto_error=False))])
+    app.mount("/", StaticFiles(directory=Path(__file__).parent / "web", html=True))
+    return app

@@ -1,0 +1,149 @@
+"""The commands that work on files, with no daemon: analyze, trace and gauge."""
+
+from collections.abc import Callable
+from enum import StrEnum
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rig.cli import options, show
+from rig.core.errors import InputError
+from rig.core.progress import Report
+
+if TYPE_CHECKING:
+    from rig.core.findings import Findings
+    from rig.core.stack import Stack
+
+app = typer.Typer()
+
+
+class Classifier(StrEnum):
+    MCNET = "mcnet"
+    FUSEDNET = "fusednet"
+
+
+@app.command()
+def analyze(
+    paths: Annotated[
+        list[str],
+        typer.Argument(help="Folders of frames R, D, L, U and A; five-channel TIFFs; stored scans; photos."),
+    ],
+    mm_per_px: options.Scale = None,
+    lens: options.Lens = None,
+    model: Annotated[Classifier | None, typer.Option(show_default="mcnet, or fusednet for a photo")] = None,
+    standard: options.Standard = "aashto",
+    element: options.Element = None,
+    exposure: options.Exposure = None,
+    out: options.Out = None,
+    data: options.Data = None,
+    json: options.Json = False,
+) -> None:
+    """Find, measure and grade the cracks and spalls in pictures."""
+    from rig.analysis import pipeline
+    from rig.analysis.inputs import open_input
+    from rig.core.documents import checked, read_document
+    from rig.core.findings import Grading
+    from rig.detect.encoding import Kind
+    from rig.detect.models import Models
+    from rig.grade.grading import graded
+    from rig.grade.table import Table, load_table
+    from rig.imaging.lens import read_lens
+    from rig.station.settings import Settings
+
+    settings, optics = Settings.given(data=data), read_lens(lens) if lens else None
+    grading = checked(Grading, element=element and element.lower(), exposure=exposure)
+    table = (
+        read_document(Path(standard), Table)
+        if Path(standard).is_file()
+        else load_table(standard, settings.standards)
+    )
+    table.limits_for(grading)
+
+    def work(path: Path, report: Report) -> tuple["Stack", "Findings"]:
+        stack = open_input(path, mm_per_px, optics)
+        findings = pipeline.analyze(stack, Models(settings.models), Kind(model) if model else None, report)
+        return stack, graded(findings, table, grading)
+
+    _run(paths, work, out, json)
+
+
+@app.command()
+def trace(
+    paths: Annotated[list[str], typer.Argument(help="Photos, or with --depth range images.")],
+    depth: Annotated[
+        bool, typer.Option("--depth", help="The pixels are distances, so a crack is farther away.")
+    ] = False,
+    mm_per_px: options.Scale = None,
+    out: options.Out = None,
+    json: options.Json = False,
+) -> None:
+    """Trace cracks by path voting alone, with no model."""
+    from rig.analysis.inputs import open_input, open_range
+    from rig.analysis.pipeline import trace_only, trace_range
+
+    def work(path: Path, report: Report) -> tuple["Stack", "Findings"]:
+        stack = (open_range if depth else open_input)(path, mm_per_px)
+        return stack, (trace_range if depth else trace_only)(stack)
+
+    _run(paths, work, out, json)
+
+
+@app.command()
+def gauge(
+    path: Annotated[str, typer.Argument(help="Anything that `rig analyze` takes.")],
+    at: Annotated[
+        list[str], typer.Option(metavar="X,Y", help="A point near a crack, in pixels. Repeat for more.")
+    ],
+    mm_per_px: options.Scale = None,
+    lens: options.Lens = None,
+    json: options.Json = False,
+) -> None:
+    """Read the width of the crack nearest each point."""
+    from functools import cache
+
+    from rig.analysis.inputs import open_input
+    from rig.imaging.lens import read_lens
+    from rig.measure.gauge import gauge
+
+    stack = cache(lambda: open_input(Path(path), mm_per_px, read_lens(lens) if lens else None))
+
+    def work(point: str, report: Report) -> show.Record:
+        try:
+            x, y = map(float, point.split(","))
+        except ValueError as error:
+            raise InputError(f"'{point}' is not a point. Give X,Y in pixels, such as 120,48.5.") from error
+        return gauge(stack(), (x, y)).model_dump(mode="json")
+
+    show.each([(path, point) for point in at], work, json, show.reading)
+
+
+def _run(
+    paths: list[str],
+    work: Callable[[Path, Report], tuple["Stack", "Findings"]],
+    out: Path | None,
+    as_json: bool,
+) -> None:
+    taken: set[str] = set()
+
+    def record(path: Path, report: Report) -> show.Record:
+        report("develop")
+        stack, findings = work(path, report)
+        if out:
+            from rig.export.derived import MAKERS, Subject
+
+            stem = path.resolve().name if path.is_dir() else path.stem
+            name = next(
+                name
+                for number in count(1)
+                if (name := stem + f"-{number}" * (number > 1)).casefold() not in taken
+            )
+            taken.add(name.casefold())
+            out.mkdir(parents=True, exist_ok=True)
+            (out / f"{name}.findings.json").write_text(findings.model_dump_json())
+            with (out / f"{name}.overlay.jpg").open("wb") as file:
+                MAKERS["overlay.jpg"](Subject(stack, findings), file)
+        return findings.model_dump(mode="json")
+
+    show.each([(path, Path(path)) for path in paths], record, as_json, show.findings)

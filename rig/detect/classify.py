@@ -1,0 +1,70 @@
+"""MCNet or FusedNet on every tile that the scout does not clear."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from rig.core.arrays import U8, Array, Floats
+from rig.core.cores import spread
+from rig.core.stack import Stack
+from rig.detect.encoding import CLASSES, SCOUT_STRIDE_PX, TILE_PX, Kind, encode, fit_to
+from rig.detect.model import Model
+from rig.detect.tiling import corners
+from rig.imaging import srgb
+from rig.imaging.fusion import fused
+
+OVERLAP_PX = 32
+"""So that a crack on one tile's border lies well inside its neighbour."""
+CLEAR_BELOW = (0.12, 0.3)
+"""A tile is cleared if the scout's line and spall maps stay below these over any small area."""
+
+
+@dataclass(frozen=True)
+class Tiles:
+    corners: Array
+    """Rows of (left, top), covering the frame."""
+    chances: Floats
+    """Tiles x classes. A cleared tile is certainly `none`."""
+
+    @property
+    def defect(self) -> Floats:
+        return 1 - self.chances[:, CLASSES.index("none")]
+
+    @property
+    def crack(self) -> Floats:
+        return self.chances[:, CLASSES.index("thin")] + self.chances[:, CLASSES.index("thick")]
+
+
+def classify(model: Model, stack: Stack, maps: U8 | None = None) -> Tiles:
+    """Without the scout's `maps`, no tile is cleared."""
+    kind, places = (
+        model.manifest.kind,
+        np.array(corners(stack.width_px, stack.height_px, TILE_PX, OVERLAP_PX)),
+    )
+    doubtful = np.ones(len(places), bool) if maps is None else _doubtful(maps, places)
+    chances = np.zeros((len(places), len(CLASSES)), np.float32)
+    chances[:, CLASSES.index("none")] = 1
+    if not doubtful.any():
+        return Tiles(places, chances)
+    source = np.moveaxis(fused(stack), -1, 0) if kind is Kind.FUSEDNET else stack.planes
+
+    def judge(corner: Array) -> Floats:
+        tile = fit_to(source[:, corner[1] :, corner[0] :][:, :TILE_PX, :TILE_PX], TILE_PX)
+        if kind is Kind.FUSEDNET:
+            tile = srgb.to_linear(np.ascontiguousarray(tile))
+        odds = np.exp(model.logits(encode(kind, tile)))
+        return odds / odds.sum()
+
+    chances[doubtful] = spread(judge, places[doubtful])
+    return Tiles(places, chances)
+
+
+def _doubtful(maps: U8, places: Array) -> Array:
+    cell_px = 4 * SCOUT_STRIDE_PX
+    size = max(1, maps.shape[2] // 4), max(1, maps.shape[1] // 4)
+    line, spall = (cv2.resize(each, size, interpolation=cv2.INTER_AREA) for each in maps)
+    # A line fills only about half of a cell.
+    seen = (line > 255 * CLEAR_BELOW[0] / 2) | (spall > 255 * CLEAR_BELOW[1])
+    side = TILE_PX // cell_px
+    return np.array([seen[top : top + side, left : left + side].any() for left, top in places // cell_px])

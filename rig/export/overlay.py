@@ -1,0 +1,118 @@
+"""The findings, drawn over the fused image."""
+
+import cv2
+import numpy as np
+
+from rig.core.arrays import U8, Array
+from rig.core.findings import Crack, Findings
+
+Colour = tuple[int, int, int]
+# The Okabe-Ito colours, which colour-blind people can tell apart.
+WIDTH_BANDS_MM: dict[float, Colour] = {
+    0.1: (86, 180, 233),
+    0.3: (240, 228, 66),
+    1.0: (230, 159, 0),
+    np.inf: (213, 60, 0),
+}
+UNSCALED: Colour = (213, 60, 0)
+SPALL: Colour = (204, 121, 200)
+FLAT: Colour = (255, 255, 255)
+SUSPECT: Colour = (0, 158, 115)
+INK: Colour = (20, 20, 20)
+
+
+def overlay(picture: U8, findings: Findings, longest_px: int | None = None) -> U8:
+    zoom = min(1, (longest_px or np.inf) / max(picture.shape))
+    canvas = cv2.resize(picture, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+    pen = _Pen(canvas, zoom)
+    key: dict[str, Colour] = {}
+    for flag in findings.flags:
+        if not flag.confirmed:
+            left, top, width, height = flag.box
+            pen.line(
+                np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]) * (width - 1, height - 1) + (left, top),
+                SUSPECT,
+            )
+            key["suspect"] = SUSPECT
+    for number, spall in enumerate(findings.spalls, 1):
+        pen.line(np.array(spall.outline + spall.outline[:1]), SPALL)
+        pen.label(
+            f"S{number}" + (f" {spall.depth_mm:.1f} mm deep" if spall.depth_mm else ""),
+            np.mean(spall.outline, axis=0),
+        )
+        key["spall"] = SPALL
+    for number, crack in enumerate(findings.cracks, 1):
+        key |= _draw_crack(pen, crack, findings.mm_per_px)
+        if number <= 12:
+            width = (
+                " flat" if crack.relief is False else f" {crack.width_mm:.2f} mm" if crack.width_mm else ""
+            )
+            pen.label(f"C{number}{width}", np.array(crack.points[len(crack.points) * (2 + number % 3) // 6]))
+    pen.footer(
+        findings, dict(sorted(key.items(), key=lambda entry: entry[0].replace("<", "0").replace(">", "9")))
+    )
+    return canvas
+
+
+def _draw_crack(pen: "_Pen", crack: Crack, mm_per_px: float | None) -> dict[str, Colour]:
+    points = np.array(crack.points)
+    if crack.relief is False or mm_per_px is None or not crack.widths_px:
+        name, colour = ("flat line", FLAT) if crack.relief is False else ("crack", UNSCALED)
+        pen.line(points, colour)
+        return {name: colour}
+    names, colours = ["<0.1 mm", "0.1-0.3 mm", "0.3-1 mm", ">1 mm"], list(WIDTH_BANDS_MM.values())
+    bands = np.digitize(np.array(crack.widths_px) * mm_per_px, list(WIDTH_BANDS_MM))
+    for run in np.split(np.arange(len(points)), np.flatnonzero(np.diff(bands)) + 1):
+        pen.line(points[run[0] : run[-1] + 2], colours[bands[run[0]]])
+    return {names[band]: colours[band] for band in set(bands)}
+
+
+class _Pen:
+    """Draws in the image's coordinates, at a weight that suits the canvas."""
+
+    def __init__(self, canvas: U8, zoom: float) -> None:
+        self._canvas, self._zoom = canvas, zoom
+        self._unit = max(0.6, max(canvas.shape) / 1000)
+
+    def line(self, points: Array, colour: Colour) -> None:
+        fixed = np.round(((points + 0.5) * self._zoom - 0.5) * 16).astype(np.int32)
+        cv2.polylines(self._canvas, [fixed], False, colour, round(1.6 * self._unit), cv2.LINE_AA, 4)
+
+    def label(self, text: str, at: Array) -> None:
+        x, y = (at * self._zoom + 8 * self._unit).tolist()
+        self._text(text, x, y, FLAT)
+
+    def footer(self, findings: Findings, key: dict[str, Colour]) -> None:
+        height, width = self._canvas.shape[:2]
+        x, y = 8 * self._unit, height - 26 * self._unit
+        if findings.mm_per_px:
+            px_per_mm = self._zoom / findings.mm_per_px
+            rounds_mm = (step * 10.0**power for power in range(-2, 5) for step in (1, 2, 5))
+            bar_mm = max((mm for mm in rounds_mm if mm * px_per_mm < width / 5), default=0.01)
+            ends = (
+                (round(x), round(y - 12 * self._unit)),
+                (round(x + bar_mm * px_per_mm), round(y - 5 * self._unit)),
+            )
+            cv2.rectangle(self._canvas, *ends, FLAT, -1)
+            cv2.rectangle(self._canvas, *ends, INK, max(1, round(self._unit)))
+            key = {f"{bar_mm:g} mm": FLAT, **key}
+        for name, colour in key.items():
+            x += self._text(name, x, y, colour) + 6 * self._unit
+        if findings.simulated:
+            self._text("SIMULATED", 8 * self._unit, 8 * self._unit, FLAT)
+
+    def _text(self, text: str, x: float, y: float, colour: Colour) -> int:
+        font, size, weight, pad = (
+            cv2.FONT_HERSHEY_SIMPLEX,
+            0.48 * self._unit,
+            max(1, round(self._unit)),
+            round(4 * self._unit),
+        )
+        (width, height), _ = cv2.getTextSize(text, font, size, weight)
+        left = max(0, min(round(x), self._canvas.shape[1] - width - 2 * pad))
+        top = max(0, min(round(y), self._canvas.shape[0] - height - 2 * pad))
+        cv2.rectangle(self._canvas, (left, top), (left + width + 2 * pad, top + height + 2 * pad), INK, -1)
+        cv2.putText(
+            self._canvas, text, (left + pad, top + pad + height), font, size, colour, weight, cv2.LINE_AA
+        )
+        return width + 2 * pad

@@ -1,0 +1,93 @@
+"""A standard's grades as data. A defect gets the worst grade whose limit it passes."""
+
+import operator
+from pathlib import Path
+from typing import Literal, Self, get_args
+
+from pydantic import Field, model_validator
+
+from rig.core.documents import Data, read_document
+from rig.core.errors import InputError
+from rig.core.findings import Element, Grading
+
+Measure = Literal["crack_width", "crack_spacing", "spall_depth", "spall_across"]
+SHIPPED = Path(__file__).parent / "tables"
+_TESTS = {"above": operator.gt, "at_least": operator.ge, "below": operator.lt, "at_most": operator.le}
+
+
+class Limit(Data):
+    measure: Measure
+    grade: str
+    element: Element | None = None
+    exposures: tuple[str, ...] = ()
+    above: float | None = None
+    at_least: float | None = None
+    below: float | None = None
+    at_most: float | None = None
+
+    @model_validator(mode="after")
+    def _one_bound(self) -> Self:
+        if sum(getattr(self, name) is not None for name in _TESTS) != 1:
+            raise ValueError(f"a limit needs exactly one of {', '.join(_TESTS)}")
+        return self
+
+    def passed_by(self, value: float) -> bool:
+        return any(
+            test(value, bound) for name, test in _TESTS.items() if (bound := getattr(self, name)) is not None
+        )
+
+
+class Table(Data):
+    name: str
+    verified: bool = False
+    """Whether the values were checked against the standard's own text."""
+    unit: Literal["mm", "in"]
+    elements: tuple[Element, ...] = get_args(Element)
+    exposures: tuple[str, ...] = ()
+    """Empty if the grades do not depend on the exposure."""
+    grades: tuple[str, ...] = Field(min_length=2)
+    """Best first."""
+    limits: tuple[Limit, ...]
+
+    @model_validator(mode="after")
+    def _names_are_declared(self) -> Self:
+        for limit in self.limits:
+            if limit.grade not in self.grades:
+                raise ValueError(f"a limit names the grade '{limit.grade}'. Add it to `grades`")
+            if unknown := set(limit.exposures) - set(self.exposures):
+                raise ValueError(f"a limit names the exposure '{min(unknown)}'. Add it to `exposures`")
+        return self
+
+    def limits_for(self, grading: Grading) -> list[Limit]:
+        """Empty until the element's type and exposure are both known."""
+        if grading.element and grading.element not in self.elements:
+            raise InputError(
+                f"{self.name} has no limits for {grading.element} concrete. Choose another standard."
+            )
+        exposure = (grading.exposure or "").strip().casefold()
+        if exposure and self.exposures and exposure not in map(str.casefold, self.exposures):
+            raise InputError(
+                f"{self.name} has no exposure '{grading.exposure}'. Give one of {', '.join(self.exposures)}."
+            )
+        return [
+            limit
+            for limit in self.limits
+            if grading.element and exposure and limit.element in (None, grading.element)
+            and (not limit.exposures or exposure in map(str.casefold, limit.exposures))
+        ]  # fmt: skip
+
+
+def table_files(own_folder: Path | None = None) -> dict[str, Path]:
+    return {
+        path.stem.casefold(): path
+        for folder in (SHIPPED, own_folder)
+        if folder
+        for path in sorted(folder.glob("*.toml"))
+    }
+
+
+def load_table(name: str, own_folder: Path | None = None) -> Table:
+    files = table_files(own_folder)
+    if name.casefold() not in files:
+        raise InputError(f"There is no standard '{name}'. Give one of {', '.join(files)}.")
+    return read_document(files[name.casefold()], Table)

@@ -1,0 +1,53 @@
+"""Undistortion, and the OpenCV YAML file that describes a lens."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import cv2
+from pydantic import ValidationError
+
+from rig.core.arrays import Array
+from rig.core.calibration import Lens
+from rig.core.errors import InputError
+
+
+def undistort(image: Array, lens: Lens | None, out: Array | None = None) -> Array:
+    """The same size and camera matrix, so the scale at the centre is kept."""
+    if lens is None:
+        if out is not None:
+            out[...] = image
+        return image
+    height, width = image.shape[:2]
+    if (width, height) != (lens.width_px, lens.height_px):
+        raise InputError(
+            f"The lens was calibrated on {lens.width_px}x{lens.height_px} frames, but this one is "
+            f"{width}x{height}. Calibrate at this size, or leave the lens out."
+        )
+    # A black margin would be a dark line; the frame's own mean is only a faint edge.
+    return cv2.remap(image, *_maps(lens), cv2.INTER_LINEAR, out, borderValue=cv2.mean(image[::32, ::32]))
+
+
+@lru_cache(maxsize=1)
+def _maps(lens: Lens) -> tuple[Array, Array]:
+    size, matrix = (lens.width_px, lens.height_px), lens.matrix()
+    return cv2.initUndistortRectifyMap(matrix, lens.coefficients(), None, matrix, size, cv2.CV_16SC2)
+
+
+def read_lens(path: Path) -> Lens:
+    try:
+        file = cv2.FileStorage(path.read_text("utf-8-sig"), cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
+        (fx, _, cx), (_, fy, cy), _ = file.getNode("camera_matrix").mat().tolist()
+        return Lens(
+            width_px=int(file.getNode("image_width").real()),
+            height_px=int(file.getNode("image_height").real()),
+            focal_px=(fx, fy),
+            centre_px=(cx, cy),
+            distortion=tuple(file.getNode("distortion_coefficients").mat().ravel().tolist()),
+        )
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    except (cv2.error, SystemError, AttributeError, ValueError, ValidationError) as error:
+        raise InputError(
+            f"{path} is not a lens file. Give OpenCV YAML with camera_matrix, distortion_coefficients, "
+            "image_width and image_height."
+        ) from error

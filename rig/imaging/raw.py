@@ -1,0 +1,100 @@
+"""From a raw mosaic to even, linear light: dark frame, white balance, flat field, demosaic, lens."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import cv2
+import numpy as np
+
+from rig.core.arrays import U8, U16, Floats
+from rig.core.calibration import Calibration
+from rig.core.cores import bands, compiled, spread
+from rig.core.geometry import irradiance
+from rig.core.lights import ARMS, Light
+from rig.core.profile import Sensor
+from rig.imaging import srgb
+from rig.imaging.lens import undistort
+
+CELL_PX = 32
+
+
+@dataclass(frozen=True)
+class Raw:
+    light: Light
+    mosaic: U16
+    exposure_us: float
+    drive: float
+
+    @property
+    def dose(self) -> float:
+        """Lamp light gathered, in microseconds of one arm at full drive."""
+        return self.exposure_us * self.drive * (len(ARMS) if self.light is Light.A else 1)
+
+
+@dataclass(frozen=True)
+class Darkroom:
+    sensor: Sensor
+    calibration: Calibration
+    dark: Raw
+    dose: float
+    """Every frame is brought to this dose, so that the same surface is as bright in each."""
+
+    def grey(self, raw: Raw, out: U16) -> None:
+        undistort(cv2.cvtColor(self._level(raw), cv2.COLOR_BayerRGGB2GRAY), self.calibration.lens, out)
+
+    def colour(self, raw: Raw) -> U8:
+        # Not BayerRG2RGB, which swaps red and blue.
+        return undistort(
+            srgb.to_srgb(cv2.cvtColor(self._level(raw), cv2.COLOR_BayerRGGB2RGB)), self.calibration.lens
+        )
+
+    def _level(self, raw: Raw) -> U16:
+        counts = self.sensor.white_level - self.sensor.black_level
+        gains = _flattening(self.calibration, raw.light) * np.float32(
+            self.dose / raw.dose * srgb.WHITE / counts
+        )
+        ambient = raw.exposure_us / self.dark.exposure_us
+        black = self.sensor.black_level * (1 - ambient)
+        level = np.empty_like(raw.mosaic)
+        spread(lambda rows: _level(raw.mosaic, self.dark.mosaic, ambient, black, gains, rows.start, rows.stop, level), bands(len(level)))  # fmt: skip
+        return level
+
+
+def flat_field(calibration: Calibration, light: Light, sensor_px: Floats) -> Floats:
+    """How bright a plain surface is at places on the sensor, against a standard arm at the centre."""
+    lens = calibration.lens
+    rays = cv2.undistortPoints(sensor_px.reshape(-1, 1, 2), lens.matrix(), lens.coefficients()).reshape(
+        sensor_px.shape
+    )
+    lamps = calibration.lamps if light is Light.A else [calibration.lamps[ARMS.index(light)]]
+    lit = np.mean(
+        [lamp.strength * irradiance(lamp.position_mm, rays * calibration.distance_mm) for lamp in lamps], 0
+    )
+    field: Floats = lit * (1 + (rays**2).sum(-1)) ** (-calibration.vignetting / 2)
+    return field
+
+
+@lru_cache(maxsize=5)
+def _flattening(calibration: Calibration, light: Light) -> Floats:
+    """Gains for even and for odd rows, white balance included: 2 x a row for each cell x width."""
+    width, height = calibration.lens.width_px, calibration.lens.height_px
+    xs, ys = (CELL_PX * np.arange(side // CELL_PX + 2.0) for side in (width, height))
+    coarse = 1 / flat_field(calibration, light, np.stack(np.meshgrid(xs, ys), -1))
+    gains = np.stack([np.interp(np.arange(width), xs, row) for row in coarse])
+    red, blue = calibration.white_balance
+    return np.stack([gains * np.tile(pair, width // 2) for pair in ((red, 1), (1, blue))]).astype(np.float32)
+
+
+@compiled
+def _level(
+    mosaic: U16, dark: U16, ambient: float, black: float, gains: Floats, top: int, bottom: int, out: U16
+) -> None:
+    for y in range(top, bottom):
+        upper, lower = gains[y % 2, y // CELL_PX], gains[y % 2, y // CELL_PX + 1]
+        share = np.float32(y % CELL_PX / CELL_PX)
+        for x in range(mosaic.shape[1]):
+            lamps = (
+                np.float32(mosaic[y, x]) - np.float32(ambient) * np.float32(dark[y, x]) - np.float32(black)
+            )
+            value = lamps * (upper[x] + share * (lower[x] - upper[x])) + np.float32(0.5)
+            out[y, x] = min(max(value, np.float32(0)), np.float32(65535))

@@ -1,0 +1,148 @@
+"""The simulated rig: one object that is both the camera and the lights."""
+
+import time
+from collections import deque
+from collections.abc import Collection
+from itertools import product
+
+import numpy as np
+
+from rig.core.arrays import U16, Floats
+from rig.core.calibration import Lens
+from rig.core.cores import bands, compiled, spread
+from rig.core.lights import ARMS, Light
+from rig.core.profile import Profile
+from rig.hardware.camera import Frame
+from rig.simulator.invent import any_scene
+from rig.simulator.render import Renderer
+from rig.simulator.scene import Scene
+from rig.simulator.view import View
+
+FULL_WELL_E = 15_000
+READ_NOISE_E = 3.5
+WELLS_PER_S = 0.9
+"""White paper under one arm at full drive. It puts E50 near the paper's 470 ms."""
+BRIGHTEST = 6
+"""The radiance that fills the 16 bits in which a rendered scene is kept."""
+WINDOW_PX = 448
+
+
+def true_view(profile: Profile) -> View:
+    sensor, truth = profile.sensor, profile.simulation
+    lens = Lens(
+        width_px=sensor.width_px,
+        height_px=sensor.height_px,
+        focal_px=(truth.focal_px, truth.focal_px),
+        centre_px=((sensor.width_px - 1) / 2, (sensor.height_px - 1) / 2),
+        distortion=truth.distortion,
+    )
+    return View(
+        lens,
+        profile.geometry,
+        truth.distance_mm,
+        truth.tilt_deg,
+        truth.column_radius_mm,
+        vignetting=truth.vignetting,
+    )
+
+
+class Bench:
+    """Unless it is given a scene, it moves to a new piece of concrete after each lamps-off frame."""
+
+    def __init__(self, profile: Profile, scene: Scene | None = None, view: View | None = None) -> None:
+        self.view = view or true_view(profile)
+        self.daylight = profile.simulation.daylight
+        self.drives = np.zeros(4)
+        self._profile, self._fixed_scene = profile, scene
+        self._visits = 0
+        self._radiance: U16 | None = None
+        self._random = np.random.default_rng(profile.simulation.seed)
+        self._settings_us = deque(
+            [10_000.0] * (profile.simulation.exposure_lag + 1), profile.simulation.exposure_lag + 1
+        )
+        self._exposure_us = self._settings_us[0]
+        self._waiting: deque[Frame] = deque()
+
+    def turn_on(self, arms: Collection[Light], drive: float) -> None:
+        self.drives = np.array([drive * (arm in arms) for arm in ARMS])
+        if latch := self._profile.simulation.latch_file:
+            latch.write_text("".join(arms))
+
+    def all_off(self) -> None:
+        self.turn_on((), 0)
+
+    def set_exposure(self, exposure_us: float) -> float:
+        self._exposure_us = float(round(exposure_us))
+        return self._exposure_us
+
+    def trigger(self) -> None:
+        truth = self._profile.simulation
+        radiance = self._radiance = self._render() if self._radiance is None else self._radiance
+        started = time.monotonic()
+        self._settings_us.append(self._exposure_us)
+        exposure_us = self._settings_us[0]
+        self._waiting.append(Frame(self._expose(radiance, exposure_us), exposure_us))
+        if truth.real_time:
+            time.sleep(max(0, started + exposure_us / 1e6 + truth.readout_s - time.monotonic()))
+        if not self.drives.any() and self._fixed_scene is None:
+            self._visits, self._radiance = self._visits + 1, None
+
+    def fetch(self, timeout_s: float) -> Frame | None:
+        return self._waiting.popleft() if self._waiting else None
+
+    def close(self) -> None:
+        self._radiance = None
+
+    def scene(self) -> Scene:
+        sensor, truth = self._profile.sensor, self._profile.simulation
+        mm_per_px = self._profile.geometry.distance_mm / truth.focal_px
+        size_mm = sensor.width_px * mm_per_px, sensor.height_px * mm_per_px
+        return self._fixed_scene or any_scene(np.random.default_rng([truth.seed, self._visits]), size_mm)
+
+    def _render(self) -> U16:
+        """Through the Bayer filter, under each lamp and under daylight: 5 x height x width."""
+        width, height = self._profile.sensor.width_px, self._profile.sensor.height_px
+        renderer, radiance = Renderer(self.scene(), self.view), np.empty((5, height, width), np.uint16)
+        response = self._profile.simulation.colour_response
+
+        def window(corner: tuple[int, ...]) -> None:
+            top, left = corner
+            rgb = renderer.render((left, top, min(WINDOW_PX, width - left), min(WINDOW_PX, height - top)))
+            for y, x in product((0, 1), (0, 1)):
+                filtered = rgb[:, y::2, x::2, y + x] * (response[y + x] * 65535 / BRIGHTEST) + 0.5
+                radiance[:, top + y : top + WINDOW_PX : 2, left + x : left + WINDOW_PX : 2] = filtered.clip(
+                    0, 65535
+                )
+
+        spread(window, product(range(0, height, WINDOW_PX), range(0, width, WINDOW_PX)))
+        return radiance
+
+    def _expose(self, radiance: U16, exposure_us: float) -> U16:
+        sensor = self._profile.sensor
+        sources = np.array([*self.drives * self._profile.simulation.arm_strengths, 2 * self.daylight])
+        electrons = (sources * BRIGHTEST / 65535 * WELLS_PER_S * FULL_WELL_E * exposure_us / 1e6).astype(
+            np.float32
+        )
+        # Each row reads a long run of noise from its own start: as good as fresh, and far quicker.
+        noise = self._random.standard_normal(2**19, np.float32)
+        starts = self._random.integers(0, len(noise) - sensor.width_px, sensor.height_px)
+        mosaic = np.empty(radiance.shape[1:], np.uint16)
+        levels = sensor.black_level, sensor.white_level
+        spread(lambda rows: _count(radiance, electrons, noise, starts, levels, rows.start, rows.stop, mosaic), bands(len(mosaic)))  # fmt: skip
+        return mosaic
+
+
+@compiled
+def _count(
+    radiance: U16, electrons: Floats, noise: Floats, starts: Floats, levels: tuple[int, int], top: int, bottom: int, mosaic: U16
+) -> None:  # fmt: skip
+    black, white = levels
+    counts_per_e = np.float32((white - black) / FULL_WELL_E)
+    for y in range(top, bottom):
+        chance = noise[starts[y] :]
+        for x in range(mosaic.shape[1]):
+            mean = np.float32(0)
+            for source in range(5):
+                mean += radiance[source, y, x] * electrons[source]
+            read = mean + chance[x] * np.sqrt(mean + np.float32(READ_NOISE_E**2))
+            mosaic[y, x] = min(max(black + read * counts_per_e + 0.5, 0), white)

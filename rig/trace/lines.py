@@ -1,0 +1,26 @@
+"""Path voting from end to end."""
+
+import numpy as np
+
+from rig.core import polylines
+from rig.core.arrays import Floats, Points
+from rig.trace.stitch import stitch
+from rig.trace.tree import Pruning, paths_in
+from rig.trace.voting import vote
+
+
+def trace(darkness: Floats, pruning: Pruning, longest_gap_px: float = 30) -> list[Points]:
+    """The centre lines in a darkness map, longest first. A branch is a line of its own."""
+    # A cut must cross its whole patch, so it runs on past a crack's tip. Only darkness makes it count.
+    votes = vote(darkness) * np.minimum(darkness / 2, 1)
+    return stitch(paths_in(votes, pruning), darkness, longest_gap_px)
+
+
+def trace_alone(darkness: Floats) -> list[Points]:
+    """With no model to vouch for a line, it must be darker, or longer, than grain ever is by chance."""
+
+    def excess(line: Points) -> float:
+        columns, rows = np.round(polylines.resample(line)).astype(int).T
+        return float((darkness[rows, columns] - 2).sum())
+
+    return [line for line in trace(darkness, Pruning()) if excess(line) > 60]

@@ -1,0 +1,90 @@
+"""Joining pieces into whole lines by good continuation.
+
+The longest path through a crossing often turns the corner, and would give two cracks one width.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from rig.core import polylines
+from rig.core.arrays import Floats, Points
+
+BASELINE_PX = 24
+TOUCHING_PX = 6
+
+
+@dataclass(frozen=True)
+class _End:
+    tip: Points
+    anchor: Points
+    """A little way in, clear of the bend that a fork puts on the last points."""
+    heading: Points
+    length_px: float
+
+
+def stitch(pieces: list[Points], darkness: Floats, longest_gap_px: float) -> list[Points]:
+    if not pieces:
+        return []
+    ends = [_end(run) for piece in pieces for run in (piece, piece[::-1])]
+    pairs = KDTree([end.tip for end in ends]).query_pairs(longest_gap_px)
+    offers = sorted((_cost(ends[one], ends[other], darkness), one, other) for one, other in pairs)
+    partner: dict[int, int] = {}
+    opposite = {end: end ^ 1 for end in range(len(ends))}  # The two free ends of each chain so far.
+    for cost, one, other in offers:
+        if cost < np.inf and one not in partner and other not in partner and opposite[one] != other:
+            partner[one], partner[other] = other, one
+            first, last = opposite[one], opposite[other]
+            opposite[first], opposite[last] = last, first
+
+    lines = []
+    for end in range(len(ends)):
+        if end not in partner and end < opposite[end]:
+            runs, entry = [], end
+            while entry >= 0:
+                runs.append(pieces[entry // 2][:: -1 if entry % 2 else 1])
+                entry = partner.get(entry ^ 1, -1)
+            lines.append(np.concatenate(runs))
+    return _distinct(lines)
+
+
+def _end(run: Points) -> _End:
+    along = polylines.distances_along(run)
+    stations = min(4, along[-1] / 4), min(4 + BASELINE_PX, along[-1])
+    anchor, behind = np.stack([np.interp(stations, along, axis) for axis in run.T], -1)
+    return _End(run[0], anchor, (anchor - behind) / max(np.hypot(*(anchor - behind)), 1e-6), along[-1])
+
+
+def _cost(one: _End, other: _End, darkness: Floats) -> float:
+    """In radians of turning, more or less. Infinite if the two cannot be one line."""
+    gap_px, shorter_px = np.hypot(*(other.tip - one.tip)), min(one.length_px, other.length_px)
+    leap = (other.anchor - one.anchor) / max(np.hypot(*(other.anchor - one.anchor)), 1e-6)
+    turn = np.arccos(np.clip([one.heading @ leap, -other.heading @ leap], -1, 1)).sum()
+    if gap_px > TOUCHING_PX:
+        if turn > 1.1:
+            return np.inf
+        columns, rows = np.round(polylines.resample(np.stack([one.tip, other.tip]))).astype(int).T
+        unseen_px = (darkness[rows, columns] < 1).sum()
+        if unseen_px > TOUCHING_PX + 0.3 * shorter_px:
+            return np.inf
+    elif turn > 1.9:
+        return np.inf
+    # A short piece's heading says little, so the long pieces at a crossing choose first.
+    return float(turn + 0.008 * gap_px + 0.8 * max(0, 1 - shorter_px / (1.5 * BASELINE_PX)))
+
+
+def _distinct(lines: list[Points]) -> list[Points]:
+    """Longest first, without those that only run along a longer one."""
+    lines = sorted(lines, key=polylines.length, reverse=True)
+    dense = [polylines.resample(line, 2) for line in lines]
+    owner = np.repeat(np.arange(len(lines)), [len(points) for points in dense])
+    one, other = KDTree(np.concatenate(dense)).query_pairs(4, output_type="ndarray").T
+    shadowed = np.zeros(len(owner), bool)
+    shadowed[other[owner[one] < owner[other]]] = True
+    clear_px = 2 * np.bincount(owner, ~shadowed)
+    return [
+        line
+        for line, points, clear in zip(lines, dense, clear_px, strict=True)
+        if clear > max(6, 0.6 * len(points))
+    ]
