@@ -46,17 +46,14 @@ def open_scan(folder: ScanFolder, lens: Lens | None = None) -> Stack:
     if not scan.captured:
         raise InputError(f"Scan {scan.id} was stopped before all of its frames were taken. Capture it again.")
     if scan.sensor is None:
-        return with_scale(
-            open_files([folder.checked(frame) for frame in scan.frames], lens), scan.given_mm_per_px
-        )
-    return develop(scan, folder.read_calibration(), folder.read_raw)
+        return with_scale(open_files([folder.checked(frame) for frame in scan.frames], lens), scan.given_mm_per_px)
+    frames = {frame.light: frame for frame in scan.frames}
+    return develop(scan.sensor, folder.read_calibration(), lambda light: folder.read_raw(frames[light]), scan.simulated)
 
 
 def find_frames(paths: Iterable[Path], where: str) -> list[Path]:
     """In stack order. A frame's name ends in its light, as in `R.png` or `Pier 3 - right.TIF`."""
-    pictures = [
-        path for path in sorted(paths) if path.suffix.lower() in IMAGE_SUFFIXES and path.name[0] != "."
-    ]
+    pictures = [path for path in sorted(paths) if path.suffix.lower() in IMAGE_SUFFIXES and path.name[0] != "."]
     frames = []
     for word, light in _WORDS.items():
         named = [path for path in pictures if _light_of(path) is light]
@@ -66,9 +63,7 @@ def find_frames(paths: Iterable[Path], where: str) -> list[Path]:
                 f"{where} has no frame {light}. Add the one lit from '{word}', as {light}.png, .jpg or .tiff."
             )
         if len(named) > 1:
-            raise InputError(
-                f"{where} has two frames {light}: {named[0].name} and {named[1].name}. Move one away."
-            )
+            raise InputError(f"{where} has two frames {light}: {named[0].name} and {named[1].name}. Move one away.")
         frames += named
     return frames
 
@@ -114,14 +109,7 @@ def _stack_of(paths: list[Path], pictures: list[Picture], lens: Lens | None) -> 
     )
     undistorted = notes.undistorted or lens is not None
     stack = Stack(
-        planes,
-        colour,
-        viewpoint,
-        notes.mm_per_px,
-        notes.scale_uncertainty,
-        notes.simulated,
-        undistorted,
-        notes.faults,
+        planes, colour, viewpoint, notes.mm_per_px, notes.scale_uncertainty, notes.simulated, undistorted, notes.faults
     )
     return stack if notes.viewpoint else register(stack)  # Our own TIFFs are registered already.
 

@@ -19,9 +19,7 @@ EVEN_ODDS = 0.25
 
 def find_lines(line_map: U8, tiles: Tiles) -> list[Points]:
     """The scout's map is the darkness of all five lights, with the grain and the look-alikes taken out."""
-    darkness = crests(
-        cv2.LUT(line_map, (6.5 * np.sqrt(np.arange(256) / 255) - 0.5).clip(0).astype(np.float32))
-    )
+    darkness = crests(cv2.LUT(line_map, (6.5 * np.sqrt(np.arange(256) / 255) - 0.5).clip(0).astype(np.float32)))
     kept = []
     for cells in trace(darkness, PRUNING, LONGEST_GAP_CELLS):
         cells = polylines.resample(cells)

@@ -9,10 +9,11 @@ from rig.analysis.quality import fault_of
 from rig.core import polylines
 from rig.core.errors import InputError
 from rig.core.findings import Crack, Findings, Flag, Spall, Verdict
+from rig.core.kinds import Kind
 from rig.core.progress import Report, ignore
 from rig.core.stack import Stack
 from rig.detect.classify import Tiles, classify
-from rig.detect.encoding import CLASSES, TILE_PX, Kind, encode
+from rig.detect.encoding import CLASSES, TILE_PX, encode
 from rig.detect.models import Models
 from rig.detect.scout import scout
 from rig.measure.cracks import measure_cracks
@@ -23,22 +24,15 @@ from rig.trace.lines import trace_alone
 SOFTWARE = version("concrete-rig")
 
 
-def analyze(
-    stack: Stack, models: Models, classifier: Kind | None = None, report: Report = ignore
-) -> Findings:
+def analyze(stack: Stack, models: Models, classifier: Kind | None = None, report: Report = ignore) -> Findings:
     """Unless told otherwise, MCNet classifies a stack and FusedNet a photo."""
     if stack.is_photo and classifier is Kind.MCNET:
-        raise InputError(
-            "MCNet needs five lights, and this is one photo. Leave the model out, or choose fusednet."
-        )
+        raise InputError("MCNet needs five lights, and this is one photo. Leave the model out, or choose fusednet.")
     if fault := fault_of(stack):
         return _findings(stack, verdict=Verdict.UNUSABLE, reason=fault)
 
     report("detect")
-    pointer, judge = (
-        models[Kind.SCOUT],
-        models[classifier or (Kind.FUSEDNET if stack.is_photo else Kind.MCNET)],
-    )
+    pointer, judge = (models[Kind.SCOUT], models[classifier or (Kind.FUSEDNET if stack.is_photo else Kind.MCNET)])
     maps = scout(pointer, encode(Kind.SCOUT, stack.planes))
     tiles = classify(judge, stack, maps)
     report("trace")
@@ -46,9 +40,7 @@ def analyze(
     report("measure")
     cracks, spalls = measure_cracks(stack, lines), find_spalls(stack)
     used = {model.manifest.kind.value: model.manifest.sha256 for model in (pointer, judge)}
-    return _judged(
-        _findings(stack, cracks=cracks, spalls=spalls, flags=_flags(tiles, cracks, spalls), models=used)
-    )
+    return _judged(_findings(stack, cracks=cracks, spalls=spalls, flags=_flags(tiles, cracks, spalls), models=used))
 
 
 def trace_only(stack: Stack) -> Findings:
@@ -64,8 +56,7 @@ def trace_range(stack: Stack) -> Findings:
     lines = trace_alone(darkness_of(stack.planes[0] / np.float32(257)))
     unknown = dict.fromkeys(["width_px", "width_mm", "max_width_mm", "max_width_at", "width_uncertainty_mm"])
     cracks = [
-        crack.model_copy(update=unknown | {"widths_px": (), "relief": True})
-        for crack in measure_cracks(stack, lines)
+        crack.model_copy(update=unknown | {"widths_px": (), "relief": True}) for crack in measure_cracks(stack, lines)
     ]
     return _judged(_findings(stack, cracks=cracks))
 

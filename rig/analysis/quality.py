@@ -13,9 +13,7 @@ from rig.detect.tiling import starts
 from rig.imaging.raw import Raw
 from rig.imaging.srgb import WHITE
 
-CLIPPED = (
-    "Much of the picture is clipped to white. Shade the surface or lower the exposure, and capture again."
-)
+CLIPPED = "Much of the picture is clipped to white. Shade the surface or lower the exposure, and capture again."
 PATCH_PX = 128
 
 
@@ -53,15 +51,13 @@ def _patches(planes: U16) -> Floats:
     side = min(PATCH_PX, *planes.shape[1:]) // 16 * 16
     tops, lefts = (starts(size, side, 0) for size in planes.shape[1:])
     corners = [(top, left) for top in tops[:: -(-len(tops) // 6)] for left in lefts[:: -(-len(lefts) // 7)]]
-    return np.stack([planes[:, top : top + side, left : left + side] for top, left in corners], 1).astype(
-        np.float32
-    )
+    return np.stack([planes[:, top : top + side, left : left + side] for top, left in corners], 1).astype(np.float32)
 
 
 def _of_lamps(patches: Floats, levels: Floats) -> Iterator[str]:
     for light, level in zip((*ARMS, Light.A), levels, strict=True):
         if level < 0.15 * np.median(levels):
-            yield f"Frame {light} is dark: its lamp is dead or covered. Check that arm and its cable, and capture again."
+            yield f"Frame {light} is dark: its lamp is dead or covered. Check that arm's cable, and capture again."
     contrast = patches[:4] / np.maximum(patches[:4].mean(axis=(2, 3), keepdims=True), 1)
     if min(abs(contrast[one] - contrast[other]).mean() for one in range(4) for other in range(one)) < 1e-5:
         yield "Two frames are the same picture, so they show no relief. Give one frame for each lamp."
@@ -104,7 +100,6 @@ def _of_sharpness(patches: Floats) -> Iterator[str]:
 def _grain(sheet: Floats, count: int) -> tuple[Floats, Floats]:
     """For each patch, the strength of its detail at about 1 px and at about 3 px."""
     a, b, c, d = (
-        cv2.GaussianBlur(sheet, (0, 0), sigma).reshape(count, -1, sheet.shape[1])[:, 6:-6]
-        for sigma in (1, 1.6, 3, 4.8)
+        cv2.GaussianBlur(sheet, (0, 0), sigma).reshape(count, -1, sheet.shape[1])[:, 6:-6] for sigma in (1, 1.6, 3, 4.8)
     )
     return (a - b).std(axis=(1, 2)), (c - d).std(axis=(1, 2))

@@ -18,11 +18,7 @@ class Gate:
         self._app, self._token = app, token.encode()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        guarded = (
-            scope["type"] == "http"
-            and scope["path"].startswith(PREFIX)
-            and scope["path"] != f"{PREFIX}/health"
-        )
+        guarded = scope["type"] == "http" and scope["path"].startswith(PREFIX) and scope["path"] != f"{PREFIX}/health"
         if guarded and not compare_digest(_offered(Request(scope)).encode(errors="replace"), self._token):
             detail = "The token is missing or wrong. Send `Authorization: Bearer TOKEN`; `rig pair` shows it."
             return await problem(401, detail, {"WWW-Authenticate": "Bearer"})(scope, receive, send)

@@ -27,11 +27,7 @@ def create_app(station: Station) -> FastAPI:
         await run_in_threadpool(station.close)
 
     app = FastAPIOffline(
-        title="Concrete Rig",
-        version=SOFTWARE,
-        redoc_url=None,
-        lifespan=lifespan,
-        max_body_size=MOST_UPLOAD_BYTES,
+        title="Concrete Rig", version=SOFTWARE, redoc_url=None, lifespan=lifespan, max_body_size=MOST_UPLOAD_BYTES
     )
     app.state.station = station
     app.add_middleware(access.Gate, token=station.settings.make_token())

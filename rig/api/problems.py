@@ -20,9 +20,7 @@ def problem(status: int, detail: str, headers: dict[str, str] | None = None) -> 
 def answer_errors(app: FastAPI) -> None:
     @app.exception_handler(RigError)
     def ours(request: Request, error: RigError) -> JSONResponse:
-        return problem(
-            next(status for kind, status in STATUSES.items() if isinstance(error, kind)), str(error)
-        )
+        return problem(next(status for kind, status in STATUSES.items() if isinstance(error, kind)), str(error))
 
     @app.exception_handler(RequestValidationError)
     def invalid(request: Request, error: RequestValidationError) -> JSONResponse:

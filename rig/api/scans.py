@@ -52,9 +52,7 @@ async def import_files(
         list[UploadFile], File(description="One photo, one five-channel TIFF, or frames R, D, L, U and A.")
     ],
     mm_per_px: Annotated[float | None, Form()] = None,
-    request: Annotated[
-        Json[ScanRequest] | None, Form(description="As JSON, the body of POST /scans.")
-    ] = None,
+    request: Annotated[Json[ScanRequest] | None, Form(description="As JSON, the body of POST /scans.")] = None,
     wait: Wait = "false",
 ) -> Scan:
     """Store and analyse pictures that were taken elsewhere."""
@@ -123,6 +121,4 @@ def get_file(station: StationDep, scan_id: str, name: str) -> FileResponse:
     # An upload is served as bytes whatever its name claims, so that it can never run as a page.
     media_type = None if path.parent.name != "frames" else "application/octet-stream"
     headers = {"Cache-Control": "private, no-cache", "X-Content-Type-Options": "nosniff"}
-    return FileResponse(
-        path, headers=headers, media_type=media_type, filename=name, content_disposition_type="inline"
-    )
+    return FileResponse(path, headers=headers, media_type=media_type, filename=name, content_disposition_type="inline")

@@ -8,21 +8,23 @@ from rig.capture.plan import Shot, plan_scan
 from rig.core.lights import Light
 from rig.core.profile import Profile
 from rig.core.progress import Report
-from rig.hardware.camera import Camera, Frame, grab
+from rig.hardware.camera import Camera, grab
 from rig.hardware.lights import Lights, lit
+from rig.imaging.raw import Raw
 
 
-def capture(camera: Camera, lights: Lights, profile: Profile, report: Report) -> Iterator[tuple[Shot, Frame]]:
+def capture(camera: Camera, lights: Lights, profile: Profile, report: Report) -> Iterator[Raw]:
     """Yields each frame as it arrives. No light is on across a `yield`."""
     report("meter")
     for shot in plan_scan(profile.geometry.lamp_elevation_deg, meter(camera, lights, profile)):
         report(shot.light)
-        yield shot, take(camera, lights, shot)
+        yield take(camera, lights, shot)
 
 
-def take(camera: Camera, lights: Lights, shot: Shot) -> Frame:
+def take(camera: Camera, lights: Lights, shot: Shot) -> Raw:
     with lit(lights, shot.arms, shot.drive):
-        return grab(camera, shot.exposure_us)
+        frame = grab(camera, shot.exposure_us)
+    return Raw(shot.light, frame.mosaic, frame.exposure_us, shot.drive)
 
 
 def meter(camera: Camera, lights: Lights, profile: Profile) -> float:

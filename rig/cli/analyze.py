@@ -27,8 +27,7 @@ class Classifier(StrEnum):
 @app.command()
 def analyze(
     paths: Annotated[
-        list[str],
-        typer.Argument(help="Folders of frames R, D, L, U and A; five-channel TIFFs; stored scans; photos."),
+        list[str], typer.Argument(help="Folders of frames R, D, L, U and A; five-channel TIFFs; stored scans; photos.")
     ],
     mm_per_px: options.Scale = None,
     lens: options.Lens = None,
@@ -45,25 +44,23 @@ def analyze(
     from rig.analysis.inputs import open_input
     from rig.core.documents import checked, read_document
     from rig.core.findings import Grading
-    from rig.detect.encoding import Kind
-    from rig.detect.models import Models
+    from rig.core.kinds import Kind
     from rig.grade.grading import graded
     from rig.grade.table import Table, load_table
     from rig.imaging.lens import read_lens
+    from rig.station.registry import Registry
     from rig.station.settings import Settings
 
     settings, optics = Settings.given(data=data), read_lens(lens) if lens else None
     grading = checked(Grading, element=element and element.lower(), exposure=exposure)
     table = (
-        read_document(Path(standard), Table)
-        if Path(standard).is_file()
-        else load_table(standard, settings.standards)
+        read_document(Path(standard), Table) if Path(standard).is_file() else load_table(standard, settings.standards)
     )
     table.limits_for(grading)
 
     def work(path: Path, report: Report) -> tuple["Stack", "Findings"]:
         stack = open_input(path, mm_per_px, optics)
-        findings = pipeline.analyze(stack, Models(settings.models), Kind(model) if model else None, report)
+        findings = pipeline.analyze(stack, Registry(settings.models).active(), Kind(model) if model else None, report)
         return stack, graded(findings, table, grading)
 
     _run(paths, work, out, json)
@@ -93,9 +90,7 @@ def trace(
 @app.command()
 def gauge(
     path: Annotated[str, typer.Argument(help="Anything that `rig analyze` takes.")],
-    at: Annotated[
-        list[str], typer.Option(metavar="X,Y", help="A point near a crack, in pixels. Repeat for more.")
-    ],
+    at: Annotated[list[str], typer.Option(metavar="X,Y", help="A point near a crack, in pixels. Repeat for more.")],
     mm_per_px: options.Scale = None,
     lens: options.Lens = None,
     json: options.Json = False,
@@ -120,10 +115,7 @@ def gauge(
 
 
 def _run(
-    paths: list[str],
-    work: Callable[[Path, Report], tuple["Stack", "Findings"]],
-    out: Path | None,
-    as_json: bool,
+    paths: list[str], work: Callable[[Path, Report], tuple["Stack", "Findings"]], out: Path | None, as_json: bool
 ) -> None:
     taken: set[str] = set()
 
@@ -135,9 +127,7 @@ def _run(
 
             stem = path.resolve().name if path.is_dir() else path.stem
             name = next(
-                name
-                for number in count(1)
-                if (name := stem + f"-{number}" * (number > 1)).casefold() not in taken
+                name for number in count(1) if (name := stem + f"-{number}" * (number > 1)).casefold() not in taken
             )
             taken.add(name.casefold())
             out.mkdir(parents=True, exist_ok=True)

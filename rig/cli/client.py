@@ -23,13 +23,9 @@ class Client:
                 **arguments,
             )
         except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise RigError(
-                f"No rig answers at {self._url}. Start it with `rig serve`, or give --url."
-            ) from error
+            raise RigError(f"No rig answers at {self._url}. Start it with `rig serve`, or give --url.") from error
         if response.headers.get("content-type") == "application/problem+json":
             raise RigError(response.json()["detail"])
         if not response.is_success:
-            raise RigError(
-                f"{self._url} answered {response.status_code}. Check that it is a rig, and read its log."
-            )
+            raise RigError(f"{self._url} answered {response.status_code}. Check that it is a rig, and read its log.")
         return response

@@ -29,13 +29,9 @@ def serve(
     """Run the rig: its REST API, and the page for the tablet."""
     try:
         # Listening comes first, so that a request during start-up waits and is not refused.
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
-        raise InputError(
-            f"Cannot listen on {host}:{port}: {error.strerror}. Give another --host or --port."
-        ) from error
+        raise InputError(f"Cannot listen on {host}:{port}: {error.strerror}. Give another --host or --port.") from error
 
     import uvicorn
 
@@ -108,13 +104,10 @@ def scan(
         print(json_module.dumps(record))
     if record["status"] != "done":
         raise RigError(
-            record["error"]
-            or "The rig stopped before the scan was done. It goes on when the rig starts again."
+            record["error"] or "The rig stopped before the scan was done. It goes on when the rig starts again."
         )
     if not json:
         show.findings(record)
     if out:
         out.mkdir(parents=True, exist_ok=True)
-        (out / f"{scan_id}.overlay.jpg").write_bytes(
-            client.call("GET", f"/scans/{scan_id}/files/overlay.jpg").content
-        )
+        (out / f"{scan_id}.overlay.jpg").write_bytes(client.call("GET", f"/scans/{scan_id}/files/overlay.jpg").content)

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from rig.cli import analyze, daemon, teach
+from rig.cli import analyze, daemon, dataset, model, teach
 from rig.core.errors import RigError
 
 app = typer.Typer(
@@ -15,6 +15,8 @@ app = typer.Typer(
 )
 for part in (analyze, daemon, teach):
     app.add_typer(part.app)
+app.add_typer(dataset.app, name="dataset")
+app.add_typer(model.app, name="model")
 
 
 def main() -> None:
@@ -23,6 +25,4 @@ def main() -> None:
     except RigError as error:
         sys.exit(f"rig: {error}")
     except OSError as error:
-        sys.exit(
-            f"rig: Cannot use {error.filename or 'a file'}: {error.strerror}. Check the path, its permissions and the disk."
-        )
+        sys.exit(f"rig: Cannot use {error.filename or 'a file'}: {error.strerror}. Check the path and the disk.")

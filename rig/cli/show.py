@@ -24,12 +24,7 @@ STYLES = {"sound": "bold green", "defects": "bold red", "review": "bold yellow",
 @contextmanager
 def progress(total: float | None) -> Iterator[Callable[..., None]]:
     """Yields a function that takes a `description`, and `advance` or `completed`."""
-    columns = (
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        MofNCompleteColumn(),
-        TimeRemainingColumn(),
-    )
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     on_terminal = sys.stderr.isatty()
     with Progress(
         *columns,
@@ -53,10 +48,7 @@ def each(
     with progress(len(inputs)) as update:
         for name, item in inputs:
             try:
-                record = {
-                    "input": name,
-                    **work(item, lambda step, name=name: update(description=f"{name}: {step}")),
-                }  # type: ignore[misc]
+                record = {"input": name, **work(item, lambda step, name=name: update(description=f"{name}: {step}"))}  # type: ignore[misc]
             except RigError as error:
                 record, failed = {"input": name, "error": str(error)}, True
             if as_json:

@@ -1,3 +1,65 @@
+"""The commands that need the `train` extra."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from rig.cli import options, show
+from rig.core.errors import InputError
+from rig.core.kinds import Kind
+
 app = typer.Typer()
+
+
+@app.command()
+def train(
+    kind: Kind,
+    sets: Annotated[
+        list[str], typer.Argument(metavar="SET[=SHARE]...", help="Training sets, drawn from by their shares.")
+    ],
+    out: Annotated[Path, typer.Option(help="For the model. The same command goes on from a checkpoint there.")],
+    start_from: Annotated[
+        str, typer.Option(help="`active`, `scratch` (ImageNet for a classifier), or a .safetensors file.")
+    ] = "active",
+    tiles: Annotated[int, typer.Option(help="How many tiles to show the network.")] = 6000,
+    learning_rate: float = 3e-4,
+    batch: int = 32,
+    seed: int = 0,
+    data: options.Data = None,
+) -> None:
+    """Fine-tune a model and quantise it to int8."""
+    _need_the_extra()
+    from rig.core.documents import checked
+    from rig.station.registry import Registry
+    from rig.station.settings import Settings
+    from rig.training.recipe import Recipe
+    from rig.training.train import train
+
+    weights = None if start_from == "scratch" else Path(start_from)
+    if start_from == "active":
+        weights = Registry(Settings.given(data=data).models).active()[kind].path.with_suffix(".safetensors")
+    if weights and not weights.is_file():
+        raise InputError(f"There are no weights at {weights}. Give --start-from a .safetensors file, or `scratch`.")
+    shares = dict(text.rsplit("=", 1) if "=" in text and not Path(text).exists() else (text, "1") for text in sets)
+    recipe = checked(
+        Recipe,
+        kind=kind,
+        sets=shares,
+        tiles=tiles,
+        learning_rate=learning_rate,
+        batch=batch,
+        seed=seed,
+        start_from=weights,
+    )
+    with show.progress(tiles) as update:
+        model = train(recipe, out, lambda shown, loss: update(completed=shown, description=f"loss {loss:.3f}"))
+    for name, figures in model.manifest.training.get("held_back", {}).items():
+        print("{}: mean recall on {tiles} held-back tiles {float:.3f}, as int8 {int8:.3f}".format(name, **figures))
+    print(f"Wrote {model.path}. `rig model compare {out}` shows whether it is better.")
+
+
+def _need_the_extra() -> None:
+    if not all(map(find_spec, ("torch", "litert_torch", "ai_edge_quantizer"))):
+        raise InputError('Training needs the `train` extra. In a new virtual environment: pip install ".[train]"')

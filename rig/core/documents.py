@@ -48,11 +48,7 @@ def explain(error: ValidationError, kind: type[BaseModel]) -> str:
     key = ".".join(map(str, fault["loc"]))
     if fault["type"] == "extra_forbidden":
         schema = kind.model_json_schema()
-        known = {
-            name
-            for part in [schema, *schema.get("$defs", {}).values()]
-            for name in part.get("properties", ())
-        }
+        known = {name for part in [schema, *schema.get("$defs", {}).values()] for name in part.get("properties", ())}
         guesses = get_close_matches(str(fault["loc"][-1]).lower(), known - {fault["loc"][-1]}, n=1)
         return f"unknown key '{key}'. " + (f"Did you mean '{guesses[0]}'?" if guesses else "Remove it.")
     if fault["type"] == "missing":

@@ -22,7 +22,7 @@ def resample(points: Points, step: float = 1.0) -> Points:
 
 def within(points: Points, width: int, height: int, margin: float = 0) -> Mask:
     """Which points lie in an image, at least `margin` from its edge."""
-    inside: Mask = (
-        abs(points - ((width - 1) / 2, (height - 1) / 2)) <= (width / 2 - margin, height / 2 - margin)
-    ).all(-1)
+    inside: Mask = (abs(points - ((width - 1) / 2, (height - 1) / 2)) <= (width / 2 - margin, height / 2 - margin)).all(
+        -1
+    )
     return inside

@@ -83,9 +83,7 @@ def load_profile(name_or_file: str) -> Profile:
         )
     profile = read_document(path, Profile)
     beside, packed = path.parent / profile.calibration, shipped.CALIBRATIONS / profile.calibration
-    return profile.model_copy(
-        update={"calibration": packed if packed.is_file() and not beside.is_file() else beside}
-    )
+    return profile.model_copy(update={"calibration": packed if packed.is_file() and not beside.is_file() else beside})
 
 
 def load_calibration(profile: Profile) -> Calibration:

@@ -101,9 +101,5 @@ class Summary(ScanRequest):
     @classmethod
     def of(cls, scan: Scan) -> "Summary":
         shared = {name: getattr(scan, name) for name in cls.model_fields.keys() & Scan.model_fields.keys()}
-        widest = max(
-            (crack.max_width_mm for crack in scan.real_cracks if crack.max_width_mm is not None), default=None
-        )
-        return cls(
-            **shared, crack_count=len(scan.real_cracks), spall_count=len(scan.spalls), max_width_mm=widest
-        )
+        widest = max((crack.max_width_mm for crack in scan.real_cracks if crack.max_width_mm is not None), default=None)
+        return cls(**shared, crack_count=len(scan.real_cracks), spall_count=len(scan.spalls), max_width_mm=widest)

@@ -7,8 +7,9 @@ import numpy as np
 
 from rig.core.arrays import U8, Array, Floats
 from rig.core.cores import spread
+from rig.core.kinds import Kind
 from rig.core.stack import Stack
-from rig.detect.encoding import CLASSES, SCOUT_STRIDE_PX, TILE_PX, Kind, encode, fit_to
+from rig.detect.encoding import CLASSES, SCOUT_STRIDE_PX, TILE_PX, encode, fit_to
 from rig.detect.model import Model
 from rig.detect.tiling import corners
 from rig.imaging import srgb
@@ -38,10 +39,7 @@ class Tiles:
 
 def classify(model: Model, stack: Stack, maps: U8 | None = None) -> Tiles:
     """Without the scout's `maps`, no tile is cleared."""
-    kind, places = (
-        model.manifest.kind,
-        np.array(corners(stack.width_px, stack.height_px, TILE_PX, OVERLAP_PX)),
-    )
+    kind, places = (model.manifest.kind, np.array(corners(stack.width_px, stack.height_px, TILE_PX, OVERLAP_PX)))
     doubtful = np.ones(len(places), bool) if maps is None else _doubtful(maps, places)
     chances = np.zeros((len(places), len(CLASSES)), np.float32)
     chances[:, CLASSES.index("none")] = 1
@@ -52,7 +50,7 @@ def classify(model: Model, stack: Stack, maps: U8 | None = None) -> Tiles:
     def judge(corner: Array) -> Floats:
         tile = fit_to(source[:, corner[1] :, corner[0] :][:, :TILE_PX, :TILE_PX], TILE_PX)
         if kind is Kind.FUSEDNET:
-            tile = srgb.to_linear(np.ascontiguousarray(tile))
+            tile = srgb.to_linear(tile)
         odds = np.exp(model.logits(encode(kind, tile)))
         return odds / odds.sum()
 

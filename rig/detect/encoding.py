@@ -1,10 +1,9 @@
 """What each kind of model is shown, in training and in use alike."""
 
-from enum import StrEnum
-
 import numpy as np
 
 from rig.core.arrays import U8, U16, Array, Floats
+from rig.core.kinds import Kind
 from rig.core.lights import STACK_ORDER
 from rig.imaging import contrast
 
@@ -12,12 +11,6 @@ TILE_PX = 224
 CLASSES = ("thin", "thick", "spalling", "none")
 SCOUT_MAPS = ("line", "spall")
 SCOUT_STRIDE_PX = 2
-
-
-class Kind(StrEnum):
-    MCNET = "mcnet"
-    FUSEDNET = "fusednet"
-    SCOUT = "scout"
 
 
 CHANNELS = {

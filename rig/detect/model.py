@@ -1,6 +1,10 @@
 """A TFLite model with its manifest. LiteRT is used here and nowhere else."""
 
 import hashlib
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, Literal
@@ -13,7 +17,10 @@ from pydantic import Field
 from rig.core.arrays import U8, Array, Floats
 from rig.core.documents import Data, read_document
 from rig.core.errors import InputError
-from rig.detect.encoding import CHANNELS, INPUT_PX, OUTPUTS, Kind, as_numbers
+from rig.core.kinds import Kind
+from rig.detect.encoding import CHANNELS, INPUT_PX, OUTPUTS, as_numbers
+
+_STDERR = threading.Lock()
 
 
 class Quantisation(Data):
@@ -52,16 +59,20 @@ class Manifest(Data):
 
 class Model:
     def __init__(self, path: Path) -> None:
+        self.path = path
         self.manifest = manifest = read_document(path.with_suffix(".json"), Manifest)
         remedy = "Copy the model and its manifest again, or train it anew."
         if not path.is_file() or hashlib.sha256(content := path.read_bytes()).hexdigest() != manifest.sha256:
             raise InputError(f"{path} is missing or does not match its manifest's checksum. {remedy}")
         self._content = content
         try:
-            runner = _Runner(content)
+            with _hushed():
+                runner = _Runner(content)
         except (ValueError, RuntimeError) as error:
             raise InputError(f"{path} is not a TFLite model that can run here. {remedy}") from error
         kind = manifest.kind
+        if path.stem != kind:
+            raise InputError(f"{path} is a {kind} model. Name it and its manifest {kind}.tflite and {kind}.json.")
         stated = manifest.channels, manifest.outputs, manifest.input, manifest.output
         if stated != (CHANNELS[kind], OUTPUTS[kind], runner.input, runner.output) or not runner.fits(kind):
             raise InputError(f"{path} does not have the inputs and outputs of {kind}. {remedy}")
@@ -97,6 +108,19 @@ def describe(content: bytes, kind: Kind, training: dict[str, Any]) -> Manifest:
     )
 
 
+@contextmanager
+def _hushed() -> Iterator[None]:
+    """LiteRT announces its first interpreter on standard error, and has no setting against that."""
+    with _STDERR, Path(os.devnull).open("w") as nowhere:
+        kept = os.dup(2)
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(kept, 2)
+            os.close(kept)
+
+
 class _Runner:
     def __init__(self, content: bytes) -> None:
         self._interpreter = Interpreter(model_content=content, num_threads=1)
@@ -111,8 +135,7 @@ class _Runner:
         side, outputs = INPUT_PX[kind], len(OUTPUTS[kind])
         wanted = [1, side // 4, side // 4, 4 * outputs] if kind is Kind.SCOUT else [1, outputs]
         return (
-            list(self._input["shape"]) == [1, side, side, len(CHANNELS[kind])]
-            and list(self._output["shape"]) == wanted
+            list(self._input["shape"]) == [1, side, side, len(CHANNELS[kind])] and list(self._output["shape"]) == wanted
         )
 
     def run(self, tensor: Array) -> Array:

@@ -4,7 +4,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from rig.core import shipped
-from rig.detect.encoding import Kind
+from rig.core.kinds import Kind
 from rig.detect.model import Model
 
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from rig.core.arrays import U8
 from rig.core.cores import spread
-from rig.detect.encoding import INPUT_PX, SCOUT_STRIDE_PX, Kind
+from rig.core.kinds import Kind
+from rig.detect.encoding import INPUT_PX, SCOUT_STRIDE_PX
 from rig.detect.model import Model
 from rig.detect.tiling import starts
 from rig.imaging.contrast import NEUTRAL
@@ -31,12 +32,8 @@ def scout(model: Model, extremes: U8) -> U8:
         padding = 0, side - len(codes), 0, side - codes.shape[1]
         codes = cv2.copyMakeBorder(codes, *padding, cv2.BORDER_CONSTANT, value=(NEUTRAL, NEUTRAL))
         folded = cv2.LUT(model.raw(codes).view(np.uint8).reshape(BLOCK // 2, -1), chances)
-        cells = (
-            folded.reshape(BLOCK // 2, BLOCK // 2, 2, 2, 2).transpose(2, 0, 3, 1, 4).reshape(2, BLOCK, BLOCK)
-        )
-        maps[:, down, across] = cells[
-            :, down.start - top : down.stop - top, across.start - left : across.stop - left
-        ]
+        cells = folded.reshape(BLOCK // 2, BLOCK // 2, 2, 2, 2).transpose(2, 0, 3, 1, 4).reshape(2, BLOCK, BLOCK)
+        maps[:, down, across] = cells[:, down.start - top : down.stop - top, across.start - left : across.stop - left]
 
     spread(run, product(_shares(rows), _shares(columns)))
     return maps

@@ -15,6 +15,5 @@ def starts(size_px: int, side_px: int, overlap_px: int) -> list[int]:
 def corners(width_px: int, height_px: int, side_px: int, overlap_px: int) -> list[tuple[int, int]]:
     """The left and top of each square."""
     return [
-        (left, top)
-        for top, left in product(*(starts(size, side_px, overlap_px) for size in (height_px, width_px)))
+        (left, top) for top, left in product(*(starts(size, side_px, overlap_px) for size in (height_px, width_px)))
     ]

@@ -18,9 +18,7 @@ from rig.imaging.files import encode_picture
 from rig.measure.relief import relief
 
 PREVIEW_PX = 1600
-LIGHT_COLOURS = np.array(
-    [(213, 94, 0), (240, 228, 66), (0, 114, 178), (0, 158, 115), (200, 200, 200)], np.uint8
-)
+LIGHT_COLOURS = np.array([(213, 94, 0), (240, 228, 66), (0, 114, 178), (0, 158, 115), (200, 200, 200)], np.uint8)
 
 
 @dataclass
@@ -63,9 +61,7 @@ OF_ANY: dict[str, Maker] = {
 }
 OF_STACKS: dict[str, Maker] = {
     "stack.tiff": lambda subject, file: tiff.write_stack(file, subject.stack.planes, subject.notes),
-    "stack.imagej.tiff": lambda subject, file: tiff.write_hyperstack(
-        file, subject.stack.planes, subject.notes
-    ),
+    "stack.imagej.tiff": lambda subject, file: tiff.write_hyperstack(file, subject.stack.planes, subject.notes),
     "contribution.png": _picture(".png", lambda subject: LIGHT_COLOURS[fusion.contribution(subject.stack)]),
     "depth.jpg": _picture(".jpg", _depth),
     **{f"light-{light}.jpg": _frame(index) for index, light in enumerate(STACK_ORDER)},

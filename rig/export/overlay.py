@@ -30,27 +30,21 @@ def overlay(picture: U8, findings: Findings, longest_px: int | None = None) -> U
         if not flag.confirmed:
             left, top, width, height = flag.box
             pen.line(
-                np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]) * (width - 1, height - 1) + (left, top),
-                SUSPECT,
+                np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]) * (width - 1, height - 1) + (left, top), SUSPECT
             )
             key["suspect"] = SUSPECT
     for number, spall in enumerate(findings.spalls, 1):
         pen.line(np.array(spall.outline + spall.outline[:1]), SPALL)
         pen.label(
-            f"S{number}" + (f" {spall.depth_mm:.1f} mm deep" if spall.depth_mm else ""),
-            np.mean(spall.outline, axis=0),
+            f"S{number}" + (f" {spall.depth_mm:.1f} mm deep" if spall.depth_mm else ""), np.mean(spall.outline, axis=0)
         )
         key["spall"] = SPALL
     for number, crack in enumerate(findings.cracks, 1):
         key |= _draw_crack(pen, crack, findings.mm_per_px)
         if number <= 12:
-            width = (
-                " flat" if crack.relief is False else f" {crack.width_mm:.2f} mm" if crack.width_mm else ""
-            )
+            width = " flat" if crack.relief is False else f" {crack.width_mm:.2f} mm" if crack.width_mm else ""
             pen.label(f"C{number}{width}", np.array(crack.points[len(crack.points) * (2 + number % 3) // 6]))
-    pen.footer(
-        findings, dict(sorted(key.items(), key=lambda entry: entry[0].replace("<", "0").replace(">", "9")))
-    )
+    pen.footer(findings, dict(sorted(key.items(), key=lambda entry: entry[0].replace("<", "0").replace(">", "9"))))
     return canvas
 
 
@@ -89,10 +83,7 @@ class _Pen:
             px_per_mm = self._zoom / findings.mm_per_px
             rounds_mm = (step * 10.0**power for power in range(-2, 5) for step in (1, 2, 5))
             bar_mm = max((mm for mm in rounds_mm if mm * px_per_mm < width / 5), default=0.01)
-            ends = (
-                (round(x), round(y - 12 * self._unit)),
-                (round(x + bar_mm * px_per_mm), round(y - 5 * self._unit)),
-            )
+            ends = ((round(x), round(y - 12 * self._unit)), (round(x + bar_mm * px_per_mm), round(y - 5 * self._unit)))
             cv2.rectangle(self._canvas, *ends, FLAT, -1)
             cv2.rectangle(self._canvas, *ends, INK, max(1, round(self._unit)))
             key = {f"{bar_mm:g} mm": FLAT, **key}
@@ -112,7 +103,5 @@ class _Pen:
         left = max(0, min(round(x), self._canvas.shape[1] - width - 2 * pad))
         top = max(0, min(round(y), self._canvas.shape[0] - height - 2 * pad))
         cv2.rectangle(self._canvas, (left, top), (left + width + 2 * pad, top + height + 2 * pad), INK, -1)
-        cv2.putText(
-            self._canvas, text, (left + pad, top + pad + height), font, size, colour, weight, cv2.LINE_AA
-        )
+        cv2.putText(self._canvas, text, (left + pad, top + pad + height), font, size, colour, weight, cv2.LINE_AA)
         return width + 2 * pad

@@ -31,48 +31,32 @@ def graded(findings: F, table: Table, grading: Grading) -> F:
 
 def _readings(defect: Crack | Spall) -> Readings:
     if isinstance(defect, Spall):
-        return {
-            "spall_depth": (defect.depth_mm, defect.depth_uncertainty_mm),
-            "spall_across": (defect.across_mm, 2),
-        }
+        return {"spall_depth": (defect.depth_mm, defect.depth_uncertainty_mm), "spall_across": (defect.across_mm, 2)}
     if defect.relief is False:
         return {}
     # Standards go by the widest place at the surface.
-    return {
-        "crack_width": (defect.max_width_mm, defect.width_uncertainty_mm),
-        "crack_spacing": (defect.spacing_mm, 0),
-    }
+    return {"crack_width": (defect.max_width_mm, defect.width_uncertainty_mm), "crack_spacing": (defect.spacing_mm, 0)}
 
 
 def _grade(table: Table, limits: list[Limit], readings: Readings, leaves_frame: bool) -> Grade | None:
-    known = {
-        measure: (value, doubt or 0) for measure, (value, doubt) in readings.items() if value is not None
-    }
+    known = {measure: (value, doubt or 0) for measure, (value, doubt) in readings.items() if value is not None}
     limits = [limit for limit in limits if limit.measure in known]
     if not limits:
         return None
     mm_per_unit = 25.4 if table.unit == "in" else 1
 
     def rank(lean: int) -> int:
-        values = {
-            measure: max(0, value + lean * doubt) / mm_per_unit for measure, (value, doubt) in known.items()
-        }
+        values = {measure: max(0, value + lean * doubt) / mm_per_unit for measure, (value, doubt) in known.items()}
         passed = [limit.grade for limit in limits if limit.passed_by(round(values[limit.measure], 9))]
         return max(map(table.grades.index, passed), default=0)
 
     best, worst = sorted([rank(-1), rank(1)])
-    cautions = [
-        f"Within its uncertainty it is anything from '{table.grades[best]}' to '{table.grades[worst]}'."
-    ] * (best != worst)
-    cautions += ["It leaves the frame, and may be worse beyond."] * leaves_frame
-    return Grade(
-        standard=table.name, name=table.grades[rank(0)], rank=rank(0), cautions=(*cautions, *_of_table(table))
+    cautions = [f"Within its uncertainty it is anything from '{table.grades[best]}' to '{table.grades[worst]}'."] * (
+        best != worst
     )
+    cautions += ["It leaves the frame, and may be worse beyond."] * leaves_frame
+    return Grade(standard=table.name, name=table.grades[rank(0)], rank=rank(0), cautions=(*cautions, *_of_table(table)))
 
 
 def _of_table(table: Table) -> tuple[str, ...]:
-    return (
-        ()
-        if table.verified
-        else (f"Our table of {table.name} is unverified against the standard's own text.",)
-    )
+    return () if table.verified else (f"Our table of {table.name} is unverified against the standard's own text.",)

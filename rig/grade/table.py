@@ -32,9 +32,7 @@ class Limit(Data):
         return self
 
     def passed_by(self, value: float) -> bool:
-        return any(
-            test(value, bound) for name, test in _TESTS.items() if (bound := getattr(self, name)) is not None
-        )
+        return any(test(value, bound) for name, test in _TESTS.items() if (bound := getattr(self, name)) is not None)
 
 
 class Table(Data):
@@ -61,9 +59,7 @@ class Table(Data):
     def limits_for(self, grading: Grading) -> list[Limit]:
         """Empty until the element's type and exposure are both known."""
         if grading.element and grading.element not in self.elements:
-            raise InputError(
-                f"{self.name} has no limits for {grading.element} concrete. Choose another standard."
-            )
+            raise InputError(f"{self.name} has no limits for {grading.element} concrete. Choose another standard.")
         exposure = (grading.exposure or "").strip().casefold()
         if exposure and self.exposures and exposure not in map(str.casefold, self.exposures):
             raise InputError(
@@ -72,9 +68,11 @@ class Table(Data):
         return [
             limit
             for limit in self.limits
-            if grading.element and exposure and limit.element in (None, grading.element)
+            if grading.element
+            and exposure
+            and limit.element in (None, grading.element)
             and (not limit.exposures or exposure in map(str.casefold, limit.exposures))
-        ]  # fmt: skip
+        ]
 
 
 def table_files(own_folder: Path | None = None) -> dict[str, Path]:

@@ -16,9 +16,7 @@ CELL_PX = 16
 def shrink(image: U16, factor: int) -> U16:
     """Means of factor x factor cells. The last rows and columns are left out if they fill no cell."""
     rows, columns = (max(1, side // factor) for side in image.shape[:2])
-    return cv2.resize(
-        image[: rows * factor, : columns * factor], (columns, rows), interpolation=cv2.INTER_AREA
-    )
+    return cv2.resize(image[: rows * factor, : columns * factor], (columns, rows), interpolation=cv2.INTER_AREA)
 
 
 def against_mean(tile: U16 | Floats) -> U8:
@@ -65,6 +63,4 @@ def _extremes(planes: U16, gains: Floats, top: int, bottom: int, both: U8) -> No
         out = both[y].reshape(-1)
         for x in range(width):
             out[2 * x] = np.uint8(np.sqrt(low[x]) * np.float32(NEUTRAL) + np.float32(0.5))
-            out[2 * x + 1] = np.uint8(
-                np.sqrt(min(high[x], np.float32(3.96))) * np.float32(NEUTRAL) + np.float32(0.5)
-            )
+            out[2 * x + 1] = np.uint8(np.sqrt(min(high[x], np.float32(3.96))) * np.float32(NEUTRAL) + np.float32(0.5))

@@ -19,15 +19,7 @@ MAX_PIXELS = 80_000_000
 MAX_SIDE_PX = 32_000  # OpenCV remaps with 16-bit coordinates.
 _TIFF_MAGIC = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 # For each EXIF orientation: whether to transpose, then the step along rows and along columns.
-_UPRIGHT = {
-    2: (0, 1, -1),
-    3: (0, -1, -1),
-    4: (0, -1, 1),
-    5: (1, 1, 1),
-    6: (1, 1, -1),
-    7: (1, -1, -1),
-    8: (1, -1, 1),
-}
+_UPRIGHT = {2: (0, 1, -1), 3: (0, -1, -1), 4: (0, -1, 1), 5: (1, 1, 1), 6: (1, 1, -1), 7: (1, -1, -1), 8: (1, -1, 1)}
 
 
 @dataclass(frozen=True)
@@ -42,9 +34,7 @@ class Picture:
 
     def split(self) -> list["Picture"]:
         """A picture for each light."""
-        return (
-            [Picture(self.pixels[..., light], self.notes) for light in range(5)] if self.is_stack else [self]
-        )
+        return [Picture(self.pixels[..., light], self.notes) for light in range(5)] if self.is_stack else [self]
 
     def linear_grey(self) -> U16:
         return self._linear(srgb.grey(np.ascontiguousarray(self.pixels)))
@@ -87,9 +77,7 @@ def _read(path: Path) -> tuple[Array, int, StackNotes]:
     except InputError:
         raise
     except UnidentifiedImageError as error:
-        raise InputError(
-            f"{path.name} is not a picture that we can read. Give a PNG, JPEG or TIFF."
-        ) from error
+        raise InputError(f"{path.name} is not a picture that we can read. Give a PNG, JPEG or TIFF.") from error
     except Image.DecompressionBombError as error:
         raise _too_large(path) from error
     except Exception as error:  # Each codec has its own errors, and to the user they all mean this.
@@ -130,12 +118,7 @@ def _read_other(path: Path) -> tuple[Array, int, int, StackNotes]:
             wanted = "RGBA" if image.has_transparency_data else "L" if image.mode == "L" else "RGB"
             pixels = np.asarray(image if image.mode == wanted else image.convert(wanted))
         # The base method reads the header alone, where PNG's own would decode every pixel again.
-        return (
-            pixels,
-            8 * pixels.itemsize,
-            Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1),
-            StackNotes(),
-        )
+        return (pixels, 8 * pixels.itemsize, Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1), StackNotes())
 
 
 def _decode_png(content: bytes) -> Array:
@@ -149,9 +132,7 @@ def _whole_numbers(path: Path, pixels: Array, bits: int) -> Array:
     if pixels.dtype.kind == "f" and pixels.min() >= 0 and pixels.max() <= 1:
         return np.round(pixels * np.float32(srgb.WHITE)).astype(np.uint16)
     if pixels.dtype.kind != "u" or bits > 16:
-        raise InputError(
-            f"{path.name} holds {pixels.dtype} pixels of unknown range. Save it at 8 or 16 bits."
-        )
+        raise InputError(f"{path.name} holds {pixels.dtype} pixels of unknown range. Save it at 8 or 16 bits.")
     native = pixels.astype(pixels.dtype.newbyteorder("="), copy=False)
     return native << (8 * native.itemsize - bits) if bits % 8 else native
 
@@ -163,9 +144,7 @@ def _opaque(pixels: Array) -> Array:
     colour, alpha = pixels[..., :-1], pixels[..., -1:]
     full = np.iinfo(pixels.dtype).max
     if alpha.min() < full:
-        plain = np.array(
-            cv2.mean(colour, (alpha > full // 2).astype(np.uint8))[: colour.shape[2]], np.float32
-        )
+        plain = np.array(cv2.mean(colour, (alpha > full // 2).astype(np.uint8))[: colour.shape[2]], np.float32)
         colour = np.round(plain + (colour - plain) * (alpha / np.float32(full))).astype(pixels.dtype)
     return np.ascontiguousarray(colour[..., 0] if colour.shape[2] == 1 else colour)
 
@@ -183,6 +162,4 @@ def _too_large(path: Path) -> TooLargeError:
 
 def encode_picture(image: U8, suffix: str) -> bytes:
     """An RGB or grey image as the bytes of a `.png` or `.jpg` file."""
-    return cv2.imencode(suffix, image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[
-        1
-    ].tobytes()
+    return cv2.imencode(suffix, image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1].tobytes()

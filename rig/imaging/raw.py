@@ -36,40 +36,36 @@ class Darkroom:
     sensor: Sensor
     calibration: Calibration
     dark: Raw
-    dose: float
-    """Every frame is brought to this dose, so that the same surface is as bright in each."""
+    """It has a single arm's exposure, and every frame is brought to the dose that such an arm gives."""
 
     def grey(self, raw: Raw, out: U16) -> None:
         undistort(cv2.cvtColor(self._level(raw), cv2.COLOR_BayerRGGB2GRAY), self.calibration.lens, out)
 
     def colour(self, raw: Raw) -> U8:
         # Not BayerRG2RGB, which swaps red and blue.
-        return undistort(
-            srgb.to_srgb(cv2.cvtColor(self._level(raw), cv2.COLOR_BayerRGGB2RGB)), self.calibration.lens
-        )
+        return undistort(srgb.to_srgb(cv2.cvtColor(self._level(raw), cv2.COLOR_BayerRGGB2RGB)), self.calibration.lens)
 
     def _level(self, raw: Raw) -> U16:
         counts = self.sensor.white_level - self.sensor.black_level
         gains = _flattening(self.calibration, raw.light) * np.float32(
-            self.dose / raw.dose * srgb.WHITE / counts
+            self.dark.exposure_us / raw.dose * srgb.WHITE / counts
         )
         ambient = raw.exposure_us / self.dark.exposure_us
         black = self.sensor.black_level * (1 - ambient)
         level = np.empty_like(raw.mosaic)
-        spread(lambda rows: _level(raw.mosaic, self.dark.mosaic, ambient, black, gains, rows.start, rows.stop, level), bands(len(level)))  # fmt: skip
+        spread(
+            lambda rows: _level(raw.mosaic, self.dark.mosaic, ambient, black, gains, rows.start, rows.stop, level),
+            bands(len(level)),
+        )
         return level
 
 
 def flat_field(calibration: Calibration, light: Light, sensor_px: Floats) -> Floats:
     """How bright a plain surface is at places on the sensor, against a standard arm at the centre."""
     lens = calibration.lens
-    rays = cv2.undistortPoints(sensor_px.reshape(-1, 1, 2), lens.matrix(), lens.coefficients()).reshape(
-        sensor_px.shape
-    )
+    rays = cv2.undistortPoints(sensor_px.reshape(-1, 1, 2), lens.matrix(), lens.coefficients()).reshape(sensor_px.shape)
     lamps = calibration.lamps if light is Light.A else [calibration.lamps[ARMS.index(light)]]
-    lit = np.mean(
-        [lamp.strength * irradiance(lamp.position_mm, rays * calibration.distance_mm) for lamp in lamps], 0
-    )
+    lit = np.mean([lamp.strength * irradiance(lamp.position_mm, rays * calibration.distance_mm) for lamp in lamps], 0)
     field: Floats = lit * (1 + (rays**2).sum(-1)) ** (-calibration.vignetting / 2)
     return field
 
@@ -93,8 +89,6 @@ def _level(
         upper, lower = gains[y % 2, y // CELL_PX], gains[y % 2, y // CELL_PX + 1]
         share = np.float32(y % CELL_PX / CELL_PX)
         for x in range(mosaic.shape[1]):
-            lamps = (
-                np.float32(mosaic[y, x]) - np.float32(ambient) * np.float32(dark[y, x]) - np.float32(black)
-            )
+            lamps = np.float32(mosaic[y, x]) - np.float32(ambient) * np.float32(dark[y, x]) - np.float32(black)
             value = lamps * (upper[x] + share * (lower[x] - upper[x])) + np.float32(0.5)
             out[y, x] = min(max(value, np.float32(0)), np.float32(65535))

@@ -18,7 +18,9 @@ def register(stack: Stack) -> Stack:
     side = min(PATCH_PX, stack.width_px, stack.height_px)
     if stack.is_photo or side < 64:
         return stack
-    lefts, tops = (np.unique(np.linspace(0, size - side, 7)[1::2].astype(int)) for size in (stack.width_px, stack.height_px))  # fmt: skip
+    lefts, tops = (
+        np.unique(np.linspace(0, size - side, 7)[1::2].astype(int)) for size in (stack.width_px, stack.height_px)
+    )
     corners = np.array([(left, top) for top in tops for left in lefts])
     reference = [_texture(stack.planes[4], corner, side) for corner in corners]
     size = stack.width_px, stack.height_px
@@ -27,9 +29,7 @@ def register(stack: Stack) -> Stack:
         move = _movement(reference, [_texture(plane, corner, side) for corner in corners], corners + side / 2)
         if move is not None:
             moves[index], moved = move, plane.copy()
-            cv2.multiply(
-                stack.planes[4], moved[::16, ::16].mean() / stack.planes[4, ::16, ::16].mean(), plane
-            )
+            cv2.multiply(stack.planes[4], moved[::16, ::16].mean() / stack.planes[4, ::16, ::16].mean(), plane)
             cv2.warpAffine(moved, move, size, plane, cv2.INTER_LINEAR, cv2.BORDER_TRANSPARENT)
 
     def colour(index: int) -> U8:
@@ -47,9 +47,7 @@ def _texture(plane: U16, corner: Floats, side: int) -> Floats:
 
 def _movement(reference: list[Floats], patches: list[Floats], centres: Floats) -> Floats | None:
     """The shift and turn that bring the patches back onto the reference, if they agree on one."""
-    shifts = np.array(
-        [cv2.phaseCorrelate(patch, fixed)[0] for patch, fixed in zip(patches, reference, strict=True)]
-    )
+    shifts = np.array([cv2.phaseCorrelate(patch, fixed)[0] for patch, fixed in zip(patches, reference, strict=True)])
     if np.median(np.hypot(*shifts.T)) < STILL_PX:
         return None
     if len(centres) < 3:

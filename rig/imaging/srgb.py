@@ -31,7 +31,7 @@ def _encoding() -> U8:
 def to_linear(encoded: Array) -> U16:
     """8- or 16-bit sRGB as 16-bit linear light."""
     if encoded.dtype == np.uint8:
-        return cv2.LUT(encoded, _decoding(256))
+        return cv2.LUT(encoded.reshape(len(encoded), -1), _decoding(256)).reshape(encoded.shape)
     return _decoding(WHITE + 1)[encoded]
 
 

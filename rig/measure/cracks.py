@@ -21,9 +21,7 @@ def measure_cracks(stack: Stack, lines: list[Points]) -> list[Crack]:
     """Ridges and steps are left out: they are no defects."""
     profiles = spread(lambda line: across(stack.planes[:4], line), lines)
     widths = spread(lambda pair: width_of(*pair), zip(profiles, _clear(stack, profiles), strict=True))
-    cracks = [
-        _crack(stack, *pair) for pair in zip(profiles, widths, strict=True) if pair[1].section in RELIEF
-    ]
+    cracks = [_crack(stack, *pair) for pair in zip(profiles, widths, strict=True) if pair[1].section in RELIEF]
     return _with_spacing(stack, cracks)
 
 
@@ -85,10 +83,7 @@ def _with_spacing(stack: Stack, cracks: list[Crack]) -> list[Crack]:
         turn = abs((directions[owner] - directions[index] + 90) % 180 - 90)
         others, angle = points[(owner != index) & (turn < 30)], np.radians(directions[index])
         away = others - run[:: max(1, len(run) // 8), None]
-        along, beside = (
-            abs(away @ (np.cos(angle), -np.sin(angle))),
-            abs(away @ (np.sin(angle), np.cos(angle))),
-        )
+        along, beside = (abs(away @ (np.cos(angle), -np.sin(angle))), abs(away @ (np.sin(angle), np.cos(angle))))
         spacing_px = np.median(np.where(along < 6, beside, np.inf).min(axis=1, initial=np.inf))
         if np.isfinite(spacing_px):
             cracks[index] = cracks[index].model_copy(update={"spacing_mm": stack.mm(spacing_px)})

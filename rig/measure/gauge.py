@@ -55,7 +55,10 @@ def _nearest_line(stack: Stack, at: Point) -> Points | None:
     """Try short strokes in every direction, and take the nearest that is about as dark as the darkest."""
     side = 4 * REACH_PX + 1
     corner = np.round(at).astype(int) - side // 2
-    rows, columns = (np.arange(start, start + side).clip(0, size - 1) for start, size in zip(corner[::-1], stack.planes.shape[1:], strict=True))  # fmt: skip
+    rows, columns = (
+        np.arange(start, start + side).clip(0, size - 1)
+        for start, size in zip(corner[::-1], stack.planes.shape[1:], strict=True)
+    )
     crop = stack.planes[:4, rows[:, None], columns].astype(np.float32)
     contrast = np.sqrt(crop / np.maximum(np.median(crop, axis=(1, 2), keepdims=True), 1)).mean(axis=0)
     smooth = cv2.GaussianBlur(contrast, (0, 0), 0.8)

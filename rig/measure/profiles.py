@@ -78,18 +78,23 @@ def _profiles(planes: U16, points: Points, core_px: float) -> Profiles:
     light = _sample(planes, points, normals, offsets)
     before, after = (light[..., side * offsets > core_px].mean(-1, keepdims=True) for side in (-1, 1))
     share = (0.5 + offsets / (core_px + offsets[-1])).clip(0, 1).astype(np.float32)
-    return Profiles(
-        points, normals, offsets, 1 - light / np.maximum(before + share * (after - before), 1), core_px
-    )
+    return Profiles(points, normals, offsets, 1 - light / np.maximum(before + share * (after - before), 1), core_px)
 
 
 def _sample(planes: U16, points: Points, normals: Points, offsets_px: Floats) -> Floats:
     where = (points[:, None] + offsets_px[:, None] * normals[:, None]).astype(np.float32)
     parts = np.array_split(where, len(where) // 30_000 + 1)  # OpenCV remaps at most 32,767 rows.
-    return np.stack([
-        np.concatenate([cv2.remap(plane, part[..., 0], part[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT) for part in parts])
-        for plane in planes
-    ]).astype(np.float32)  # fmt: skip
+    return np.stack(
+        [
+            np.concatenate(
+                [
+                    cv2.remap(plane, part[..., 0], part[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+                    for part in parts
+                ]
+            )
+            for plane in planes
+        ]
+    ).astype(np.float32)
 
 
 def _normals(points: Points, span: float) -> Points:

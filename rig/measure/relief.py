@@ -31,15 +31,11 @@ def relief(stack: Stack, cell_px: int, box: Box | None = None, sound: Mask | Non
     """`sound` marks the cells that are known to be sound. Without it, most cells must be."""
     left, top, right, bottom = box or (0, 0, stack.width_px, stack.height_px)
     light = (
-        np.stack([shrink(plane[top:bottom, left:right], cell_px) for plane in stack.planes[:4]]).astype(
-            np.float32
-        )
-        + 1
+        np.stack([shrink(plane[top:bottom, left:right], cell_px) for plane in stack.planes[:4]]).astype(np.float32) + 1
     )
     rows, columns = light.shape[1:]
     grid = np.meshgrid(
-        left + cell_px * np.arange(columns, dtype=np.float32),
-        top + cell_px * np.arange(rows, dtype=np.float32),
+        left + cell_px * np.arange(columns, dtype=np.float32), top + cell_px * np.arange(rows, dtype=np.float32)
     )
     points = np.stack(grid, -1) + (cell_px - 1) / 2
     view, trend = stack.viewpoint, _Trend(rows, columns, sound)
@@ -48,9 +44,7 @@ def relief(stack: Stack, cell_px: int, box: Box | None = None, sound: Mask | Non
     # others on the sound surface. That also takes out the surface's own tilt and curve.
     logs = np.log(light)
     falloff = np.log([irradiance(lamp, view.surface_mm(points)) for lamp in view.lamps_mm]).astype(np.float32)
-    for each, ratio, lamp in zip(
-        light, logs - logs.mean(axis=0), falloff - falloff.mean(axis=0), strict=True
-    ):
+    for each, ratio, lamp in zip(light, logs - logs.mean(axis=0), falloff - falloff.mean(axis=0), strict=True):
         each *= np.exp(-trend.fit(ratio, lamp))
 
     albedo, slopes = _solve(light, view.lamp_slopes(points).astype(np.float32))
@@ -65,20 +59,16 @@ class _Trend:
     """Smooth surfaces fitted to the sound cells, and robust to the defects that are not yet known."""
 
     def __init__(self, rows: int, columns: int, sound: Mask | None) -> None:
-        y, x = np.meshgrid(
-            *(np.linspace(-1, 1, size, dtype=np.float32) for size in (rows, columns)), indexing="ij"
-        )
+        y, x = np.meshgrid(*(np.linspace(-1, 1, size, dtype=np.float32) for size in (rows, columns)), indexing="ij")
         degree = 2 if sound is not None or max(rows, columns) < 120 else 4
-        self._terms = np.stack(
-            [x**i * y**j for i in range(degree + 1) for j in range(degree + 1 - i)]
-        ).reshape(-1, rows * columns)
+        self._terms = np.stack([x**i * y**j for i in range(degree + 1) for j in range(degree + 1 - i)]).reshape(
+            -1, rows * columns
+        )
         cells = np.arange(rows * columns) if sound is None else np.flatnonzero(sound)
         self._cells = np.random.default_rng(0).choice(cells, min(len(cells), 4000), replace=False)
 
     def fit(self, values: Floats, extra_term: Floats | None = None) -> Floats:
-        terms = (
-            self._terms if extra_term is None else np.concatenate([self._terms, extra_term.reshape(1, -1)])
-        )
+        terms = self._terms if extra_term is None else np.concatenate([self._terms, extra_term.reshape(1, -1)])
         design, wanted = terms[:, self._cells].astype(float), values.ravel()[self._cells]
         weights = np.ones(len(wanted))
         for _ in range(6):

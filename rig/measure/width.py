@@ -88,9 +88,7 @@ def _under_lamps(deficits: Floats, profiles: Profiles) -> tuple[Floats, Section,
 
     # A faint shadow's middle is mostly noise, and such a lamp lights the crack from end to end anyway.
     counted = steady > 0.6 * darkest
-    near, far = (
-        np.where(counted, side * middles + steady / darkness / 2, -np.inf).max(axis=0) for side in (-1, 1)
-    )
+    near, far = (np.where(counted, side * middles + steady / darkness / 2, -np.inf).max(axis=0) for side in (-1, 1))
     lit_strip = ((near + far) * darkness / (weights * steady).sum(axis=0)).clip(1, 1.7)
     lit_strip = 1 + (lit_strip - 1) * darkest**2 / (darkest**2 + 1)
     widths = gaussian_filter1d((weights * areas).sum(axis=0), 1.5) * lit_strip / darkness

@@ -37,12 +37,7 @@ def true_view(profile: Profile) -> View:
         distortion=truth.distortion,
     )
     return View(
-        lens,
-        profile.geometry,
-        truth.distance_mm,
-        truth.tilt_deg,
-        truth.column_radius_mm,
-        vignetting=truth.vignetting,
+        lens, profile.geometry, truth.distance_mm, truth.tilt_deg, truth.column_radius_mm, vignetting=truth.vignetting
     )
 
 
@@ -53,7 +48,7 @@ class Bench:
         self.view = view or true_view(profile)
         self.daylight = profile.simulation.daylight
         self.drives = np.zeros(4)
-        self._profile, self._fixed_scene = profile, scene
+        self.profile, self._fixed_scene = profile, scene
         self._visits = 0
         self._radiance: U16 | None = None
         self._random = np.random.default_rng(profile.simulation.seed)
@@ -65,7 +60,7 @@ class Bench:
 
     def turn_on(self, arms: Collection[Light], drive: float) -> None:
         self.drives = np.array([drive * (arm in arms) for arm in ARMS])
-        if latch := self._profile.simulation.latch_file:
+        if latch := self.profile.simulation.latch_file:
             latch.write_text("".join(arms))
 
     def all_off(self) -> None:
@@ -76,7 +71,7 @@ class Bench:
         return self._exposure_us
 
     def trigger(self) -> None:
-        truth = self._profile.simulation
+        truth = self.profile.simulation
         radiance = self._radiance = self._render() if self._radiance is None else self._radiance
         started = time.monotonic()
         self._settings_us.append(self._exposure_us)
@@ -94,48 +89,54 @@ class Bench:
         self._radiance = None
 
     def scene(self) -> Scene:
-        sensor, truth = self._profile.sensor, self._profile.simulation
-        mm_per_px = self._profile.geometry.distance_mm / truth.focal_px
+        sensor, truth = self.profile.sensor, self.profile.simulation
+        mm_per_px = self.profile.geometry.distance_mm / truth.focal_px
         size_mm = sensor.width_px * mm_per_px, sensor.height_px * mm_per_px
         return self._fixed_scene or any_scene(np.random.default_rng([truth.seed, self._visits]), size_mm)
 
     def _render(self) -> U16:
         """Through the Bayer filter, under each lamp and under daylight: 5 x height x width."""
-        width, height = self._profile.sensor.width_px, self._profile.sensor.height_px
+        width, height = self.profile.sensor.width_px, self.profile.sensor.height_px
         renderer, radiance = Renderer(self.scene(), self.view), np.empty((5, height, width), np.uint16)
-        response = self._profile.simulation.colour_response
+        response = self.profile.simulation.colour_response
 
         def window(corner: tuple[int, ...]) -> None:
             top, left = corner
             rgb = renderer.render((left, top, min(WINDOW_PX, width - left), min(WINDOW_PX, height - top)))
             for y, x in product((0, 1), (0, 1)):
                 filtered = rgb[:, y::2, x::2, y + x] * (response[y + x] * 65535 / BRIGHTEST) + 0.5
-                radiance[:, top + y : top + WINDOW_PX : 2, left + x : left + WINDOW_PX : 2] = filtered.clip(
-                    0, 65535
-                )
+                radiance[:, top + y : top + WINDOW_PX : 2, left + x : left + WINDOW_PX : 2] = filtered.clip(0, 65535)
 
         spread(window, product(range(0, height, WINDOW_PX), range(0, width, WINDOW_PX)))
         return radiance
 
     def _expose(self, radiance: U16, exposure_us: float) -> U16:
-        sensor = self._profile.sensor
-        sources = np.array([*self.drives * self._profile.simulation.arm_strengths, 2 * self.daylight])
-        electrons = (sources * BRIGHTEST / 65535 * WELLS_PER_S * FULL_WELL_E * exposure_us / 1e6).astype(
-            np.float32
-        )
+        sensor = self.profile.sensor
+        sources = np.array([*self.drives * self.profile.simulation.arm_strengths, 2 * self.daylight])
+        electrons = (sources * BRIGHTEST / 65535 * WELLS_PER_S * FULL_WELL_E * exposure_us / 1e6).astype(np.float32)
         # Each row reads a long run of noise from its own start: as good as fresh, and far quicker.
         noise = self._random.standard_normal(2**19, np.float32)
         starts = self._random.integers(0, len(noise) - sensor.width_px, sensor.height_px)
         mosaic = np.empty(radiance.shape[1:], np.uint16)
         levels = sensor.black_level, sensor.white_level
-        spread(lambda rows: _count(radiance, electrons, noise, starts, levels, rows.start, rows.stop, mosaic), bands(len(mosaic)))  # fmt: skip
+        spread(
+            lambda rows: _count(radiance, electrons, noise, starts, levels, rows.start, rows.stop, mosaic),
+            bands(len(mosaic)),
+        )
         return mosaic
 
 
 @compiled
 def _count(
-    radiance: U16, electrons: Floats, noise: Floats, starts: Floats, levels: tuple[int, int], top: int, bottom: int, mosaic: U16
-) -> None:  # fmt: skip
+    radiance: U16,
+    electrons: Floats,
+    noise: Floats,
+    starts: Floats,
+    levels: tuple[int, int],
+    top: int,
+    bottom: int,
+    mosaic: U16,
+) -> None:
     black, white = levels
     counts_per_e = np.float32((white - black) / FULL_WELL_E)
     for y in range(top, bottom):

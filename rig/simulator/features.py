@@ -21,12 +21,13 @@ def wobble(random: Generator, count: int, span: float) -> Floats:
     return smooth
 
 
-def path(
-    random: Generator, middle: Place, heading: float, length: float, jag: float, step: float = STEP_MM
-) -> Points:
+def path(random: Generator, middle: Place, heading: float, length: float, jag: float, step: float = STEP_MM) -> Points:
     """A line that wanders at every scale, as a crack does round sand, stones and stress."""
     count = max(4, int(length / step))
-    turns = sum(size * wobble(random, count, span) for span, size in ((1.2, jag), (6, 0.7 * jag), (30, 0.5 * jag + 0.04), (150, 0.12)))  # fmt: skip
+    turns = sum(
+        size * wobble(random, count, span)
+        for span, size in ((1.2, jag), (6, 0.7 * jag), (30, 0.5 * jag + 0.04), (150, 0.12))
+    )
     points = np.cumsum(step * np.stack([np.cos(heading + turns), np.sin(heading + turns)], -1), axis=0)
     centred: Points = points - points[count // 2] + middle
     return centred
@@ -54,16 +55,11 @@ def branch(random: Generator, trunk: Crack, length_mm: float) -> Crack:
     fork = int(random.uniform(0.25, 0.75) * len(trunk.points_mm))
     dx, dy = trunk.points_mm[-1] - trunk.points_mm[0]
     heading = np.arctan2(dy, dx) + random.choice([-1, 1]) * random.uniform(0.6, 1.3)
-    limb = crack(
-        random, (0, 0), heading, length_mm, max(0.05, trunk.widths_mm[fork] * random.uniform(0.5, 0.9))
-    )
+    limb = crack(random, (0, 0), heading, length_mm, max(0.05, trunk.widths_mm[fork] * random.uniform(0.5, 0.9)))
     widths = limb.widths_mm.copy()
     widths[: len(widths) // 8] = widths[len(widths) // 8]
     return Crack(
-        limb.points_mm - limb.points_mm[0] + trunk.points_mm[fork],
-        widths,
-        wall_tone=trunk.wall_tone,
-        glow=trunk.glow,
+        limb.points_mm - limb.points_mm[0] + trunk.points_mm[fork], widths, wall_tone=trunk.wall_tone, glow=trunk.glow
     )
 
 
@@ -82,11 +78,7 @@ def streak(random: Generator, middle: Place, heading: float, length_mm: float) -
 
 def seam(random: Generator, middle: Place, heading: float, length_mm: float) -> Mark:
     """The faint, dead-straight print of two formwork boards."""
-    along = (
-        np.linspace(-0.5, 0.5, int(length_mm))[:, None]
-        * length_mm
-        * np.array([np.cos(heading), np.sin(heading)])
-    )
+    along = np.linspace(-0.5, 0.5, int(length_mm))[:, None] * length_mm * np.array([np.cos(heading), np.sin(heading)])
     width_mm, tone = random.uniform(0.8, 3), random.uniform(0.7, 1.2)
     return Mark("seam", along + middle, width_mm, (tone,) * 3, width_mm * random.uniform(0.1, 0.3))
 
@@ -124,9 +116,7 @@ def hole(random: Generator, middle: Place, radius_mm: float, kind: str = "bughol
     outline, inward_mm, to_raster = _hollow(random, middle, radius_mm, 0 if tie else random.uniform(0, 0.15))
     share = inward_mm / inward_mm.max()
     depth = (
-        (4 * share).clip(max=1) * 10
-        if tie
-        else np.sqrt(1 - (1 - share) ** 2) * radius_mm * random.uniform(0.3, 1.2)
+        (4 * share).clip(max=1) * 10 if tie else np.sqrt(1 - (1 - share) ** 2) * radius_mm * random.uniform(0.3, 1.2)
     )
     tone = 1 - (4 * share).clip(max=1) * random.uniform(0, 0.5)
     return Shape(kind, to_raster, -depth.astype(np.float32), tone.astype(np.float32), outline)
@@ -140,22 +130,16 @@ def spall(random: Generator, middle: Place, radius_mm: float, depth_mm: float) -
 
     def bumps(size_mm: float) -> Floats:
         cells = [max(3, int(side / px_per_mm / size_mm)) for side in (rows, columns)]
-        return cv2.resize(
-            random.normal(size=cells).astype(np.float32), (columns, rows), interpolation=cv2.INTER_CUBIC
-        )
+        return cv2.resize(random.normal(size=cells).astype(np.float32), (columns, rows), interpolation=cv2.INTER_CUBIC)
 
     broken = 1 - np.exp(-inward_mm / random.uniform(0.4, 2.5))
     bowl = cv2.GaussianBlur(inward_mm, (0, 0), 1.5 * px_per_mm)
     bowl = 1 - (1 - bowl / bowl.max()) ** random.uniform(1.3, 3)
     ledge, rough_mm = random.uniform(0.1, 0.5), random.uniform(0.04, 0.16)
-    depth = depth_mm * (ledge + (1 - ledge) * bowl) + rough_mm * (
-        3 * bumps(6) + 1.5 * bumps(2) + 0.4 * bumps(0.7)
-    )
+    depth = depth_mm * (ledge + (1 - ledge) * bowl) + rough_mm * (3 * bumps(6) + 1.5 * bumps(2) + 0.4 * bumps(0.7))
     depth = (broken * depth).clip(0)
 
-    stones = random.uniform(
-        0, (rows, columns), (int(rows * columns / (px_per_mm * random.uniform(3, 7)) ** 2) + 2, 2)
-    )
+    stones = random.uniform(0, (rows, columns), (int(rows * columns / (px_per_mm * random.uniform(3, 7)) ** 2) + 2, 2))
     stone = KDTree(stones).query(np.indices((rows // 2, columns // 2)).transpose(1, 2, 0) * 2)[1]
     tones = np.exp(random.normal(random.uniform(-0.15, 0.2), random.uniform(0.05, 0.2), len(stones)))
     tone = np.where(inward_mm > 0, cv2.resize(tones[stone], (columns, rows)), 1)
@@ -163,9 +147,7 @@ def spall(random: Generator, middle: Place, radius_mm: float, depth_mm: float) -
     return Shape("spall", to_raster, heights.astype(np.float32), tone.astype(np.float32), outline)
 
 
-def _hollow(
-    random: Generator, middle: Place, radius_mm: float, raggedness: float
-) -> tuple[Points, Floats, Floats]:
+def _hollow(random: Generator, middle: Place, radius_mm: float, raggedness: float) -> tuple[Points, Floats, Floats]:
     """A closed outline, a raster of the distance inward from it, and the way into that raster."""
     angles = np.linspace(0, 2 * np.pi, 240, endpoint=False)
     radii = radius_mm * np.exp(raggedness * (wobble(random, 240, 18) + 0.35 * wobble(random, 240, 3)))
@@ -174,7 +156,5 @@ def _hollow(
     corner = outline.min(axis=0) - 3 / px_per_mm
     inside = np.zeros((np.ptp(outline, axis=0)[::-1] * px_per_mm).astype(int) + 7, np.uint8)
     cv2.fillPoly(inside, [np.round((outline - corner) * px_per_mm * 16).astype(np.int32)], (1,), shift=4)
-    inward_px = cv2.GaussianBlur(
-        cv2.distanceTransform(inside, cv2.DIST_L2, cv2.DIST_MASK_PRECISE), (0, 0), 0.8
-    )
+    inward_px = cv2.GaussianBlur(cv2.distanceTransform(inside, cv2.DIST_L2, cv2.DIST_MASK_PRECISE), (0, 0), 0.8)
     return outline, (inward_px - 0.8).clip(0) / px_per_mm, np.c_[px_per_mm * np.eye(2), -px_per_mm * corner]

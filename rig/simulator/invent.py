@@ -10,18 +10,7 @@ from rig.simulator import features
 from rig.simulator.features import Place
 from rig.simulator.scene import Crack, Finish, Scene
 
-LOOK_ALIKES = (
-    "pencil",
-    "streak",
-    "seam",
-    "fin",
-    "joint",
-    "tie hole",
-    "bugholes",
-    "algae",
-    "damp",
-    "brushing",
-)
+LOOK_ALIKES = ("pencil", "streak", "seam", "fin", "joint", "tie hole", "bugholes", "algae", "damp", "brushing")
 
 
 def log_uniform(random: Generator, low: float, high: float) -> float:

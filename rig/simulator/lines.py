@@ -18,20 +18,18 @@ def draw_mark(mark: Mark, points_px: Points, sight: Sight, albedo: Floats) -> No
     widths = np.full(len(points_px), mark.width_mm + 4 * mark.softness_mm)
     rows, columns, (offset, _, _, _, pixel_mm) = _beside(mark.points_mm, widths, points_px, sight)
     edge_mm = np.maximum(pixel_mm, 4 * mark.softness_mm)
-    covered = ((mark.width_mm / 2 - abs(offset)) / edge_mm + 0.5).clip(
-        0, np.minimum(1, mark.width_mm / pixel_mm)
-    )
+    covered = ((mark.width_mm / 2 - abs(offset)) / edge_mm + 0.5).clip(0, np.minimum(1, mark.width_mm / pixel_mm))
     albedo[rows, columns] *= 1 + covered[:, None] * (np.array(mark.tint) - 1)
 
 
 def draw_crack(crack: Crack, points_px: Points, sight: Sight, shade: Floats) -> None:
     rows, columns, beside = _beside(crack.points_mm, crack.widths_mm, points_px, sight)
-    _shade_slot(rows, columns, beside, sight.slopes, crack.depth_mm, crack.wall_tone, crack.floor_tone, crack.glow, shade)  # fmt: skip
+    _shade_slot(
+        rows, columns, beside, sight.slopes, crack.depth_mm, crack.wall_tone, crack.floor_tone, crack.glow, shade
+    )
 
 
-def _beside(
-    points_mm: Points, widths_mm: Floats, points_px: Points, sight: Sight
-) -> tuple[Array, Array, Floats]:
+def _beside(points_mm: Points, widths_mm: Floats, points_px: Points, sight: Sight) -> tuple[Array, Array, Floats]:
     """The pixels near a line, and for each its signed offset, the width there, the normal and its own size."""
     left, top, width, height = sight.window
     local = points_px - (left, top)
@@ -54,9 +52,7 @@ def _beside(
 
 
 @compiled
-def _nearest_segments(
-    points_mm: Points, points_px: Points, reach_px: int, surface_mm: Floats, nearest: Array
-) -> None:
+def _nearest_segments(points_mm: Points, points_px: Points, reach_px: int, surface_mm: Floats, nearest: Array) -> None:
     height, width = nearest.shape
     best = np.full(nearest.shape, 1e9, np.float32)
     for segment in range(len(points_mm) - 1):

@@ -20,8 +20,7 @@ def paint(random: Generator, photo: U8, cracks: int, formwork: bool) -> tuple[U8
     side = len(photo)
     grey = cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY).astype(np.float32)
     grain = max(
-        0.01,
-        float((cv2.GaussianBlur(grey, (0, 0), 0.8) - cv2.GaussianBlur(grey, (0, 0), 4)).std() / grey.mean()),
+        0.01, float((cv2.GaussianBlur(grey, (0, 0), 0.8) - cv2.GaussianBlur(grey, (0, 0), 4)).std() / grey.mean())
     )
     tone = np.ones((side, side), np.float32)
     if formwork:
@@ -35,7 +34,14 @@ def paint(random: Generator, photo: U8, cracks: int, formwork: bool) -> tuple[U8
             random.uniform(0.12, 0.88, 2) * side,
             side * random.choice([2.5, 2.5, random.uniform(0.4, 1.5)]),
         )
-        line = path(random, (middle[0], middle[1]), random.uniform(0, 7), length, random.uniform(0.16, 0.55), random.uniform(0.6, 1.4))  # fmt: skip
+        line = path(
+            random,
+            (middle[0], middle[1]),
+            random.uniform(0, 7),
+            length,
+            random.uniform(0.16, 0.55),
+            random.uniform(0.6, 1.4),
+        )
         if lines and random.random() < 0.6:
             line += lines[0][len(lines[0]) // 2 + random.integers(-20, 20)] - line[0]
         lines.append(line)
@@ -47,10 +53,7 @@ def paint(random: Generator, photo: U8, cracks: int, formwork: bool) -> tuple[U8
 def _stroke(line: Points, widths_px: Floats, strengths: Floats, side: int) -> Floats:
     canvas = np.zeros((FINE * side, FINE * side), np.uint8)
     points = np.round((line + 0.5) * FINE - 0.5).astype(int).tolist()
-    thickness, ink = (
-        np.round(widths_px * FINE).clip(1).astype(int).tolist(),
-        (255 * strengths.clip(0, 1)).tolist(),
-    )
+    thickness, ink = (np.round(widths_px * FINE).clip(1).astype(int).tolist(), (255 * strengths.clip(0, 1)).tolist())
     for index in np.flatnonzero((abs(line[:-1] - side / 2) < side / 2 + 16).all(axis=1)):
         cv2.line(canvas, points[index], points[index + 1], (ink[index],), thickness[index])
     return cv2.resize(canvas, (side, side), interpolation=cv2.INTER_AREA).astype(np.float32) / 255
@@ -59,12 +62,8 @@ def _stroke(line: Points, widths_px: Floats, strengths: Floats, side: int) -> Fl
 def _crack(random: Generator, line: Points, side: int, grain: float) -> Floats:
     count = len(line)
     width_px = log_uniform(random, 0.6, 3) if random.random() < 0.8 else log_uniform(random, 3, 14)
-    swell = np.exp(
-        random.uniform(0.1, 0.45) * (0.7 * wobble(random, count, 2) + 0.7 * wobble(random, count, 14))
-    )
-    fading = 0.7 + random.uniform(0.05, 0.3) * (
-        0.7 * wobble(random, count, 2.5) + 0.7 * wobble(random, count, 16)
-    )
+    swell = np.exp(random.uniform(0.1, 0.45) * (0.7 * wobble(random, count, 2) + 0.7 * wobble(random, count, 14)))
+    fading = 0.7 + random.uniform(0.05, 0.3) * (0.7 * wobble(random, count, 2.5) + 0.7 * wobble(random, count, 16))
     focus_px = random.uniform(0.45, 1.25)
     sharp = _stroke(line, width_px * swell, fading, side)
     slot = cv2.GaussianBlur(sharp, (0, 0), focus_px)
@@ -78,25 +77,17 @@ def _crack(random: Generator, line: Points, side: int, grain: float) -> Floats:
 
     if random.random() < 0.45:  # A sunlit lip, or efflorescence.
         shift = random.normal(0, 1, 2) * (1 + width_px / 2)
-        lip = _stroke(line + shift, (1 + width_px * 0.6) * swell[::-1], fading[::-1], side) * (1 - slot).clip(
-            0
-        )
+        lip = _stroke(line + shift, (1 + width_px * 0.6) * swell[::-1], fading[::-1], side) * (1 - slot).clip(0)
         tone += cv2.GaussianBlur(lip, (0, 0), focus_px) * depth * random.uniform(0.1, 0.5)
     if random.random() < 0.4:  # Edges that have crumbled, or that damp has stained.
-        worn = _stroke(
-            line, (3 + width_px) * random.uniform(1, 3) * swell**2, wobble(random, count, 5) + 0.2, side
-        )
+        worn = _stroke(line, (3 + width_px) * random.uniform(1, 3) * swell**2, wobble(random, count, 5) + 0.2, side)
         tone *= 1 + cv2.GaussianBlur(worn, (0, 0), random.uniform(0.7, 3)) * depth * random.uniform(-0.3, 0.2)
     return tone.clip(0.03)
 
 
 def _formwork(random: Generator, side: int) -> Floats:
     """Board grain, and seams that are as dark as a crack but straight."""
-    heading = (
-        random.normal(0, 0.03) + np.pi / 2 * random.integers(2)
-        if random.random() < 0.7
-        else random.uniform(0, 7)
-    )
+    heading = random.normal(0, 0.03) + np.pi / 2 * random.integers(2) if random.random() < 0.7 else random.uniform(0, 7)
     along = np.array([np.cos(heading), np.sin(heading)])
     across, big = along[::-1] * (-1, 1), 2 * side
 
@@ -110,17 +101,12 @@ def _formwork(random: Generator, side: int) -> Floats:
     steps = np.arange(-side, side, 1.5)[:, None]
     for _ in range(random.integers(0, 4)):
         count, middle = len(steps), random.uniform(0, side, 2)
-        sway = random.uniform(0, 0.5) * wobble(random, count, 3) + random.uniform(0, 0.8) * wobble(
-            random, count, 60
-        )
+        sway = random.uniform(0, 0.5) * wobble(random, count, 3) + random.uniform(0, 0.8) * wobble(random, count, 60)
         line = middle + steps * along + sway[:, None] * across
         widths = log_uniform(random, 0.8, 7) * np.exp(random.uniform(0, 0.5) * wobble(random, count, 4))
         broken = 0.7 + random.uniform(0, 0.6) * wobble(random, count, log_uniform(random, 2, 25))
         strength = log_uniform(random, 0.06, 0.8)
-        for shift, sign in (
-            (0, -1 if random.random() < 0.85 else 0.3),
-            (1 + widths.mean(), random.uniform(-0.1, 0.3)),
-        ):
+        for shift, sign in ((0, -1 if random.random() < 0.85 else 0.3), (1 + widths.mean(), random.uniform(-0.1, 0.3))):
             mark = _stroke(line + shift * across, widths, broken, side)
             tone *= 1 + sign * strength * cv2.GaussianBlur(mark, (0, 0), random.uniform(0.5, 1.2))
         beyond = (np.indices((side, side)).T - middle) @ across > 0
@@ -134,14 +120,8 @@ def _blemishes(random: Generator, side: int) -> Floats:
     for _ in range(random.integers(1, 14)):
         angles = np.linspace(0, 2 * np.pi, 40)
         radius = min(70, 1.2 + 2.5 * random.pareto(1.2))
-        ring = (
-            radius
-            * np.exp(0.25 * wobble(random, 40, 2))[:, None]
-            * np.stack([np.cos(angles), np.sin(angles)], -1)
-        )
+        ring = radius * np.exp(0.25 * wobble(random, 40, 2))[:, None] * np.stack([np.cos(angles), np.sin(angles)], -1)
         outline = ring @ (np.eye(2) + random.normal(0, 0.25, (2, 2))) + random.uniform(0, side, 2)
         darkest = 0.2 if radius < 8 else 0.7
-        cv2.fillPoly(
-            tone, [np.round(outline * 16).astype(np.int32)], (random.uniform(darkest, 1.1),), shift=4
-        )
+        cv2.fillPoly(tone, [np.round(outline * 16).astype(np.int32)], (random.uniform(darkest, 1.1),), shift=4)
     return cv2.GaussianBlur(tone, (0, 0), random.uniform(0.5, 1.2))

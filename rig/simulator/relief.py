@@ -14,9 +14,7 @@ BOUNCE = 0.3
 """The share of light that a hollow's walls pass on to each other."""
 
 
-def draw_shape(
-    shape: Shape, outline_px: Points, sight: Sight, slopes: Floats, albedo: Floats, shade: Floats
-) -> None:
+def draw_shape(shape: Shape, outline_px: Points, sight: Sight, slopes: Floats, albedo: Floats, shade: Floats) -> None:
     left, top, width, height = sight.window
     margin = 16 + 30 * max(0, shape.height_mm.max())  # What stands proud shades the ground beside it.
     x0, y0 = (outline_px.min(axis=0) - (left, top) - margin).clip(0).astype(int)
@@ -24,7 +22,18 @@ def draw_shape(
     if x1 > x0 and y1 > y0:
         span = float(shape.height_mm.min()), float(shape.height_mm.max())
         box = x0, y0, x1, y1
-        _shade_shape(shape.to_raster, shape.height_mm, shape.tone, span, box, sight.surface_mm, sight.slopes, slopes, albedo, shade)  # fmt: skip
+        _shade_shape(
+            shape.to_raster,
+            shape.height_mm,
+            shape.tone,
+            span,
+            box,
+            sight.surface_mm,
+            sight.slopes,
+            slopes,
+            albedo,
+            shade,
+        )
 
 
 @compiled
@@ -83,19 +92,13 @@ def _shade_shape(
             # Off the axis the camera looks in aslant, so walk down its ray to the surface.
             z, step = highest, (highest - lowest) / 12
             for _ in range(4):
-                while z - step > _at(
-                    heights, to_raster, u + (z - step) * here[4, 0], v + (z - step) * here[4, 1]
-                ):
+                while z - step > _at(heights, to_raster, u + (z - step) * here[4, 0], v + (z - step) * here[4, 1]):
                     z -= step
                 step /= 4
             u, v = u + z * here[4, 0], v + z * here[4, 1]
             z = _at(heights, to_raster, u, v)
-            p = (_at(heights, to_raster, u + 0.06, v) - _at(heights, to_raster, u - 0.06, v)) / 0.12 + slopes[
-                y, x, 0
-            ]
-            q = (_at(heights, to_raster, u, v + 0.06) - _at(heights, to_raster, u, v - 0.06)) / 0.12 + slopes[
-                y, x, 1
-            ]
+            p = (_at(heights, to_raster, u + 0.06, v) - _at(heights, to_raster, u - 0.06, v)) / 0.12 + slopes[y, x, 0]
+            q = (_at(heights, to_raster, u, v + 0.06) - _at(heights, to_raster, u, v - 0.06)) / 0.12 + slopes[y, x, 1]
             upright = 1 / math.sqrt(1 + p * p + q * q)
 
             enclosed = 0.0

@@ -53,9 +53,7 @@ class _Sampler:
     def __call__(self, raster: Floats, mm_per_px: float, stretch: float = 1) -> Floats:
         angle, (x0, y0) = self.random.uniform(0, 2 * np.pi), self.random.uniform(0, SIDE, 2)
         self.cos, self.sin = float(np.cos(angle)), float(np.sin(angle))
-        x = cv2.addWeighted(
-            self.u, self.cos / mm_per_px / stretch, self.v, self.sin / mm_per_px / stretch, x0
-        )
+        x = cv2.addWeighted(self.u, self.cos / mm_per_px / stretch, self.v, self.sin / mm_per_px / stretch, x0)
         y = cv2.addWeighted(self.u, -self.sin / mm_per_px, self.v, self.cos / mm_per_px, y0)
         border = cv2.BORDER_REFLECT if raster.shape[2:] == (3,) else cv2.BORDER_WRAP
         return cv2.remap(raster, x, y, cv2.INTER_LINEAR, borderMode=border)
@@ -79,9 +77,7 @@ def sound_surface(finish: Finish, surface_mm: Floats) -> tuple[Floats, Floats]:
         albedo *= 1 + (5 * (colony + 2 * finish.algae - 2)).clip(0, 1)[..., None] * (ALGAE_TINT - 1)
 
     turned = sample(_slopes(), 0.127)
-    slopes = cv2.transform(
-        turned, finish.roughness * np.array([[sample.cos, -sample.sin], [sample.sin, sample.cos]])
-    )
+    slopes = cv2.transform(turned, finish.roughness * np.array([[sample.cos, -sample.sin], [sample.sin, sample.cos]]))
     if finish.brushing:
         across = finish.brushing * sample(_slopes(), 0.23, stretch=14)[..., 1]
         slopes += cv2.merge([-sample.sin * across, sample.cos * across])

@@ -52,14 +52,15 @@ class View:
             undistorted: Points = rays * self.lens.focal_px + self.lens.centre_px
             return undistorted
         ahead = np.c_[rays.clip(-1.2, 1.2), np.ones(len(rays))]
-        return cv2.projectPoints(
-            ahead, np.zeros(3), np.zeros(3), self.lens.matrix(), self.lens.coefficients()
-        )[0][:, 0]
+        return cv2.projectPoints(ahead, np.zeros(3), np.zeros(3), self.lens.matrix(), self.lens.coefficients())[0][:, 0]
 
     def sight(self, window: Window) -> Sight:
         """All of this is smooth, so it is worked out on a grid and interpolated."""
         left, top, width, height = window
-        xs, ys = (start - 0.5 + GRID_PX * (np.arange(size // GRID_PX + 3) - 0.5) for start, size in ((left, width), (top, height)))  # fmt: skip
+        xs, ys = (
+            start - 0.5 + GRID_PX * (np.arange(size // GRID_PX + 3) - 0.5)
+            for start, size in ((left, width), (top, height))
+        )
         pixels = np.stack(np.meshgrid(xs, ys), -1)
         flat = cv2.undistortPoints(pixels.reshape(-1, 1, 2), self.lens.matrix(), self.lens.coefficients())
         local = np.dstack([flat.reshape(pixels.shape), -np.ones(pixels.shape[:2])])

@@ -29,9 +29,7 @@ class Cache:
         if name not in makers:
             if name in originals:
                 return self._store.folder(scan_id).checked(originals[name])
-            raise NotFoundError(
-                f"The scan has no file '{name}'. Ask for one of {', '.join([*makers, *originals])}."
-            )
+            raise NotFoundError(f"The scan has no file '{name}'. Ask for one of {', '.join([*makers, *originals])}.")
         path = self._folder / f"{scan_id}-{crc32(scan.model_dump_json().encode()):08x}-{name}"
         if not path.exists():
             with self._lock:

@@ -40,9 +40,7 @@ class Settings(BaseSettings):
 
     def known_token(self) -> str:
         if not self.token and not (self.data / "token").is_file():
-            raise InputError(
-                f"There is no token in {self.data}. Start `rig serve` first, or give --data or RIG_TOKEN."
-            )
+            raise InputError(f"There is no token in {self.data}. Start `rig serve` first, or give --data or RIG_TOKEN.")
         if not (token := (self.token or (self.data / "token").read_text("utf-8-sig")).strip()):
             raise InputError(f"The token is empty. Delete {self.data / 'token'} to have a new one made.")
         return token
@@ -52,7 +50,5 @@ class Settings(BaseSettings):
 
     def known_url(self) -> str:
         if not self.url and not (self.data / "url").is_file():
-            raise InputError(
-                f"No rig has served {self.data}. Start `rig serve` first, or give --data or --url."
-            )
+            raise InputError(f"No rig has served {self.data}. Start `rig serve` first, or give --data or --url.")
         return (self.url or (self.data / "url").read_text()).strip().rstrip("/")

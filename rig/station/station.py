@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import UTC, datetime
+from functools import partial
 
 from filelock import FileLock, Timeout
 
@@ -16,15 +17,14 @@ from rig.core.errors import BusyError, CancelledError, InputError, RigError
 from rig.core.findings import Grading
 from rig.core.profile import Profile, load_calibration
 from rig.core.scan import FrameRecord, Review, Scan, ScanRequest, Status
-from rig.detect.models import Models
 from rig.grade.grading import graded
 from rig.grade.table import Table, load_table
-from rig.imaging.raw import Raw
 from rig.station.cache import Cache
 from rig.station.devices import Devices, open_devices
 from rig.station.events import Events
 from rig.station.job import Job
 from rig.station.metrics import Metrics
+from rig.station.registry import Registry
 from rig.station.settings import Settings
 from rig.station.uploads import Upload, store_uploads
 from rig.store import files
@@ -43,9 +43,7 @@ class Station:
         try:
             self._ownership.acquire(timeout=0)
         except Timeout as error:
-            raise BusyError(
-                f"Another rig is serving {settings.data}. Stop it, or give another --data."
-            ) from error
+            raise BusyError(f"Another rig is serving {settings.data}. Stop it, or give another --data.") from error
         self.devices = devices or open_devices(profile)
         self.devices.lights.all_off()  # A killed process ran no `finally`, and LEDs latch.
 
@@ -56,11 +54,7 @@ class Station:
         shutil.rmtree(self._scratch, ignore_errors=True)
         files.make_folder(self._scratch)
         self._jobs: dict[str, Job] = {}
-        self._admission, self._capturing, self._importing = (
-            threading.Lock(),
-            threading.Lock(),
-            threading.Lock(),
-        )
+        self._admission, self._capturing, self._importing = (threading.Lock(), threading.Lock(), threading.Lock())
         self._closing = False
         self._camera, self._writer, self._analyst = (
             ThreadPoolExecutor(1, name) for name in ("camera", "writer", "analyst")
@@ -84,9 +78,7 @@ class Station:
             raise BusyError("Another capture is under way. Wait until its lights are off.")
         try:
             job = self._admit(
-                lambda: self.store.create(
-                    request, simulated=self.devices.simulated, sensor=self.profile.sensor
-                )
+                lambda: self.store.create(request, simulated=self.devices.simulated, sensor=self.profile.sensor)
             )
         except BaseException:
             self._capturing.release()
@@ -123,9 +115,7 @@ class Station:
 
     def review(self, scan_id: str, review: Review) -> Scan:
         dated = review.model_copy(update={"at": datetime.now(UTC)})
-        return self.store.change(
-            scan_id, lambda scan: scan.model_copy(update={"reviews": (*scan.reviews, dated)})
-        )
+        return self.store.change(scan_id, lambda scan: scan.model_copy(update={"reviews": (*scan.reviews, dated)}))
 
     def close(self) -> None:
         self._closing = True
@@ -148,9 +138,7 @@ class Station:
 
     def _check_room(self) -> None:
         if len(self._jobs) >= MOST_RUNNING:
-            raise BusyError(
-                f"{len(self._jobs)} scans are waiting to be analysed. Try again when one is done."
-            )
+            raise BusyError(f"{len(self._jobs)} scans are waiting to be analysed. Try again when one is done.")
 
     def _watch(self, scan: Scan) -> Job:
         self._jobs[scan.id] = job = Job(scan, self.events)
@@ -174,12 +162,8 @@ class Station:
         written: list[Future[FrameRecord]] = []
         try:
             folder.write_calibration(self._calibration)
-            for shot, frame in capture(self.devices.camera, self.devices.lights, self.profile, job.report):
-                written.append(
-                    self._writer.submit(
-                        folder.write_raw, Raw(shot.light, frame.mosaic, frame.exposure_us, shot.drive)
-                    )
-                )
+            for raw in capture(self.devices.camera, self.devices.lights, self.profile, job.report):
+                written.append(self._writer.submit(folder.write_raw, raw))
         finally:
             self._capturing.release()
 
@@ -192,13 +176,11 @@ class Station:
 
     def _analyze(self, job: Job) -> None:
         job.report("develop")
-        findings = analyze(self.cache.stack(job.scan.id), Models(self.settings.models), report=job.report)
+        findings = analyze(self.cache.stack(job.scan.id), Registry(self.settings.models).active(), report=job.report)
 
         def conclude(scan: Scan) -> Scan:
             earlier = (*scan.earlier, scan.findings()) if scan.verdict else scan.earlier
-            return self._graded(
-                scan.model_copy(update={**dict(findings), "earlier": earlier, "status": Status.DONE})
-            )
+            return self._graded(scan.model_copy(update={**dict(findings), "earlier": earlier, "status": Status.DONE}))
 
         self._finish(job, self.store.change(job.scan.id, conclude))
 
@@ -210,7 +192,7 @@ class Station:
             if not isinstance(error, RigError):
                 log.exception("Scan %s failed", job.scan.id)
             try:
-                scan = self.store.change(job.scan.id, lambda scan: self._stopped(scan, error))
+                scan = self.store.change(job.scan.id, partial(self._stopped, error=error))
             except (OSError, RigError):
                 log.exception("Scan %s could not be marked as failed", job.scan.id)
                 scan = self._stopped(job.scan, error)

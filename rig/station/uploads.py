@@ -25,16 +25,11 @@ def store_uploads(
         paths = paths if len(paths) == 1 else find_frames(paths, "The upload")
         stack = with_scale(open_files(paths), mm_per_px)
         scan = store.create(
-            request,
-            imported=True,
-            is_photo=stack.is_photo,
-            simulated=stack.simulated,
-            given_mm_per_px=mm_per_px,
+            request, imported=True, is_photo=stack.is_photo, simulated=stack.simulated, given_mm_per_px=mm_per_px
         )
         lights = [None] if len(paths) == 1 else STACK_ORDER
         frames = [
-            store.folder(scan.id).adopt(light, path, path.name)
-            for light, path in zip(lights, paths, strict=True)
+            store.folder(scan.id).adopt(light, path, path.name) for light, path in zip(lights, paths, strict=True)
         ]
     return store.update(scan.id, frames=tuple(frames), captured=True)
 

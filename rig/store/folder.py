@@ -43,18 +43,12 @@ class ScanFolder:
             options = {"compression": "zstd", "compressionargs": {"level": 1}, "predictor": True}
             tifffile.imwrite(file, pairs, photometric="minisblack", planarconfig="contig", **options)  # type: ignore[arg-type]
         return FrameRecord(
-            light=raw.light,
-            exposure_us=raw.exposure_us,
-            drive=raw.drive,
-            file=path.name,
-            sha256=files.sha256(path),
+            light=raw.light, exposure_us=raw.exposure_us, drive=raw.drive, file=path.name, sha256=files.sha256(path)
         )
 
     def read_raw(self, frame: FrameRecord) -> Raw:
         pairs = tifffile.imread(self.checked(frame))
-        return Raw(
-            frame.light or Light.A, pairs.reshape(len(pairs), -1), frame.exposure_us or 1, frame.drive or 0
-        )
+        return Raw(frame.light or Light.A, pairs.reshape(len(pairs), -1), frame.exposure_us or 1, frame.drive or 0)
 
     def adopt(self, light: Light | None, source: Path, original_name: str) -> FrameRecord:
         """Keep an imported file byte for byte, under a name of our own."""
@@ -62,9 +56,7 @@ class ScanFolder:
         path = self._new_frame((light or "picture") + (suffix if suffix in IMAGE_SUFFIXES else ".bin"))
         with files.durably(path) as file, source.open("rb") as original:
             shutil.copyfileobj(original, file)
-        return FrameRecord(
-            light=light, file=path.name, sha256=files.sha256(path), original_name=original_name
-        )
+        return FrameRecord(light=light, file=path.name, sha256=files.sha256(path), original_name=original_name)
 
     def checked(self, frame: FrameRecord) -> Path:
         path = self.path / "frames" / frame.file

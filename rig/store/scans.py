@@ -42,10 +42,7 @@ class Store:
             # The count orders one rig's scans; the random part keeps apart those of two rigs, even clones.
             self._last_number += 1
             scan = Scan(
-                id=f"{self._last_number:06}-{token_hex(6)}",
-                started_at=datetime.now(UTC),
-                **dict(request),
-                **fields,
+                id=f"{self._last_number:06}-{token_hex(6)}", started_at=datetime.now(UTC), **dict(request), **fields
             )
             self._save(scan)
         return scan
@@ -71,13 +68,16 @@ class Store:
     def page(self, limit: int, before: str | None = None) -> list[Summary]:
         """Newest first. Paging by the last id seen is stable while new scans arrive."""
         start = (int(before.partition("-")[0]), before) if before else (2**62, "")
-        rows = self._query("SELECT summary FROM scans_1 WHERE (number, id) < (?, ?) ORDER BY number DESC, id DESC LIMIT ?", *start, limit)  # fmt: skip
+        rows = self._query(
+            "SELECT summary FROM scans_1 WHERE (number, id) < (?, ?) ORDER BY number DESC, id DESC LIMIT ?",
+            *start,
+            limit,
+        )
         return [Summary.model_validate_json(summary) for (summary,) in rows]
 
     def unfinished(self) -> list[str]:
         return [
-            row[0]
-            for row in self._query("SELECT id FROM scans_1 WHERE status = ? ORDER BY number", Status.RUNNING)
+            row[0] for row in self._query("SELECT id FROM scans_1 WHERE status = ? ORDER BY number", Status.RUNNING)
         ]
 
     def close(self) -> None:

@@ -17,9 +17,7 @@ def darkness_of(image: Floats) -> Floats:
     # Bright stones say little of whether a crack runs between them, and one black pit must not make a line.
     contrast = contrast.clip(-0.8, 4)
     spots = _in_grains(cv2.GaussianBlur(contrast, (0, 0), 1), floor=0.2)
-    strokes = _in_grains(
-        np.maximum.reduce([cv2.filter2D(contrast, -1, stroke) for stroke in _strokes()]), floor=0.05
-    )
+    strokes = _in_grains(np.maximum.reduce([cv2.filter2D(contrast, -1, stroke) for stroke in _strokes()]), floor=0.05)
     return crests(0.66 * spots + 0.54 * strokes)
 
 

@@ -84,7 +84,5 @@ def _distinct(lines: list[Points]) -> list[Points]:
     shadowed[other[owner[one] < owner[other]]] = True
     clear_px = 2 * np.bincount(owner, ~shadowed)
     return [
-        line
-        for line, points, clear in zip(lines, dense, clear_px, strict=True)
-        if clear > max(6, 0.6 * len(points))
+        line for line, points, clear in zip(lines, dense, clear_px, strict=True) if clear > max(6, 0.6 * len(points))
     ]

@@ -29,9 +29,7 @@ def paths_in(votes: Floats, pruning: Pruning) -> list[Points]:
         return []
     one, other = KDTree(points).query_pairs(pruning.longest_link_px, output_type="ndarray").T
     # The reciprocal of the attraction, so that the minimum tree keeps the best links.
-    cost = (((points[one] - points[other]) ** 2).sum(axis=1) + 1e-6) / np.sqrt(
-        strengths[one] * strengths[other]
-    )
+    cost = (((points[one] - points[other]) ** 2).sum(axis=1) + 1e-6) / np.sqrt(strengths[one] * strengths[other])
     tree = csgraph.minimum_spanning_tree(coo_array((cost, (one, other)), shape=(len(points),) * 2)).tocoo()
     tree.data = np.hypot(*(points[tree.row] - points[tree.col]).T) + 1e-6
     paths = _longest_paths(tree.tocsr(), pruning)
@@ -77,9 +75,7 @@ def _longest_paths(tree: Array, pruning: Pruning) -> list[list[int]]:
     far = csgraph.dijkstra(tree, directed=False, indices=roots, min_only=True)
     by_tree = np.lexsort((-far, owner))
     roots = by_tree[np.unique(owner[by_tree], return_index=True)[1]]
-    depth, parents, _ = csgraph.dijkstra(
-        tree, directed=False, indices=roots, min_only=True, return_predecessors=True
-    )
+    depth, parents, _ = csgraph.dijkstra(tree, directed=False, indices=roots, min_only=True, return_predecessors=True)
 
     parent_of, claimed, paths = parents.tolist(), {}, []
     for tip in np.argsort(-depth).tolist():
@@ -88,9 +84,7 @@ def _longest_paths(tree: Array, pruning: Pruning) -> list[list[int]]:
             path.append(parent_of[path[-1]])
         length, on_kept = depth[tip] - depth[path[-1]], claimed.get(path[-1])
         keep = (
-            length >= pruning.shortest_path_px
-            if on_kept is None
-            else on_kept and length >= pruning.shortest_branch_px
+            length >= pruning.shortest_path_px if on_kept is None else on_kept and length >= pruning.shortest_branch_px
         )
         for node in path:
             claimed.setdefault(node, bool(keep))

@@ -32,9 +32,7 @@ def vote(darkness: Floats, radius_px: int = 11, step_px: int = 5, least: float =
     votes = np.zeros(darkness.shape, np.float32)
     # In rounds, so that the cuts that wait to be counted take little memory.
     for first in range(0, len(centres), 4096):
-        parts = np.array_split(
-            centres[first : first + 4096], CORES if len(centres) - first > 4 * LANES else 1
-        )
+        parts = np.array_split(centres[first : first + 4096], CORES if len(centres) - first > 4 * LANES else 1)
         for part, cuts in zip(parts, spread(lambda part: _cuts(darkness, part, side), parts), strict=True):
             _count(cuts, part, np.float32((step_px / side) ** 2), votes)
     return votes

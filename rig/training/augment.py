@@ -5,7 +5,8 @@ import numpy as np
 from numpy.random import Generator
 
 from rig.core.arrays import U8, U16, Array, Floats
-from rig.detect.encoding import TILE_PX, Kind, encode, fit_to
+from rig.core.kinds import Kind
+from rig.detect.encoding import TILE_PX, encode, fit_to
 from rig.imaging.srgb import WHITE
 from rig.training.examples import Example
 

@@ -61,19 +61,19 @@ def find_examples(folder: Path) -> list[Example]:
         for path in sorted(folder.glob("*/[!.]*"))
         if path.suffix.lower() in IMAGE_SUFFIXES and not path.stem.endswith(COMPANIONS)
     ]
-    names = ", ".join(LABELS)
-    if not examples:
-        raise InputError(f"{folder} holds no labelled tiles. Put them in folders named {names}.")
-    if unknown := {example.label for example in examples} - set(LABELS):
-        raise InputError(
-            f"{folder} has a folder '{min(unknown)}', which is no label. Name it one of {names}."
-        )
+    check_labels(folder, {example.label for example in examples})
     return examples
 
 
-def write_example(
-    folder: Path, label: str, name: str, pixels: U8 | U16, mask: U8 | None = None, **colours: U8
-) -> None:
+def check_labels(folder: Path, labels: set[str]) -> None:
+    names = ", ".join(LABELS)
+    if not labels:
+        raise InputError(f"{folder} holds no labelled tiles. Put them in folders named {names}.")
+    if unknown := labels - set(LABELS):
+        raise InputError(f"{folder} has a folder '{min(unknown)}', which is no label. Name it one of {names}.")
+
+
+def write_example(folder: Path, label: str, name: str, pixels: U8 | U16, mask: U8 | None = None, **colours: U8) -> None:
     """`pixels` is an sRGB photo, or five linear planes. `colours` are the sRGB companions."""
     stem = folder / label / name
     stem.parent.mkdir(parents=True, exist_ok=True)

@@ -11,7 +11,8 @@ from torch import Tensor, nn
 
 from rig.core.arrays import U8, Floats
 from rig.core.errors import InputError
-from rig.detect.encoding import CHANNELS, CLASSES, Kind, as_numbers
+from rig.core.kinds import Kind
+from rig.detect.encoding import CHANNELS, CLASSES, as_numbers
 from rig.training import scout
 from rig.training.augment import SCOUT_TILE_PX, present
 from rig.training.examples import LABELS
@@ -50,9 +51,7 @@ def fit(recipe: Recipe, pool: Pool, checkpoint: Path, report: Callable[[int, flo
     if checkpoint.exists():
         saved = torch.load(checkpoint)
         if saved["recipe"] != recipe.model_dump_json():
-            raise InputError(
-                f"{checkpoint} is from a run with other options. Repeat those, or use another --out."
-            )
+            raise InputError(f"{checkpoint} is from a run with other options. Repeat those, or use another --out.")
         network.load_state_dict(saved["network"])
         optimiser.load_state_dict(saved["optimiser"])
         done = saved["done"]
@@ -63,9 +62,7 @@ def fit(recipe: Recipe, pool: Pool, checkpoint: Path, report: Callable[[int, flo
         random = np.random.default_rng([recipe.seed, step])
         examples = pool.draw(random, recipe.batch)
         shown = [present(recipe.kind, example, random) for example in examples]
-        targets = [
-            _target(recipe.kind, each.label, mask) for each, (_, mask) in zip(examples, shown, strict=True)
-        ]
+        targets = [_target(recipe.kind, each.label, mask) for each, (_, mask) in zip(examples, shown, strict=True)]
         with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
             logits = network(as_batch([tile for tile, _ in shown]))
         judge = scout.loss if recipe.kind is Kind.SCOUT else _class_loss

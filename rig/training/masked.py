@@ -24,7 +24,10 @@ def cut_masked_photo(folder: Path, photo_path: Path, mask_path: Path, seed: int)
         side = int(random.uniform(min(200, shortest), min(560, shortest)))
         top, left = random.integers(0, np.array(layers.shape[:2]) - side + 1)
         cut = layers[top : top + side, left : left + side]
-        tile, masks = (cv2.resize(part, (SCOUT_TILE_PX,) * 2, interpolation=cv2.INTER_AREA) for part in (cut[..., :3], cut[..., 3:]))  # fmt: skip
+        tile, masks = (
+            cv2.resize(part, (SCOUT_TILE_PX,) * 2, interpolation=cv2.INTER_AREA)
+            for part in (cut[..., :3], cut[..., 3:])
+        )
         cracked, spalled = masks.mean(axis=(0, 1)) / 255
         name = f"{photo_path.stem}-{number}"
         if 0.15 < spalled < 0.9:

@@ -8,7 +8,15 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 
 # Expansion, channels, repeats, stride.
-BOTTLENECKS = [(1, 16, 1, 1), (6, 24, 2, 2), (6, 32, 3, 2), (6, 64, 4, 2), (6, 96, 3, 1), (6, 160, 3, 2), (6, 320, 1, 1)]  # fmt: skip
+BOTTLENECKS = [
+    (1, 16, 1, 1),
+    (6, 24, 2, 2),
+    (6, 32, 3, 2),
+    (6, 64, 4, 2),
+    (6, 96, 3, 1),
+    (6, 160, 3, 2),
+    (6, 320, 1, 1),
+]
 MOBILENET_WEIGHTS = "timm/mobilenetv2_100.ra_in1k"
 STEM = "base.0.0.weight"
 
@@ -23,9 +31,7 @@ class Bottleneck(nn.Module):
         super().__init__()
         wide = inputs * expansion
         expand = [unit(inputs, wide)] if expansion > 1 else []
-        self.layers = nn.Sequential(
-            *expand, unit(wide, wide, 3, stride, groups=wide), unit(wide, outputs)[:2]
-        )
+        self.layers = nn.Sequential(*expand, unit(wide, wide, 3, stride, groups=wide), unit(wide, outputs)[:2])
         self.residual = stride == 1 and inputs == outputs
 
     def forward(self, x: Tensor) -> Tensor:

@@ -5,11 +5,13 @@ from pathlib import Path
 
 import litert_torch
 import torch
-from ai_edge_quantizer import quantizer, recipe
+from ai_edge_quantizer import calibrator, quantizer, recipe, recipe_manager
+from ai_edge_quantizer.utils import qsv_utils
 from torch import nn
 
 from rig.core.arrays import U8
-from rig.detect.encoding import Kind, as_numbers
+from rig.core.kinds import Kind
+from rig.detect.encoding import as_numbers
 
 
 def quantise(network: nn.Module, kind: Kind, samples: list[U8]) -> bytes:
@@ -20,6 +22,10 @@ def quantise(network: nn.Module, kind: Kind, samples: list[U8]) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "float.tflite")
         litert_torch.convert(wrapped.eval(), (torch.from_numpy(inputs[0]),)).export(str(path))
-        tool = quantizer.Quantizer(bytearray(path.read_bytes()), recipe.static_wi8_ai8())
-    ranges = tool.calibrate({"serving_default": [{"args_0": each} for each in inputs]}, num_threads=1)
-    return bytes(tool.quantize(ranges, enable_progress_report=False).quantized_model)
+        content = bytearray(path.read_bytes())
+    tool, rules = quantizer.Quantizer(content, recipe.static_wi8_ai8()), recipe_manager.RecipeManager()
+    rules.load_quantization_recipe(recipe.static_wi8_ai8())
+    # The default, a moving average of each sample's range, clips the very tiles that hold a defect.
+    ranges = calibrator.Calibrator(content, num_threads=1, qsv_update_func=qsv_utils.min_max_update)
+    ranges.calibrate({"serving_default": [{"args_0": each} for each in inputs]}, rules)
+    return bytes(tool.quantize(ranges.get_model_qsvs(), enable_progress_report=False).quantized_model)

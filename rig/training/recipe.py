@@ -9,7 +9,7 @@ from pydantic import PositiveFloat, PositiveInt
 
 from rig.core.documents import Data
 from rig.core.errors import InputError
-from rig.detect.encoding import Kind
+from rig.core.kinds import Kind
 from rig.training.examples import Example, find_examples
 
 

@@ -58,7 +58,12 @@ def target(label: str, mask: U8 | None, side_px: int) -> Floats:
         return np.array([line, spall], np.float32)[:, None, None] * np.ones((cells, cells), np.float32)
     away_px = cv2.distanceTransform((mask[0] < 192).astype(np.uint8), cv2.DIST_L2, 3)
     line_map = np.exp(-((away_px.clip(0, 10) / 2.2) ** 4))
-    maps = np.stack([cv2.resize(full, (cells, cells), interpolation=cv2.INTER_AREA) for full in (line_map, mask[1] / np.float32(255))])  # fmt: skip
+    maps = np.stack(
+        [
+            cv2.resize(full, (cells, cells), interpolation=cv2.INTER_AREA)
+            for full in (line_map, mask[1] / np.float32(255))
+        ]
+    )
     unsure = (mask[0, ::SCOUT_STRIDE_PX, ::SCOUT_STRIDE_PX] == UNSURE) & (maps[0] < 0.5)
     maps[0][unsure] = UNKNOWN
     return maps

@@ -41,15 +41,11 @@ class SoundPhotos:
         """A square of one tile at some zoom, mirrored where the tile is too small."""
         tiles = self._scenes[self._names[random.integers(len(self._names))]]
         photo = read_picture(tiles[random.integers(len(tiles))].path).srgb()
-        photo = cv2.resize(
-            photo, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC
-        )
+        photo = cv2.resize(photo, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
         return np.pad(photo, [(0, side_px), (0, side_px), (0, 0)], "symmetric")[:side_px, :side_px].copy()
 
 
-def simulate_scene(
-    folder: Path, seed: int, index: int, photos: SoundPhotos | None, exposure: float = 1
-) -> None:
+def simulate_scene(folder: Path, seed: int, index: int, photos: SoundPhotos | None, exposure: float = 1) -> None:
     """Up to four tiles of one scene, from anywhere in the frame of a rig of about the usual build."""
     random = np.random.default_rng([seed, index])
     view = View(
@@ -64,9 +60,7 @@ def simulate_scene(
     x, y = view.sight((left + TILE_PX, top + TILE_PX, 1, 1)).surface_mm[:, 0, 0]
 
     cracks = random.choice([0, 1, 2], p=[0.4, 0.48, 0.12])
-    widths_mm = [
-        log_uniform(random, *((0.05, 0.28) if random.random() < 0.55 else (0.3, 3))) for _ in range(cracks)
-    ]
+    widths_mm = [log_uniform(random, *((0.05, 0.28) if random.random() < 0.55 else (0.3, 3))) for _ in range(cracks)]
     often = ("pencil", "algae", "bugholes")
     look_alikes = [name for name in LOOK_ALIKES if random.random() < (0.2 if name in often else 0.09)]
     photo = None
@@ -74,9 +68,7 @@ def simulate_scene(
         photo = srgb.to_linear(photos.draw(random, SCOUT_TILE_PX)).astype(np.float32)
         photo *= 0.3 / photo.mean()
     size_mm = SIDE_PX * MM_PER_PX
-    scene = invent(
-        random, (size_mm, size_mm), widths_mm, int(random.random() < 0.17), look_alikes, photo, (x, y)
-    )
+    scene = invent(random, (size_mm, size_mm), widths_mm, int(random.random() < 0.17), look_alikes, photo, (x, y))
     frames = _photograph(random, Renderer(scene, view, random.uniform(0.5, 1.0)), window, exposure)
 
     def project(points_mm: Floats) -> Floats:
@@ -88,19 +80,14 @@ def simulate_scene(
         [project(spall.outline_mm) for spall in scene.spalls],
     )
     # The scout maps pencil too: a flat line is to be traced and marked, never dropped unseen.
-    lines = [line for line, _ in truth.cracks] + [
-        project(m.points_mm) for m in scene.marks if m.kind == "pencil"
-    ]
+    lines = [line for line, _ in truth.cracks] + [project(m.points_mm) for m in scene.marks if m.kind == "pencil"]
     for number, (row, column) in enumerate(TILE_PX * np.argwhere(np.ones((2, 2)))):
         label = truth.label(column, row)
         if label is None or (label == "none" and not look_alikes and random.random() < 0.6):
             continue
         tile = frames[:, row : row + TILE_PX, column : column + TILE_PX]
         colours = {"fused": srgb.to_srgb(tile.max(axis=0)), "A": srgb.to_srgb(tile[4])}
-        planes, mask = (
-            np.stack([srgb.grey(frame) for frame in tile]),
-            draw_mask(lines, truth.spalls, column, row),
-        )
+        planes, mask = (np.stack([srgb.grey(frame) for frame in tile]), draw_mask(lines, truth.spalls, column, row))
         write_example(folder, label, f"sim{seed}x{index}-{number}", planes, mask, **colours)
 
 
@@ -122,14 +109,10 @@ def _photograph(random: Generator, renderer: Renderer, window: Window, exposure:
 
 def paint_photo(folder: Path, seed: int, index: int, photos: SoundPhotos) -> None:
     random = np.random.default_rng([seed, index])
-    photo = photos.draw(
-        random, SCOUT_TILE_PX, random.choice([1, 1, random.uniform(0.6, 1), random.uniform(1, 1.5)])
-    )
+    photo = photos.draw(random, SCOUT_TILE_PX, random.choice([1, 1, random.uniform(0.6, 1), random.uniform(1, 1.5)]))
     cracks = random.choice([0, 1, 2], p=[0.25, 0.55, 0.2])
     painted, lines = paint(random, photo, cracks, formwork=random.random() < (0.4 if cracks else 0.9))
-    if lines and not any(
-        polylines.within(line, SCOUT_TILE_PX, SCOUT_TILE_PX, 32).sum() > 30 for line in lines
-    ):
+    if lines and not any(polylines.within(line, SCOUT_TILE_PX, SCOUT_TILE_PX, 32).sum() > 30 for line in lines):
         return
     mask = draw_mask(lines, [], side=SCOUT_TILE_PX)
     write_example(folder, "crack" if lines else "none", f"painted{seed}x{index}-0", painted, mask)

@@ -9,7 +9,8 @@ from safetensors.torch import save_file
 from torch import nn
 
 from rig.core.arrays import U8
-from rig.detect.encoding import CLASSES, INPUT_PX, Kind
+from rig.core.kinds import Kind
+from rig.detect.encoding import CLASSES, INPUT_PX
 from rig.detect.model import Model, describe
 from rig.training.augment import present
 from rig.training.examples import LABELS, Example

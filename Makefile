@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+TRAIN := .venv-train/bin
+
+.PHONY: run test lint test-train
+
+run: .venv/installed
+	$(BIN)/rig serve --profile simulated
+
+test: .venv/installed
+	$(BIN)/pytest
+
+# The training extra is 2 GB and pins its own LiteRT, so it has an environment of its own.
+test-train: .venv-train/installed
+	$(TRAIN)/pytest tests/training
+
+lint: .venv-train/installed
+	$(TRAIN)/ruff check
+	$(TRAIN)/ruff format --check
+	$(TRAIN)/mypy
+	$(TRAIN)/lint-imports
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@
+
+.venv-train/installed: pyproject.toml
+	$(PYTHON) -m venv .venv-train
+	$(TRAIN)/pip install --quiet --editable ".[dev,train]"
+	touch $@

@@ -1,0 +1,37 @@
+"""A scan of the simulator from capture to stack, with nothing stored: for warming up, tests and benchmarks."""
+
+from rig.analysis.develop import develop
+from rig.capture.sequence import capture
+from rig.core.calibration import Calibration, Lamp
+from rig.core.profile import Profile, load_profile
+from rig.core.progress import ignore
+from rig.core.stack import Stack
+from rig.simulator.bench import Bench, true_view
+
+
+def simulated_profile(width_px: int, height_px: int, **simulation: object) -> Profile:
+    """The simulated rig, cropped to another size or given other faults."""
+    profile = load_profile("simulated")
+    sensor = profile.sensor.model_copy(update={"width_px": width_px, "height_px": height_px})
+    return profile.model_copy(update={"sensor": sensor, "simulation": profile.simulation.model_copy(update=simulation)})
+
+
+def true_calibration(profile: Profile) -> Calibration:
+    """What a perfect calibration of the simulated rig would find, standing on its feet."""
+    truth = profile.simulation
+    red, green, blue = truth.colour_response
+    lamps = zip(profile.geometry.lamps_mm(), truth.arm_strengths, strict=True)
+    return Calibration(
+        lens=true_view(profile).lens,
+        distance_mm=profile.geometry.distance_mm,
+        scale_uncertainty=0.01,
+        white_balance=(green / red, green / blue),
+        vignetting=truth.vignetting,
+        lamps=tuple(Lamp(position_mm=position, strength=strength) for position, strength in lamps),
+    )
+
+
+def rehearse(bench: Bench, calibration: Calibration | None = None) -> Stack:
+    profile = bench.profile
+    raws = {raw.light: raw for raw in capture(bench, bench, profile, ignore)}
+    return develop(profile.sensor, calibration or true_calibration(profile), raws.__getitem__, simulated=True)

@@ -1,0 +1,83 @@
+"""`rig dataset`: making training sets."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import typer
+
+from rig.cli import options, show
+from rig.core.errors import InputError
+
+T = TypeVar("T")
+app = typer.Typer(help="Make training sets.", no_args_is_help=True)
+Out = Annotated[Path, typer.Option(help="The set's folder. Tiles are added to those already there.")]
+Photos = typer.Option(help="A labelled set of real photos, whose `none` tiles give the surface its colour.")
+
+
+@app.command()
+def scans(out: Out, data: options.Data = None) -> None:
+    """From reviewed scans. Every fifth is held back for `rig model compare`."""
+    from rig.station.settings import Settings
+    from rig.training.reviewed import cut_reviewed_scan, reviewed_scans
+
+    folder = Settings.given(data=data).data
+    if not (reviewed := list(reviewed_scans(folder, held_back=False))):
+        raise InputError(f"{folder} has no reviewed scans to train on. Confirm, reject or add defects first.")
+    _make(out, reviewed, lambda scan: cut_reviewed_scan(out, scan))
+
+
+@app.command()
+def tiles(folder: Path, out: Out) -> None:
+    """From folders named thin, thick, crack, spalling and none, holding photos, TIFFs or folders of frames."""
+    from rig.training.tiles import convert_tile, labelled_tiles
+
+    _make(out, labelled_tiles(folder), lambda path: convert_tile(out, path))
+
+
+@app.command()
+def masks(folder: Path, out: Out, seed: int = 0) -> None:
+    """From photos with masks beside them, NAME.jpg and NAME.mask.png: red is crack, other colours spall."""
+    from rig.training.masked import cut_masked_photo
+
+    if not (photos := sorted(folder.glob("*.jpg"))):
+        raise InputError(f"{folder} holds no .jpg photos. Give the folder that has them and their masks.")
+    _make(out, photos, lambda photo: cut_masked_photo(out, photo, photo.with_suffix(".mask.png"), seed))
+
+
+@app.command()
+def simulate(
+    out: Out,
+    scenes: Annotated[int, typer.Option(min=1, help="Each gives up to four tiles.")] = 4000,
+    photos: Annotated[Path | None, Photos] = None,
+    exposure: Annotated[float, typer.Option(min=0.01, help="Against the metered exposure.")] = 1.0,
+    seed: int = 0,
+) -> None:
+    """From the simulator, under five lights."""
+    from rig.training.synthesis import SoundPhotos, simulate_scene
+
+    sound = SoundPhotos(photos) if photos else None
+    _make(out, range(scenes), lambda index: simulate_scene(out, seed, index, sound, exposure))
+
+
+@app.command()
+def paint(
+    out: Out, photos: Annotated[Path, Photos], tiles: Annotated[int, typer.Option(min=1)] = 24_000, seed: int = 0
+) -> None:
+    """From real photos of sound concrete, with cracks and formwork marks painted on."""
+    from rig.training.synthesis import SoundPhotos, paint_photo
+
+    sound = SoundPhotos(photos)
+    _make(out, range(tiles), lambda index: paint_photo(out, seed, index, sound))
+
+
+def _make(out: Path, sources: Sequence[T], cut: Callable[[T], None]) -> None:
+    from rig.training.examples import find_examples
+
+    with show.progress(len(sources)) as update:
+        for source in sources:
+            cut(source)
+            update(advance=1)
+    counts = Counter(example.label for example in find_examples(out))
+    print(f"{out} holds " + ", ".join(f"{count} {label}" for label, count in sorted(counts.items())) + ".")

@@ -1,0 +1,109 @@
+from dataclasses import replace
+from io import BytesIO
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image
+
+from rig.analysis.inputs import open_input
+from rig.analysis.pipeline import analyze
+from rig.core import polylines
+from rig.detect.models import Models
+from rig.export.derived import MAKERS, Subject
+from rig.simulator import features
+from rig.simulator.invent import invent
+from rig.simulator.scene import Mark
+from rig.training.augment import turn
+from tests.helpers import crack, cracked, findings_of, grainy, rng, share_near, stack_of, true_line
+
+
+@pytest.mark.parametrize("width_mm", [0.08, 0.3, 2.5])
+def test_a_crack_is_one_measured_centre_line(width_mm):
+    truth = crack(width_mm)
+    findings = findings_of(cracked(truth))
+    (found,) = findings.cracks
+    assert (findings.verdict, findings.simulated, found.relief) == ("defects", True, True)
+    assert share_near(true_line(truth), [found.points], 1.5 + width_mm) > 0.95
+    assert found.length_px == pytest.approx(len(true_line(truth)), rel=0.04)
+    assert abs(found.width_mm - width_mm) <= found.width_uncertainty_mm
+
+
+def test_pencil_stays_in_the_record_marked_flat():
+    findings = findings_of(cracked(marks=(Mark("pencil", crack(1).points_mm, 0.5, (0.3, 0.3, 0.3)),)))
+    assert (findings.verdict, [line.relief for line in findings.cracks]) == ("review", [False])
+
+
+def test_a_spall_is_a_defect_and_its_rim_no_crack():
+    findings = findings_of(cracked(shapes=(features.spall(rng(), (0, 0), 16, 5),)))
+    assert (findings.verdict, len(findings.spalls), findings.cracks) == ("defects", 1, ())
+
+
+@pytest.mark.parametrize("look_alike", ["nothing", "streak", "damp", "algae", "seam", "fin", "joint", "bugholes", "tie hole"])
+def test_field_report_27_sound_concrete_is_sound(look_alike):
+    findings = findings_of(invent(rng(4), (67, 47), look_alikes=[look_alike]))
+    assert (findings.verdict, findings.cracks) == ("sound", ())
+
+
+def test_field_report_27_a_black_frame_is_unusable(tmp_path):
+    cv2.imwrite(tmp_path / "black.png", rng().integers(0, 3, (300, 300), np.uint8))
+    findings = analyze(open_input(tmp_path / "black.png"), Models())
+    assert findings.verdict == "unusable"
+    assert "black" in findings.reason
+
+
+def test_field_report_16_no_crack_is_found_under_transparency(tmp_path):
+    photo = np.dstack([grainy(300, 400)] * 3 + [np.full((300, 400), 255, np.uint8)])
+    cv2.polylines(photo, [np.int32(features.path(rng(), (300, 150), 1.57, 280, 0.2, 1))], False, (0, 0, 0, 255), 3)
+    Image.fromarray(photo).save(tmp_path / "seen.png")
+    photo[:, 200:, 3] = 0
+    Image.fromarray(photo).save(tmp_path / "hidden.png")
+    assert len(analyze(open_input(tmp_path / "seen.png"), Models()).cracks) == 1
+    assert analyze(open_input(tmp_path / "hidden.png"), Models()).verdict == "sound"
+
+
+def test_field_report_29_cracks_at_seams_are_reported_once_whatever_the_shift():
+    """The scout's blocks meet at x = 500, and the last tiles only part-fill the frame."""
+    across, along, last = crack(0.3, 0, (-20, -20), 55), crack(0.3, np.pi / 2, (0, 12), 36, 1), crack(0.3, np.pi / 2, (46, 8), 30, 2)
+    across = replace(across, points_mm=across.points_mm + np.array([20, 0]))
+    stack = stack_of(cracked(across, along, last), (1060, 700))
+    lengths = []
+    for shift in (0, 17, 30, 45):
+        findings = analyze(replace(stack, planes=stack.planes[:, shift // 3 :, shift : shift + 1000].copy()), Models())
+        lengths.append([found.length_mm for found in findings.cracks])
+    assert np.array(lengths) == pytest.approx(np.tile([55, 36, 30], (4, 1)), rel=0.04)
+    assert (np.ptp(lengths, axis=0) / np.mean(lengths, axis=0)).max() < 0.02
+
+
+@pytest.fixture(scope="module")
+def both():
+    scene = cracked(crack(0.25, 1.2, (-22, 0), depth_mm=0.4), shapes=(features.spall(rng(1), (13, 0), 14, 5),))
+    stack = stack_of(scene, (704, 704))
+    return stack, analyze(stack, Models())
+
+
+@settings(max_examples=8)
+@given(st.booleans(), st.booleans(), st.booleans())
+def test_results_follow_a_flip_or_quarter_turn_of_the_frames_and_their_lights(both, transpose, flip_x, flip_y):
+    stack, before = both
+    after = analyze(replace(stack, planes=turn(stack.planes, transpose, flip_x, flip_y)), Models())
+
+    def moved(points):
+        points = polylines.resample(np.array(points))[:, :: -1 if transpose else 1]
+        return np.where((flip_x, flip_y), 703 - points, points)
+
+    ((old,), (new,)), ((hollow,), (again,)) = (before.cracks, after.cracks), (before.spalls, after.spalls)
+    assert share_near(moved(old.points), [new.points], 1) > 0.97
+    assert new.width_mm == pytest.approx(old.width_mm, abs=0.005)
+    assert share_near(moved(hollow.outline), [again.outline + again.outline[:1]], 5) > 0.95
+    assert again.depth_mm == pytest.approx(hollow.depth_mm, abs=0.15)
+
+
+@pytest.mark.parametrize("name", ["stack.tiff", "stack.imagej.tiff"])
+def test_exporting_and_importing_changes_no_result(both, tmp_path, name):
+    stack, findings = both
+    MAKERS[name](Subject(stack, findings), file := BytesIO())
+    (tmp_path / name).write_bytes(file.getvalue())
+    assert analyze(open_input(tmp_path / name), Models()) == findings

@@ -1,0 +1,123 @@
+"""Scenes with known truth, and the real command and server."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import httpx
+import numpy as np
+from scipy.spatial import KDTree
+
+from rig.analysis.pipeline import analyze
+from rig.analysis.rehearsal import rehearse, simulated_profile, true_calibration
+from rig.core import polylines, shipped
+from rig.detect.models import Models
+from rig.simulator import features
+from rig.simulator.bench import Bench
+from rig.simulator.scene import Crack, Finish, Scene
+
+RIG = str(Path(sys.executable).with_name("rig"))
+TOKEN = "a-token-for-tests"
+SIZE = 640, 448
+
+
+def rng(seed=0):
+    return np.random.default_rng(seed)
+
+
+def crack(width_mm, heading=0.4, middle=(0, 0), length_mm=120, seed=0, **slot):
+    points = features.path(rng(seed), middle, heading, length_mm, jag=0.15)
+    return Crack(points, np.full(len(points), width_mm), **slot)
+
+
+def cracked(*cracks, **parts):
+    return Scene(parts.pop("finish", Finish(seed=1)), cracks, **parts)
+
+
+def bench_for(scene, size=SIZE, **simulation):
+    return Bench(simulated_profile(*size, **simulation), scene)
+
+
+def stack_of(scene, size=SIZE, **simulation):
+    return rehearse(bench_for(scene, size, **simulation))
+
+
+def findings_of(scene, size=SIZE, **simulation):
+    return analyze(stack_of(scene, size, **simulation), Models())
+
+
+def true_line(crack, size=SIZE):
+    points = polylines.resample(bench_for(None, size).view.project(crack.points_mm))
+    return points[polylines.within(points, *size)]
+
+
+def share_near(points, lines, px):
+    others = np.concatenate([polylines.resample(np.array(line)) for line in lines])
+    return (KDTree(others).query(points)[0] <= px).mean()
+
+
+def grainy(height, width, seed=0, level=150):
+    """A plain photo of sound concrete, as grey sRGB."""
+    grain = cv2.GaussianBlur(rng(seed).normal(0, 9, (height, width)), (0, 0), 0.9)
+    return (level + grain).round().astype(np.uint8)
+
+
+def save_frames(stack, folder, names="RDLUA", suffix=".png"):
+    folder.mkdir(parents=True, exist_ok=True)
+    for index, name in enumerate(names):
+        cv2.imencode(suffix, stack.colour(index)[..., ::-1])[1].tofile(folder / f"{name}{suffix}")
+    return folder
+
+
+def write_profile(folder, size=SIZE, **simulation):
+    """The shipped simulated rig, made small."""
+    text = (shipped.PROFILES / "simulated.toml").read_text()
+    text = text.replace("1344", str(size[0])).replace("896", str(size[1])).replace("simulated.json", "small.json")
+    (folder / "small.json").write_text(true_calibration(simulated_profile(*size)).model_dump_json())
+    (folder / "small.toml").write_text(text + "".join(f"{key} = {json.dumps(value)}\n" for key, value in simulation.items()))
+    return folder / "small.toml"
+
+
+def run(*words, **options):
+    return subprocess.run([RIG, *map(str, words)], capture_output=True, text=True, **options)
+
+
+def records(*words):
+    return [json.loads(line) for line in run(*words, "--json").stdout.splitlines()]
+
+
+def until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "It never happened."
+        time.sleep(0.02)
+    return result
+
+
+@dataclass
+class Daemon:
+    process: subprocess.Popen
+    url: str
+    api: httpx.Client
+    data: Path
+    greeting: str
+
+
+@contextmanager
+def serving(profile, data, token=TOKEN):
+    command = [RIG, "serve", "--profile", profile, "--data", data, "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=os.environ | {"RIG_TOKEN": token}) as process:
+        try:
+            greeting = process.stdout.readline()
+            url = (data / "url").read_text().strip()
+            headers = {"Authorization": f"Bearer {token or (data / 'token').read_text().strip()}"}
+            with httpx.Client(base_url=f"{url}/api/v1", headers=headers, timeout=120, trust_env=False) as api:
+                yield Daemon(process, url, api, data, greeting)
+        finally:
+            process.terminate()
