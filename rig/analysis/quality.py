@@ -6,6 +6,8 @@ import cv2
 import numpy as np
 
 from rig.core.arrays import U16, Floats
+from rig.core.geometry import irradiance
+from rig.imaging.contrast import shrink
 from rig.core.lights import ARMS, Light
 from rig.core.profile import Sensor
 from rig.core.stack import Stack
@@ -43,6 +45,8 @@ def _faults(stack: Stack) -> Iterator[str]:
         yield "The picture is blank. Aim at the concrete, and capture again."
     if not stack.is_photo:
         yield from _of_lamps(patches, levels)
+        if _daylight_changed(stack):
+            yield "Frame A is not the sum of the other four: the daylight changed. Close the shroud, and capture again."
     yield from _of_sharpness(patches / levels[:, None, None, None])
 
 
@@ -65,22 +69,29 @@ def _of_lamps(patches: Floats, levels: Floats) -> Iterator[str]:
     darkest, _, second, brightest = np.sort(contrast, axis=0)
     if ((brightest > 2.5) & (brightest > 2 * second) & (darkest > 0.6)).mean() > 0.003:
         yield "The surface glints as if wet, which makes cracks read too wide. Let it dry, and capture again."
-    if _mismatch(patches) > 0.06:
-        yield (
-            "Frame A is not the sum of the other four: the daylight changed, or the rig slid. "
-            "Close the shroud, hold still, and capture again."
-        )
+    grain = [(sheet - cv2.blur(sheet, (9, 9))).ravel()[::5] for sheet in patches.reshape(5, -1, patches.shape[-1])]
+    likeness = np.array([each @ grain[4] / (np.linalg.norm(each) * np.linalg.norm(grain[4]) + 1e-9) for each in grain[:4]])
+    if likeness.max() > 0.4 and likeness.min() < 0.15 * likeness.max():
+        yield "The frames show different places: the rig slid. Hold still until the last light is off, and capture again."
 
 
-def _mismatch(patches: Floats) -> float:
-    """How far A is from the best mix of the four, on the scale of a shadow and on that of the grain."""
-    from scipy.optimize import nnls
+def _daylight_changed(stack: Stack) -> bool:
+    """Up to gains, A is the sum of the four. If they were flat-fielded, each counts by its share of the light."""
+    step = max(1, max(stack.planes.shape) // 600)
+    cells = np.stack([shrink(plane[::step, ::step], 12) for plane in stack.planes]).astype(np.float32) + 1
+    places = stack.viewpoint.surface_mm((np.indices(cells.shape[1:])[::-1].transpose(1, 2, 0) + 0.5) * 12 * step)
+    lit = np.stack([irradiance(lamp, places) for lamp in stack.viewpoint.lamps_mm])
+    seen = cells[4] > 0.1 * cells[4].mean()
 
-    lights, count, side, _ = patches.shape
-    cells = patches.reshape(lights, count * side // 4, 4, side // 4, 4).mean(axis=(2, 4)).reshape(lights, -1)
-    shares = (cells[:4] / np.maximum(cells[4], 0.2 * cells[4].mean())).T
-    wanted = cells[4] / np.maximum(cells[4], 0.2 * cells[4].mean())
-    return float(np.percentile(abs(shares @ nnls(shares[::7], wanted[::7])[0] - wanted), 90))
+    def misfit(arms: Floats) -> float:
+        shares = (arms / cells[4])[:, seen].T
+        shares /= shares.mean(axis=0)
+        # Each arm is held near a quarter, or a spoilt frame would simply be left out of the sum.
+        pull = 0.5 * np.sqrt(len(shares))
+        gains = np.linalg.lstsq(np.r_[shares, pull * np.eye(4)], np.r_[np.ones(len(shares)), [pull / 4] * 4])[0]
+        return float(np.percentile(abs(shares @ gains - 1), 90))
+
+    return min(misfit(cells[:4]), misfit(cells[:4] * lit / lit.sum(axis=0))) > 0.025
 
 
 def _of_sharpness(patches: Floats) -> Iterator[str]:

@@ -73,14 +73,13 @@ def _nearest_line(stack: Stack, at: Point) -> Points | None:
         grid = (at + offsets[:, None, None] * normal + stations[:, None] * along - corner).astype(np.float32)
         strokes = cv2.remap(smooth, grid[..., 0], grid[..., 1], cv2.INTER_LINEAR)
         # A line is dark along all of the stroke, where a pore is dark along a part.
-        darkness = 1 - (strokes.mean(axis=1) + strokes.std(axis=1) / 2)
+        darkness = 1 - np.percentile(strokes, 65, axis=1)
         grain = np.median(abs(darkness - uniform_filter1d(darkness, 15)))
-        places, found = find_peaks(darkness, prominence=max(0.04, 6 * grain), width=0)
-        for depth, first, last in zip(
-            darkness[places] - np.median(darkness), found["left_ips"], found["right_ips"], strict=True
-        ):
-            middle = offsets[0] + (first + last) / 2
-            candidates.append((depth, abs(middle), at + middle * normal + stations[[0, -1], None] * along))
+        places, found = find_peaks(darkness, prominence=max(0.03, 5 * grain), width=0)
+        for place, first, last in zip(places, found["left_ips"], found["right_ips"], strict=True):
+            middle, depth = offsets[0] + (first + last) / 2, darkness[place] - np.median(darkness)
+            if depth > min(0.2, 0.015 * (last - first)):  # A stain is broad and faint.
+                candidates.append((depth, abs(middle), at + middle * normal + stations[[0, -1], None] * along))
     if not candidates:
         return None
     line: Points = max(candidates, key=lambda each: each[0] / (1 + (each[1] / 16) ** 2))[2]

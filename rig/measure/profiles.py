@@ -88,7 +88,7 @@ def _sample(planes: U16, points: Points, normals: Points, offsets_px: Floats) ->
         [
             np.concatenate(
                 [
-                    cv2.remap(plane, part[..., 0], part[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+                    cv2.remap(plane, part[..., 0], part[..., 1], cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
                     for part in parts
                 ]
             )

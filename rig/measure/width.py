@@ -11,7 +11,7 @@ from rig.measure.profiles import Profiles, half_depth_width_px
 
 OPEN_DARKNESS = 0.96
 """Of a crack's floor when it is too narrow to be seen: a few percent of the light comes back out."""
-BLUR_PX = 2.65
+BLUR_PX = 2.55
 """The half-depth width of the finest line under a lens that is just about in focus."""
 CHIP_STATIONS = 41
 """About 8 mm at the rig's scale. A bughole or a chip is shorter than half of this."""
@@ -58,12 +58,12 @@ def width_of(profiles: Profiles, clear: Mask) -> Width:
 
 
 def _in_daylight(deficits: Floats, profiles: Profiles) -> Floats:
-    """The rectangle of equal area, below a level 70% of the way from the dip to the surface.
+    """The rectangle of equal area, below a level two thirds of the way from the dip to the surface.
 
     Above that level lie the worn edges of a real crack and the halo of a camera's sharpening.
     """
     core = gaussian_filter1d(deficits, 1, axis=0)[:, abs(profiles.offsets_px) <= profiles.core_px]
-    level = 0.3 * core.max(axis=1, keepdims=True).clip(0)
+    level = 0.32 * core.max(axis=1, keepdims=True).clip(0, 1)
     widths: Floats = (core - level).clip(0).sum(axis=1) * profiles.step_px / (1 - level[:, 0])
     return widths
 
@@ -84,7 +84,7 @@ def _under_lamps(deficits: Floats, profiles: Profiles) -> tuple[Floats, Section,
     typical = np.median((weights[..., None] * deficits).sum(axis=0), axis=0)
     breadth_px, peak = half_depth_width_px(typical, offsets), float(typical.max())
     resolved = float(np.clip((breadth_px - 4) / 2, 0, 1))
-    darkness = max(0.15, resolved * peak + (1 - resolved) * OPEN_DARKNESS)
+    darkness = max(0.15, resolved * min(peak, 1) + (1 - resolved) * OPEN_DARKNESS)
 
     # A faint shadow's middle is mostly noise, and such a lamp lights the crack from end to end anyway.
     counted = steady > 0.6 * darkest
@@ -92,7 +92,7 @@ def _under_lamps(deficits: Floats, profiles: Profiles) -> tuple[Floats, Section,
     lit_strip = ((near + far) * darkness / (weights * steady).sum(axis=0)).clip(1, 1.7)
     lit_strip = 1 + (lit_strip - 1) * darkest**2 / (darkest**2 + 1)
     widths = gaussian_filter1d((weights * areas).sum(axis=0), 1.5) * lit_strip / darkness
-    share = 0.11 - 0.06 * resolved + 0.3 * float(np.median(lit_strip) - 1)
+    share = 0.13 - 0.08 * resolved + 0.3 * float(np.median(lit_strip) - 1)
     return widths, _section(steady, areas, middles, breadth_px, peak), share
 
 

@@ -25,6 +25,10 @@ def paint(random: Generator, photo: U8, cracks: int, formwork: bool) -> tuple[U8
     tone = np.ones((side, side), np.float32)
     if formwork:
         tone *= _formwork(random, side)
+        if random.random() < 0.3:
+            tone *= _tie_hole(random, side)
+    if random.random() < 0.2:
+        tone *= _scratch(random, side)
     if random.random() < 0.3:
         tone *= _blemishes(random, side)
 
@@ -101,17 +105,41 @@ def _formwork(random: Generator, side: int) -> Floats:
     steps = np.arange(-side, side, 1.5)[:, None]
     for _ in range(random.integers(0, 4)):
         count, middle = len(steps), random.uniform(0, side, 2)
-        sway = random.uniform(0, 0.5) * wobble(random, count, 3) + random.uniform(0, 0.8) * wobble(random, count, 60)
+        sway = random.uniform(0, 0.8) * wobble(random, count, random.uniform(1, 4)) + random.uniform(0, 0.8) * wobble(random, count, 60)
         line = middle + steps * along + sway[:, None] * across
-        widths = log_uniform(random, 0.8, 7) * np.exp(random.uniform(0, 0.5) * wobble(random, count, 4))
+        widths = log_uniform(random, 0.8, 12) * np.exp(random.uniform(0, 0.5) * wobble(random, count, 4))
         broken = 0.7 + random.uniform(0, 0.6) * wobble(random, count, log_uniform(random, 2, 25))
-        strength = log_uniform(random, 0.06, 0.8)
+        strength = log_uniform(random, 0.08, 1)
         for shift, sign in ((0, -1 if random.random() < 0.85 else 0.3), (1 + widths.mean(), random.uniform(-0.1, 0.3))):
             mark = _stroke(line + shift * across, widths, broken, side)
             tone *= 1 + sign * strength * cv2.GaussianBlur(mark, (0, 0), random.uniform(0.5, 1.2))
+        if random.random() < 0.4:  # Grit and torn paste along the seam.
+            spread = (1 + widths.mean() / 2) * wobble(random, count, 1)[:, None] * across
+            grit = _stroke(line + spread, widths / 2, wobble(random, count, 1.5), side)
+            tone *= 1 + random.uniform(-0.6, 0.3) * strength * cv2.GaussianBlur(grit, (0, 0), 0.7)
         beyond = (np.indices((side, side)).T - middle) @ across > 0
         tone *= 1 + random.normal(0, 0.035) * cv2.GaussianBlur(beyond.astype(np.float32), (0, 0), 1)
-    return tone
+    return tone.clip(0.03)
+
+
+def _scratch(random: Generator, side: int) -> Floats:
+    """Left by a trowel or a pipe: thin like a crack, but it does not wander."""
+    heading, steps = random.uniform(0, 7), np.arange(-1, 1, 0.01)[:, None]
+    along = np.array([np.cos(heading), np.sin(heading)]) * side * random.uniform(0.15, 1)
+    line = random.uniform(0, side, 2) + steps * along + random.normal(0, 0.03) * steps**2 * along[::-1] * (-1, 1)
+    mark = _stroke(line, np.full(200, random.uniform(0.8, 2.5)), 0.7 + 0.25 * wobble(random, 200, 4), side)
+    return 1 - log_uniform(random, 0.08, 0.5) * cv2.GaussianBlur(mark, (0, 0), random.uniform(0.5, 1.1))
+
+
+def _tie_hole(random: Generator, side: int) -> Floats:
+    """Open or plugged, it leaves a ring."""
+    angles, radius = np.linspace(0, 2 * np.pi, 200) + random.uniform(0, 7), log_uniform(random, 16, 90)
+    radii = radius + random.uniform(0, 0.9) * wobble(random, 200, 2)
+    ring = radii[:, None] * np.stack([np.cos(angles), np.sin(angles)], -1) + random.uniform(0, side, 2)
+    widths = log_uniform(random, 1, 5) * np.exp(0.4 * wobble(random, 200, 10))
+    tone = 1 - random.uniform(0.1, 0.8) * _stroke(ring, widths, 0.6 + 0.35 * wobble(random, 200, 15), side)
+    inside = cv2.fillPoly(np.zeros((side, side), np.float32), [np.round(ring).astype(np.int32)], (1,))
+    return cv2.GaussianBlur(tone * (1 + inside * random.choice([0.08, -0.08, -0.5]) * random.random()), (0, 0), 0.8)
 
 
 def _blemishes(random: Generator, side: int) -> Floats:

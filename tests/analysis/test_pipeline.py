@@ -66,7 +66,7 @@ def test_field_report_16_no_crack_is_found_under_transparency(tmp_path):
 
 def test_field_report_29_cracks_at_seams_are_reported_once_whatever_the_shift():
     """The scout's blocks meet at x = 500, and the last tiles only part-fill the frame."""
-    across, along, last = crack(0.3, 0, (-20, -20), 55), crack(0.3, np.pi / 2, (0, 12), 36, 1), crack(0.3, np.pi / 2, (46, 8), 30, 2)
+    across, along, last = crack(0.3, 0, (-20, -20), 55), crack(0.3, np.pi / 2, (0, 12), 36, 1), crack(0.3, np.pi / 2, (40, 8), 30, 2)
     across = replace(across, points_mm=across.points_mm + np.array([20, 0]))
     stack = stack_of(cracked(across, along, last), (1060, 700))
     lengths = []

@@ -31,6 +31,7 @@ def sunbeam(plane):
         (lambda plane: cv2.GaussianBlur(plane, (0, 0), 3.5), range(5), "Check the focus"),
         (lambda plane: cv2.blur(plane, (9, 9)), [1], "Hold still"),
         (lambda plane: plane * 5, [2], "clipped"),
+        (lambda plane: np.roll(plane, 150, axis=1), [3], "the rig slid"),
         (sunbeam, [4], "daylight changed"),
         (sunbeam, [0], "daylight changed"),
     ],

@@ -11,6 +11,7 @@ from rig.core.errors import InputError
 from rig.imaging import contrast, fusion
 from rig.imaging.lens import undistort
 from rig.imaging.register import register
+from rig.imaging.srgb import to_linear
 from rig.simulator.scene import Finish, Scene
 from tests.helpers import rng, stack_of
 
@@ -26,7 +27,7 @@ def test_a_plain_surface_develops_evenly_to_the_corners_despite_daylight():
 
 @pytest.mark.parametrize("colour", [(0.3, 0.3, 0.3), (0.4, 0.1, 0.1), (0.1, 0.1, 0.4)])
 def test_colours_come_out_white_balanced_and_in_order(colour):
-    seen = (stack_of(Scene(replace(PLAIN, colour=colour)), (128, 128)).colour(4).mean(axis=(0, 1)) / 255) ** 2.2
+    seen = to_linear(stack_of(Scene(replace(PLAIN, colour=colour)), (128, 128)).colour(4)).mean(axis=(0, 1))
     assert seen / seen.sum() == pytest.approx(np.array(colour) / sum(colour), abs=0.02)
 
 
