@@ -14,7 +14,8 @@ test: .venv/installed
 test-train: .venv-train/installed
 	$(TRAIN)/pytest tests/training
 
-lint: .venv-train/installed
+lint: .venv-train/installed node_modules
+	npx --no biome check
 	$(TRAIN)/ruff check
 	$(TRAIN)/ruff format --check
 	$(TRAIN)/mypy
@@ -25,7 +26,11 @@ lint: .venv-train/installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	touch $@
 
-.venv-train/installed: pyproject.toml
+.venv-train/installed: pyproject.toml constraints-train.txt
 	$(PYTHON) -m venv .venv-train
-	$(TRAIN)/pip install --quiet --editable ".[dev,train]"
+	$(TRAIN)/pip install --quiet --constraint constraints-train.txt --editable ".[check,train]"
+	touch $@
+
+node_modules: package.json
+	npm install --silent --no-package-lock
 	touch $@

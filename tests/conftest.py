@@ -33,3 +33,7 @@ def daemon(tmp_path_factory):
     folder = tmp_path_factory.mktemp("daemon")
     with serving(write_profile(folder), folder / "data") as running:
         yield running
+
+
+def pytest_addoption(parser):
+    parser.addoption("--hardware", metavar="PROFILE", help="Also run the contract tests on the attached rig.")

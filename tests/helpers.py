@@ -12,15 +12,20 @@ from pathlib import Path
 import cv2
 import httpx
 import numpy as np
+from fastapi.testclient import TestClient
 from scipy.spatial import KDTree
 
 from rig.analysis.pipeline import analyze
 from rig.analysis.rehearsal import rehearse, simulated_profile, true_calibration
+from rig.api.app import create_app
 from rig.core import polylines, shipped
 from rig.detect.models import Models
 from rig.simulator import features
 from rig.simulator.bench import Bench
 from rig.simulator.scene import Crack, Finish, Scene
+from rig.station.devices import Devices
+from rig.station.settings import Settings
+from rig.station.station import Station
 
 RIG = str(Path(sys.executable).with_name("rig"))
 TOKEN = "a-token-for-tests"
@@ -80,7 +85,9 @@ def write_profile(folder, size=SIZE, **simulation):
     text = (shipped.PROFILES / "simulated.toml").read_text()
     text = text.replace("1344", str(size[0])).replace("896", str(size[1])).replace("simulated.json", "small.json")
     (folder / "small.json").write_text(true_calibration(simulated_profile(*size)).model_dump_json())
-    (folder / "small.toml").write_text(text + "".join(f"{key} = {json.dumps(value)}\n" for key, value in simulation.items()))
+    (folder / "small.toml").write_text(
+        text + "".join(f"{key} = {json.dumps(value)}\n" for key, value in simulation.items())
+    )
     return folder / "small.toml"
 
 
@@ -121,3 +128,20 @@ def serving(profile, data, token=TOKEN):
                 yield Daemon(process, url, api, data, greeting)
         finally:
             process.terminate()
+
+
+@contextmanager
+def stationed(profile, data, devices=None, root=None):
+    """A station in this process, behind its real routes."""
+    station = Station(profile, Settings(data=data, token=TOKEN), devices, root or data / "no-such-root")
+    with TestClient(create_app(station), "http://rig/api/v1", headers={"Authorization": f"Bearer {TOKEN}"}) as api:
+        yield station, api
+
+
+def small_station(data, scene=None, size=(256, 256), **options):
+    bench = bench_for(scene, size)
+    data.mkdir(exist_ok=True)
+    (data / "designed.json").write_text(true_calibration(bench.profile).model_dump_json())
+    return stationed(
+        bench.profile.model_copy(update={"calibration": data / "designed.json"}), data, Devices(bench, bench), **options
+    )

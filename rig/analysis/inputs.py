@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from rig.analysis.develop import develop
+from rig.analysis.quality import vetted
 from rig.core.arrays import U8
 from rig.core.calibration import Lens
 from rig.core.cores import spread
@@ -109,9 +110,17 @@ def _stack_of(paths: list[Path], pictures: list[Picture], lens: Lens | None) -> 
     )
     undistorted = notes.undistorted or lens is not None
     stack = Stack(
-        planes, colour, viewpoint, notes.mm_per_px, notes.scale_uncertainty, notes.simulated, undistorted, notes.faults
+        planes,
+        colour,
+        viewpoint,
+        notes.mm_per_px,
+        notes.scale_uncertainty,
+        notes.simulated,
+        undistorted,
+        notes.fault,
+        notes.notes,
     )
-    return stack if notes.viewpoint else register(stack)  # Our own TIFFs are registered already.
+    return stack if notes.viewpoint else vetted(register(stack))  # Our own TIFFs have been through both.
 
 
 def _common_size(paths: list[Path], pictures: list[Picture]) -> tuple[int, int]:

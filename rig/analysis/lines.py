@@ -34,10 +34,8 @@ def find_lines(line_map: U8, tiles: Tiles) -> list[Points]:
 
 
 def tiles_on(points: Points, tiles: Tiles, margin_px: float = 0) -> Mask:
-    holds: Mask = polylines.within(
-        points[:: max(1, len(points) // 400)] - tiles.corners[:, None], TILE_PX, TILE_PX, -margin_px
-    ).any(axis=1)
-    return holds
+    local = points[:: max(1, len(points) // 400)] - tiles.corners[:, None]
+    return np.asarray(polylines.within(local, TILE_PX, TILE_PX, -margin_px).any(axis=1))
 
 
 def _best_stretch(gains: Floats) -> tuple[slice, float]:

@@ -5,7 +5,6 @@ from importlib.metadata import version
 import numpy as np
 
 from rig.analysis.lines import find_lines, tiles_on
-from rig.analysis.quality import fault_of
 from rig.core import polylines
 from rig.core.errors import InputError
 from rig.core.findings import Crack, Findings, Flag, Spall, Verdict
@@ -28,8 +27,8 @@ def analyze(stack: Stack, models: Models, classifier: Kind | None = None, report
     """Unless told otherwise, MCNet classifies a stack and FusedNet a photo."""
     if stack.is_photo and classifier is Kind.MCNET:
         raise InputError("MCNet needs five lights, and this is one photo. Leave the model out, or choose fusednet.")
-    if fault := fault_of(stack):
-        return _findings(stack, verdict=Verdict.UNUSABLE, reason=fault)
+    if stack.fault:
+        return _findings(stack, verdict=Verdict.UNUSABLE, reason=stack.fault)
 
     report("detect")
     pointer, judge = (models[Kind.SCOUT], models[classifier or (Kind.FUSEDNET if stack.is_photo else Kind.MCNET)])
@@ -45,8 +44,8 @@ def analyze(stack: Stack, models: Models, classifier: Kind | None = None, report
 
 def trace_only(stack: Stack) -> Findings:
     """Path voting with no model. A stack is traced in the darkest of its lights."""
-    if fault := fault_of(stack):
-        return _findings(stack, verdict=Verdict.UNUSABLE, reason=fault)
+    if stack.fault:
+        return _findings(stack, verdict=Verdict.UNUSABLE, reason=stack.fault)
     darkest = encode(Kind.SCOUT, stack.planes)[..., 0].astype(np.float32)
     return _judged(_findings(stack, cracks=measure_cracks(stack, trace_alone(darkness_of(darkest)))))
 
@@ -63,7 +62,9 @@ def trace_range(stack: Stack) -> Findings:
 
 def _findings(stack: Stack, **found: object) -> Findings:
     frame = {"width_px": stack.width_px, "height_px": stack.height_px, "mm_per_px": stack.mm_per_px}
-    return Findings.model_validate({**frame, "simulated": stack.simulated, "software": SOFTWARE, **found})
+    return Findings.model_validate(
+        {**frame, "simulated": stack.simulated, "software": SOFTWARE, "notes": stack.notes, **found}
+    )
 
 
 def _flags(tiles: Tiles, cracks: list[Crack], spalls: list[Spall]) -> list[Flag]:

@@ -1,17 +1,18 @@
 """The quality gate: reasons why a scan cannot be judged, each with what to do about it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from rig.core.arrays import U16, Floats
 from rig.core.geometry import irradiance
-from rig.imaging.contrast import shrink
 from rig.core.lights import ARMS, Light
 from rig.core.profile import Sensor
 from rig.core.stack import Stack
 from rig.detect.tiling import starts
+from rig.imaging.contrast import shrink
 from rig.imaging.raw import Raw
 from rig.imaging.srgb import WHITE
 
@@ -19,22 +20,21 @@ CLIPPED = "Much of the picture is clipped to white. Shade the surface or lower t
 PATCH_PX = 128
 
 
-def raw_faults(raw: Raw, dark: Raw, sensor: Sensor) -> list[str]:
+def raw_fault(raw: Raw, dark: Raw, sensor: Sensor) -> str | None:
     """What developing would hide."""
     lit, ambient = (each.mosaic[::16, 1::16].astype(np.float32) - sensor.black_level for each in (raw, dark))
     ambient *= raw.exposure_us / dark.exposure_us
     if raw.light is Light.A and ambient.mean() > max(0.5 * lit.mean(), 4):
-        return ["Daylight drowns the lamps. Close the shroud against the surface, and capture again."]
-    return [CLIPPED] if (lit >= 0.99 * (sensor.white_level - sensor.black_level)).mean() > 0.05 else []
+        return "Daylight drowns the lamps. Close the shroud against the surface, and capture again."
+    return CLIPPED if (lit >= 0.99 * (sensor.white_level - sensor.black_level)).mean() > 0.05 else None
 
 
-def fault_of(stack: Stack) -> str | None:
-    """The first fault, since one fault often mimics those that are checked after it."""
-    return next(_faults(stack), None)
+def vetted(stack: Stack) -> Stack:
+    """With its first fault, if it has any: one fault often mimics those that are checked after it."""
+    return replace(stack, fault=stack.fault or next(_faults(stack), None))
 
 
 def _faults(stack: Stack) -> Iterator[str]:
-    yield from stack.faults
     patches = _patches(stack.planes)
     levels = patches.mean(axis=(1, 2, 3))
     if levels.max() < 0.003 * WHITE:
@@ -62,17 +62,18 @@ def _of_lamps(patches: Floats, levels: Floats) -> Iterator[str]:
     for light, level in zip((*ARMS, Light.A), levels, strict=True):
         if level < 0.15 * np.median(levels):
             yield f"Frame {light} is dark: its lamp is dead or covered. Check that arm's cable, and capture again."
-    contrast = patches[:4] / np.maximum(patches[:4].mean(axis=(2, 3), keepdims=True), 1)
+    lit = (patches.mean(axis=(2, 3)) > 0.3 * levels[:, None]).all(axis=0)  # Not beyond a column's edge.
+    sheets = patches[:, lit if lit.any() else ~lit].reshape(5, -1, patches.shape[-1])
+    *contrast, all_on = (sheet / np.maximum(cv2.blur(sheet, (15, 15)), 1) for sheet in sheets)
     if min(abs(contrast[one] - contrast[other]).mean() for one in range(4) for other in range(one)) < 1e-5:
         yield "Two frames are the same picture, so they show no relief. Give one frame for each lamp."
     # A glint is far brighter under one lamp than under any other, and casts no shadow.
     darkest, _, second, brightest = np.sort(contrast, axis=0)
-    if ((brightest > 2.5) & (brightest > 2 * second) & (darkest > 0.6)).mean() > 0.003:
+    if ((brightest > 2.2) & (brightest > 2 * second) & (darkest > 0.6)).mean() > 0.003:
         yield "The surface glints as if wet, which makes cracks read too wide. Let it dry, and capture again."
-    grain = [(sheet - cv2.blur(sheet, (9, 9))).ravel()[::5] for sheet in patches.reshape(5, -1, patches.shape[-1])]
-    likeness = np.array([each @ grain[4] / (np.linalg.norm(each) * np.linalg.norm(grain[4]) + 1e-9) for each in grain[:4]])
+    likeness = np.nan_to_num([np.corrcoef(each.ravel()[::5], all_on.ravel()[::5])[0, 1] for each in contrast])
     if likeness.max() > 0.4 and likeness.min() < 0.15 * likeness.max():
-        yield "The frames show different places: the rig slid. Hold still until the last light is off, and capture again."
+        yield "The frames show different places: the rig slid. Hold still to the last light, and capture again."
 
 
 def _daylight_changed(stack: Stack) -> bool:

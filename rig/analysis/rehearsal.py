@@ -1,12 +1,17 @@
 """A scan of the simulator from capture to stack, with nothing stored: for warming up, tests and benchmarks."""
 
+import numpy as np
+
 from rig.analysis.develop import develop
+from rig.analysis.pipeline import analyze
 from rig.capture.sequence import capture
 from rig.core.calibration import Calibration, Lamp
 from rig.core.profile import Profile, load_profile
 from rig.core.progress import ignore
 from rig.core.stack import Stack
+from rig.detect.models import Models
 from rig.simulator.bench import Bench, true_view
+from rig.simulator.invent import invent
 
 
 def simulated_profile(width_px: int, height_px: int, **simulation: object) -> Profile:
@@ -35,3 +40,9 @@ def rehearse(bench: Bench, calibration: Calibration | None = None) -> Stack:
     profile = bench.profile
     raws = {raw.light: raw for raw in capture(bench, bench, profile, ignore)}
     return develop(profile.sensor, calibration or true_calibration(profile), raws.__getitem__, simulated=True)
+
+
+def warm_up(models: Models) -> None:
+    """Load the models and compile the loops, so that the first real scan does not wait for them."""
+    scene = invent(np.random.default_rng(0), (24, 24), [0.3], spalls=1)
+    analyze(rehearse(Bench(simulated_profile(256, 256), scene)), models)

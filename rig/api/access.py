@@ -1,45 +1,87 @@
 """Who may call. It is middleware, so that a stranger's upload is refused before it is read."""
 
-from hmac import compare_digest
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote, unquote
 
 from fastapi import APIRouter, Request, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from rig.api.depends import StationDep
 from rig.api.problems import problem
+from rig.station.tokens import Holder, Power, Tokens
 
 PREFIX = "/api/v1"
 COOKIE = "rig_token"
+MOST_JSON_BYTES = 2 * 2**20
+MOST_UPLOAD_BYTES = 2 * 2**30
+UPLOADS = "/scans/import", "/evidence"
+# The least power for each part of the API. Anything else needs VIEW to read and OPERATE to change.
+PARTS = {
+    "health": Power.NONE,
+    "session": Power.VIEW,
+    "doctor": Power.CALIBRATE,
+    "calibration": Power.CALIBRATE,
+    "tokens": Power.OWN,
+}
 router = APIRouter(tags=["access"])
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, token: str) -> None:
-        self._app, self._token = app, token.encode()
+    def __init__(self, app: ASGIApp, tokens: Tokens) -> None:
+        self._app, self._tokens = app, tokens
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        guarded = scope["type"] == "http" and scope["path"].startswith(PREFIX) and scope["path"] != f"{PREFIX}/health"
-        if guarded and not compare_digest(_offered(Request(scope)).encode(errors="replace"), self._token):
+        guarded = scope["type"] == "http" and scope["path"].startswith(f"{PREFIX}/")
+        refusal = self._refusal(Request(scope), scope["path"].removeprefix(PREFIX)) if guarded else None
+        await (refusal or self._app)(scope, receive, send)
+
+    def _refusal(self, request: Request, path: str) -> Response | None:
+        needed = PARTS.get(path.split("/")[1], Power.VIEW if request.method in ("GET", "HEAD") else Power.OPERATE)
+        held = self._tokens.power(offered(request))
+        if held is Power.NONE and needed:
             detail = "The token is missing or wrong. Send `Authorization: Bearer TOKEN`; `rig pair` shows it."
-            return await problem(401, detail, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
-        return await self._app(scope, receive, send)
+            return problem(401, detail, {"WWW-Authenticate": "Bearer"})
+        if held < needed:
+            return problem(403, f"This needs a token that may {needed.name.lower()}. Ask the rig's owner for one.")
+        if "transfer-encoding" in request.headers:
+            return problem(411, "The body's size is not stated. Send Content-Length.")
+        most = MOST_UPLOAD_BYTES if path in UPLOADS else MOST_JSON_BYTES
+        if int(request.headers.get("content-length", 0)) > most:
+            return problem(413, f"The body is over {most >> 20} MiB. Send less at a time.")
+        return None
 
 
-def _offered(request: Request) -> str:
+def offered(request: Request) -> str:
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() == "bearer":
         return token.strip()
     # SameSite does not tell ports apart, so another page on this host would get the cookie sent too.
     origin = request.headers.get("origin")
-    if origin and urlsplit(origin).netloc != request.headers.get("host"):
+    if origin and origin.partition("://")[2] != request.headers.get("host"):
         return ""
     return unquote(request.cookies.get(COOKIE, ""))
 
 
-@router.post("/session", status_code=204)
-def start_session(request: Request, response: Response) -> None:
+@router.post("/session")
+def start_session(station: StationDep, request: Request, response: Response) -> dict[str, str]:
     """Trade the token for a cookie, which pictures and event streams can carry."""
-    year_s = 365 * 24 * 3600
+    token, year_s, secure = offered(request), 365 * 24 * 3600, request.url.scheme == "https"
     response.set_cookie(
-        COOKIE, quote(_offered(request), safe=""), year_s, path=PREFIX, httponly=True, samesite="strict"
+        COOKIE, quote(token, safe=""), year_s, path=PREFIX, secure=secure, httponly=True, samesite="strict"
     )
+    return {"role": station.tokens.power(token).name.lower()}
+
+
+@router.get("/tokens")
+def list_tokens(station: StationDep) -> list[Holder]:
+    return station.tokens.holders()
+
+
+@router.post("/tokens", status_code=201)
+def grant_token(station: StationDep, holder: Holder) -> dict[str, str]:
+    """The token is shown this once."""
+    return {"token": station.tokens.grant(holder)}
+
+
+@router.delete("/tokens/{name}", status_code=204)
+def revoke_token(station: StationDep, name: str) -> None:
+    station.tokens.revoke(name)

@@ -1,5 +1,7 @@
 """Errors become responses here, all in the one shape of RFC 9457."""
 
+import errno
+import logging
 from http import HTTPStatus
 
 from fastapi import FastAPI, Request
@@ -7,13 +9,19 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from rig.core.errors import BusyError, InputError, NotFoundError, RigError, TooLargeError
+from rig.core.errors import BusyError, DiskFullError, InputError, NotFoundError, RigError, TooLargeError
 
-STATUSES = {TooLargeError: 413, InputError: 422, NotFoundError: 404, BusyError: 409, RigError: 503}
+log = logging.getLogger(__name__)
+STATUSES = {TooLargeError: 413, InputError: 422, NotFoundError: 404, BusyError: 409, DiskFullError: 507, RigError: 503}
 
 
 def problem(status: int, detail: str, headers: dict[str, str] | None = None) -> JSONResponse:
-    body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status, "detail": detail}
+    body = {
+        "type": "about:blank",
+        "title": HTTPStatus(status).phrase,
+        "status": status,
+        "detail": detail.encode(errors="replace").decode(),
+    }
     return JSONResponse(body, status, headers, media_type="application/problem+json")
 
 
@@ -22,10 +30,18 @@ def answer_errors(app: FastAPI) -> None:
     def ours(request: Request, error: RigError) -> JSONResponse:
         return problem(next(status for kind, status in STATUSES.items() if isinstance(error, kind)), str(error))
 
+    @app.exception_handler(OSError)
+    def disk(request: Request, error: OSError) -> JSONResponse:
+        log.error("%s %s failed: %s", request.method, request.url.path, error)
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        return problem(
+            507 if full else 503, f"The rig's disk failed: {error.strerror}. Free some space, or run `rig doctor`."
+        )
+
     @app.exception_handler(RequestValidationError)
     def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
         fault = error.errors()[0]
-        where = ".".join(map(str, fault["loc"])).encode(errors="replace").decode()
+        where = ".".join(map(str, fault["loc"]))
         return problem(422, f"{where}: {fault['msg']}. /docs shows what the call takes.")
 
     @app.exception_handler(HTTPException)

@@ -3,16 +3,14 @@
 import asyncio
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, File, Form, Query, Response, UploadFile
+from fastapi import APIRouter, File, Form, Header, Query, Response, UploadFile
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import FileResponse
-from pydantic import Json
+from pydantic import Field, Json
 
 from rig.api.access import PREFIX
 from rig.api.depends import StationDep
 from rig.core.documents import Data
-from rig.core.scan import ID_PATTERN, Review, Scan, ScanRequest, Summary
-from rig.measure.gauge import Reading, gauge
+from rig.core.scan import ID_PATTERN, Review, Scan, ScanRequest, Selection, Summary
 from rig.station.job import Job
 
 router = APIRouter(prefix="/scans", tags=["scans"])
@@ -20,6 +18,17 @@ Wait = Annotated[
     Literal["false", "captured", "true"],
     Query(description="Answer at once, as soon as the rig may move, or with the finished scan."),
 ]
+Key = Annotated[
+    str | None,
+    Header(
+        alias="Idempotency-Key", max_length=200, description="Sent again, it gives the same scan and takes no new one."
+    ),
+]
+
+
+class Listing(Selection):
+    limit: int = Field(50, ge=1, le=500)
+    before: str | None = Field(None, pattern=ID_PATTERN)
 
 
 class Page(Data):
@@ -38,10 +47,10 @@ async def _answer(job: Job, wait: str, response: Response) -> Scan:
 
 @router.post("", status_code=202, responses={201: {"model": Scan}})
 async def capture(
-    station: StationDep, response: Response, request: ScanRequest | None = None, wait: Wait = "false"
+    station: StationDep, response: Response, request: ScanRequest | None = None, key: Key = None, wait: Wait = "false"
 ) -> Scan:
     """Capture and analyse. 409 during another capture."""
-    return await _answer(await run_in_threadpool(station.capture, request or ScanRequest()), wait, response)
+    return await _answer(await run_in_threadpool(station.capture, request or ScanRequest(), key), wait, response)
 
 
 @router.post("/import", status_code=202, responses={201: {"model": Scan}})
@@ -53,23 +62,21 @@ async def import_files(
     ],
     mm_per_px: Annotated[float | None, Form()] = None,
     request: Annotated[Json[ScanRequest] | None, Form(description="As JSON, the body of POST /scans.")] = None,
+    key: Key = None,
     wait: Wait = "false",
 ) -> Scan:
     """Store and analyse pictures that were taken elsewhere."""
     uploads = [(file.filename or "", file.file) for file in files]
     return await _answer(
-        await run_in_threadpool(station.take_in, uploads, request or ScanRequest(), mm_per_px), wait, response
+        await run_in_threadpool(station.take_in, uploads, request or ScanRequest(), mm_per_px, key), wait, response
     )
 
 
 @router.get("")
-def list_scans(
-    station: StationDep,
-    limit: Annotated[int, Query(ge=1, le=500)] = 50,
-    before: Annotated[str | None, Query(pattern=ID_PATTERN)] = None,
-) -> Page:
+def list_scans(station: StationDep, query: Annotated[Listing, Query()]) -> Page:
     """Newest first."""
-    items = station.store.page(limit + 1, before)
+    limit = query.limit
+    items = station.store.select(Selection(**query.model_dump(exclude={"limit", "before"})), limit + 1, query.before)
     return Page(items=items[:limit], next=items[limit - 1].id if len(items) > limit else None)
 
 
@@ -84,8 +91,8 @@ async def get_scan(station: StationDep, scan_id: str, wait: bool = False) -> Sca
 
 @router.patch("/{scan_id}")
 def amend(station: StationDep, scan_id: str, changes: ScanRequest) -> Scan:
-    """Set the place, reference or grading afterwards. The grades follow."""
-    return station.amend(scan_id, changes)
+    """Set the place, reference or grading afterwards. A grading holds for all scans of the element."""
+    return station.records.amend(scan_id, changes)
 
 
 @router.post("/{scan_id}/cancel")
@@ -105,20 +112,15 @@ async def reanalyze(station: StationDep, response: Response, scan_id: str, wait:
 @router.post("/{scan_id}/reviews", status_code=201)
 def review(station: StationDep, scan_id: str, review: Review) -> Scan:
     """Confirm, reject or add a defect. For the first two, give its points as the scan has them."""
-    return station.review(scan_id, review)
+    return station.records.review(scan_id, review)
 
 
-@router.get("/{scan_id}/gauge")
-def gauge_at(station: StationDep, scan_id: str, x: float, y: float) -> Reading:
-    """The width of the crack nearest a point."""
-    return gauge(station.cache.stack(scan_id), (x, y))
+@router.delete("/{scan_id}", status_code=204)
+def delete(station: StationDep, scan_id: str, for_good: bool = False) -> None:
+    """Into the trash, from where it can be restored. Only `for_good` frees its space."""
+    station.delete(scan_id, for_good)
 
 
-@router.get("/{scan_id}/files/{name}", response_class=FileResponse)
-def get_file(station: StationDep, scan_id: str, name: str) -> FileResponse:
-    """`stack.tiff`, `fused.png`, `overlay.jpg` and more. A 404 lists all that this scan has."""
-    path = station.cache.file(scan_id, name)
-    # An upload is served as bytes whatever its name claims, so that it can never run as a page.
-    media_type = None if path.parent.name != "frames" else "application/octet-stream"
-    headers = {"Cache-Control": "private, no-cache", "X-Content-Type-Options": "nosniff"}
-    return FileResponse(path, headers=headers, media_type=media_type, filename=name, content_disposition_type="inline")
+@router.post("/{scan_id}/restore")
+def restore(station: StationDep, scan_id: str) -> Scan:
+    return station.store.restore(scan_id)

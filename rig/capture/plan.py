@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from rig.core.lights import ARMS, Light
+from rig.hardware.lights import WHITE, Colour
 
 ALL_ON_DRIVE = 0.5
 """Four arms at half drive give twice the light of one at full drive, which is what Eq. 2 assumes."""
@@ -12,6 +13,7 @@ ALL_ON_DRIVE = 0.5
 class Shot:
     light: Light
     exposure_us: float
+    colour: Colour = WHITE
 
     @property
     def arms(self) -> tuple[Light, ...]:

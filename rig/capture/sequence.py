@@ -22,7 +22,7 @@ def capture(camera: Camera, lights: Lights, profile: Profile, report: Report) ->
 
 
 def take(camera: Camera, lights: Lights, shot: Shot) -> Raw:
-    with lit(lights, shot.arms, shot.drive):
+    with lit(lights, shot.arms, shot.drive, shot.colour):
         frame = grab(camera, shot.exposure_us)
     return Raw(shot.light, frame.mosaic, frame.exposure_us, shot.drive)
 

@@ -10,7 +10,7 @@ import typer
 
 from rig.cli import options, show
 from rig.core.errors import InputError
-from rig.core.progress import Report
+from rig.core.progress import Report, ignore
 
 if TYPE_CHECKING:
     from rig.core.findings import Findings
@@ -36,6 +36,10 @@ def analyze(
     element: options.Element = None,
     exposure: options.Exposure = None,
     out: options.Out = None,
+    cluster: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="A Dask scheduler. The paths are then archives that `rig sync` made."),
+    ] = None,
     data: options.Data = None,
     json: options.Json = False,
 ) -> None:
@@ -45,6 +49,7 @@ def analyze(
     from rig.core.documents import checked, read_document
     from rig.core.findings import Grading
     from rig.core.kinds import Kind
+    from rig.detect.models import Models
     from rig.grade.grading import graded
     from rig.grade.table import Table, load_table
     from rig.imaging.lens import read_lens
@@ -58,12 +63,22 @@ def analyze(
     )
     table.limits_for(grading)
 
-    def work(path: Path, report: Report) -> tuple["Stack", "Findings"]:
-        stack = open_input(path, mm_per_px, optics)
-        findings = pipeline.analyze(stack, Registry(settings.models).active(), Kind(model) if model else None, report)
-        return stack, graded(findings, table, grading)
+    models = Registry(settings.models).active()
 
-    _run(paths, work, out, json)
+    def work(path: Path, report: Report, models: Models = models) -> tuple["Stack", "Findings"]:
+        stack = open_input(path, mm_per_px, optics)
+        return stack, graded(pipeline.analyze(stack, models, Kind(model) if model else None, report), table, grading)
+
+    if cluster is None:
+        _run(paths, work, out, json)
+        return
+    options.need_extra("cluster", "distributed", "fsspec")
+    if out:
+        raise InputError("A cluster sends back records, not pictures. Leave --out away, and use --json.")
+    from rig.cli.cluster import analyses
+
+    with analyses(cluster, paths, lambda path, theirs: work(path, ignore, theirs)[1], models) as waits:
+        show.each(waits, lambda wait, report: wait().model_dump(mode="json"), json, show.findings)
 
 
 @app.command()
@@ -123,7 +138,8 @@ def _run(
         report("develop")
         stack, findings = work(path, report)
         if out:
-            from rig.export.derived import MAKERS, Subject
+            from rig.export.derived import MAKERS
+            from rig.export.layers import Subject
 
             stem = path.resolve().name if path.is_dir() else path.stem
             name = next(

@@ -1,31 +1,79 @@
 """Calling the daemon."""
 
+import ssl
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import httpx
 
 from rig.core.errors import RigError
 from rig.station.settings import Settings
+from rig.store import files
 
 
 class Client:
     def __init__(self, settings: Settings) -> None:
-        self._url, self._token = settings.known_url(), settings.known_token()
+        self._url = settings.known_url()
+        self._http = httpx.Client(
+            headers={"Authorization": f"Bearer {settings.known_token()}"},
+            timeout=httpx.Timeout(900, connect=5),
+            verify=ssl.create_default_context(cafile=settings.certificate) if self._url.startswith("https") else False,
+            trust_env=False,  # A proxy would be shown the token.
+        )
 
-    def call(self, method: str, path: str, **arguments: Any) -> httpx.Response:
+    def call(self, method: str, path: str, **arguments: Any) -> Any:
+        """The answer's JSON, if it has any."""
+        with self._stream(method, path, **arguments) as response:
+            return response.json() if response.read() else None
+
+    def download(self, path: str, target: Path, **params: object) -> None:
+        with self._stream("GET", path, params={name: value for name, value in params.items() if value}) as response:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with files.durably(target) as file:
+                file.writelines(response.iter_bytes())
+
+    @contextmanager
+    def _stream(self, method: str, path: str, **arguments: Any) -> Iterator[httpx.Response]:
         try:
-            response = httpx.request(
-                method,
-                f"{self._url}/api/v1{path}",
-                headers={"Authorization": f"Bearer {self._token}"},
-                timeout=httpx.Timeout(600, connect=5),
-                trust_env=False,  # A proxy would be shown the token.
-                **arguments,
-            )
+            with self._http.stream(method, f"{self._url}/api/v1{path}", **arguments) as response:
+                if not response.is_success:
+                    ours = response.read() and response.headers.get("content-type") == "application/problem+json"
+                    raise RigError(
+                        response.json()["detail"]
+                        if ours
+                        else f"{self._url} answered {response.status_code}. Check that it is a rig."
+                    )
+                yield response
         except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise RigError(f"No rig answers at {self._url}. Start it with `rig serve`, or give --url.") from error
-        if response.headers.get("content-type") == "application/problem+json":
-            raise RigError(response.json()["detail"])
-        if not response.is_success:
-            raise RigError(f"{self._url} answered {response.status_code}. Check that it is a rig, and read its log.")
-        return response
+            raise RigError(
+                f"No rig answers at {self._url} ({error}). Start it with `rig serve`, or give --url."
+            ) from error
+
+
+@contextmanager
+def connected(data: Path | None, url: str | None, profile: str | None = None) -> Iterator[Client]:
+    """The running daemon; or, given a profile, one of our own for as long as the command lasts."""
+    settings = Settings.given(data=data, url=url)
+    if profile is None:
+        yield Client(settings)
+        return
+
+    import socket
+
+    import uvicorn
+
+    from rig.api.app import create_app
+    from rig.core.profile import load_profile
+    from rig.station.station import Station
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        server = uvicorn.Server(uvicorn.Config(create_app(Station(load_profile(profile), settings)), log_level="error"))
+        (thread := threading.Thread(target=server.run, args=[[listener]])).start()
+        try:
+            yield Client(settings.model_copy(update={"url": f"http://127.0.0.1:{listener.getsockname()[1]}"}))
+        finally:
+            server.should_exit = True
+            thread.join()

@@ -25,6 +25,8 @@ def serve(
     data: options.Data = None,
     host: Annotated[str, typer.Option(help="0.0.0.0 lets a tablet in.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8750,
+    tls_cert: Annotated[Path | None, typer.Option(help="A PEM certificate, to serve HTTPS.", exists=True)] = None,
+    tls_key: Annotated[Path | None, typer.Option(help="Its key, unless that is in the same file.", exists=True)] = None,
 ) -> None:
     """Run the rig: its REST API, and the page for the tablet."""
     try:
@@ -40,18 +42,35 @@ def serve(
     from rig.station.settings import Settings
     from rig.station.station import Station
 
-    logging.basicConfig(level=logging.INFO, format="%(levelname)s %(name)s: %(message)s")
+    _log_to_standard_error()
     settings = Settings.given(data=data)
-    application = create_app(Station(load_profile(profile), settings))
-    name = {"0.0.0.0": f"{socket.gethostname()}.local", "::": f"{socket.gethostname()}.local"}.get(host, host)
-    url = f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}"
+    station = Station(load_profile(profile), settings)
+    station.warm_up()
+    url = f"{'https' if tls_cert else 'http'}://{options.reachable(host)}:{listener.getsockname()[1]}"
     settings.announce(url)
     if sys.stdout.isatty():
         _show_link(settings, url)
     else:
         print(f"Serving on {url}. `rig pair` prints the link with its token.", flush=True)
-    config = uvicorn.Config(application, log_level="warning", timeout_graceful_shutdown=1)
+    # No access log: polling would fill the card with it.
+    config = uvicorn.Config(
+        create_app(station),
+        log_config=None,
+        log_level="warning",
+        timeout_graceful_shutdown=3,
+        ssl_certfile=tls_cert,
+        ssl_keyfile=tls_key,
+    )
     uvicorn.Server(config).run([listener])
+
+
+def _log_to_standard_error() -> None:
+    """Words on a terminal, and a JSON object a line anywhere else."""
+    from pythonjsonlogger.json import JsonFormatter
+
+    handler, fields = logging.StreamHandler(), "%(levelname)s %(name)s: %(message)s"
+    handler.setFormatter(logging.Formatter(fields) if sys.stderr.isatty() else JsonFormatter(fields, timestamp=True))
+    logging.basicConfig(level=logging.INFO, handlers=[handler])
 
 
 @app.command()
@@ -90,16 +109,17 @@ def scan(
     from rig.station.settings import Settings
 
     client = Client(Settings.given(data=data, url=url))
-    request = {
+    request: dict[str, object] = {
         "place": {"structure": structure, "element": part, "spot": spot},
         "reference": reference,
-        "grading": {"standard": standard, "element": element and element.lower(), "exposure": exposure},
     }
+    if element or exposure:  # Otherwise the element keeps the grading that it has.
+        request["grading"] = {"standard": standard, "element": element and element.lower(), "exposure": exposure}
     with show.progress(2) as update:
         update(description="Hold still")
-        scan_id = client.call("POST", "/scans?wait=captured", json=request).json()["id"]
+        scan_id = client.call("POST", "/scans?wait=captured", json=request)["id"]
         update(description="The rig may move. Analysing", advance=1)
-        record = client.call("GET", f"/scans/{scan_id}?wait=true").json()
+        record = client.call("GET", f"/scans/{scan_id}?wait=true")
     if json:
         print(json_module.dumps(record))
     if record["status"] != "done":
@@ -109,5 +129,4 @@ def scan(
     if not json:
         show.findings(record)
     if out:
-        out.mkdir(parents=True, exist_ok=True)
-        (out / f"{scan_id}.overlay.jpg").write_bytes(client.call("GET", f"/scans/{scan_id}/files/overlay.jpg").content)
+        client.download(f"/scans/{scan_id}/files/overlay.jpg", out / f"{scan_id}.overlay.jpg")

@@ -1,9 +1,13 @@
-"""Options that several commands share."""
+"""What several commands share."""
 
+import socket
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
+
+from rig.core.errors import InputError
 
 Json = Annotated[bool, Option("--json", help="One JSON object a line on standard output.")]
 Scale = Annotated[float | None, Option(help="The scale. Without one, no millimetres are given.")]
@@ -18,3 +22,13 @@ Url = Annotated[
 Standard = Annotated[str, Option(help="aashto, aci, en1992, or your own table: its name or its file.")]
 Element = Annotated[str | None, Option(help="reinforced or prestressed. Needed for grades.")]
 Exposure = Annotated[str | None, Option(help="As the standard names it, such as XC3. Needed for grades.")]
+
+
+def need_extra(extra: str, *modules: str) -> None:
+    if not all(map(find_spec, modules)):
+        raise InputError(f'This needs the `{extra}` extra. In the checkout: pip install ".[{extra}]"')
+
+
+def reachable(host: str) -> str:
+    """A listening address as it goes into a link."""
+    return f"{socket.gethostname()}.local" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host

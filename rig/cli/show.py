@@ -66,8 +66,8 @@ def findings(record: Record) -> None:
     name = record.get("input") or record["id"]
     console.print(f"{name}{' (simulated)' * record['simulated']}: ", end="", soft_wrap=True)
     console.print(record["verdict"] or record["status"], style=STYLES.get(record["verdict"]))
-    if record["reason"]:
-        console.print(f"  {record['reason']}")
+    for remark in filter(None, [record["reason"], *record["notes"]]):
+        console.print(f"  {remark}")
     rows = [_crack_row(number, crack) for number, crack in enumerate(record["cracks"], 1)]
     _table(["Crack", "Length", "Width", "Widest", "Grade", "Notes"], rows)
     rows = [_spall_row(number, spall) for number, spall in enumerate(record["spalls"], 1)]
@@ -82,7 +82,9 @@ def reading(record: Record) -> None:
         if record["found_at"]
         else "no crack within reach"
     )
-    console.print(f"{record['at'][0]:g},{record['at'][1]:g}: {found}")
+    console.print(
+        f"{record['at'][0]:g},{record['at'][1]:g}: {found}" + (f". {record['caution']}" if record["caution"] else "")
+    )
 
 
 def width(crack: Record) -> str:

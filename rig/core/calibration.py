@@ -1,5 +1,8 @@
 """What was measured of one rig. Every scan keeps a copy of the calibration that it used."""
 
+from datetime import datetime
+from typing import Literal
+
 import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt, field_validator
 
@@ -36,19 +39,43 @@ class Lamp(Data):
     position_mm: Position
     strength: PositiveFloat = 1
     """Its light at the centre, against the mean of the four."""
+    unevenness: tuple[tuple[PositiveFloat, ...], ...] = ((1,),)
+    """Its flat field over that of a point lamp, in cells that divide the sensor evenly."""
+
+
+class DailyCheck(Data):
+    at: datetime
+    against: Literal["card", "board"]
+    stated_mm: float
+    read_mm: float
+    passed: bool
 
 
 class Calibration(Data):
+    format: Literal[1] = 1
     lens: Lens
     distance_mm: PositiveFloat
-    scale_uncertainty: float = Field(ge=0)
+    scale_uncertainty: float = Field(0.01, ge=0)
     """A 95% half-interval, as a share of the scale."""
-    white_balance: tuple[PositiveFloat, PositiveFloat]
+    white_balance: tuple[PositiveFloat, PositiveFloat] = (1, 1)
     """Gains of red and of blue, against green."""
     vignetting: float = Field(0, ge=0)
     """Light falls as this power of the cosine of the angle off the axis."""
     lamps: tuple[Lamp, ...] = Field(min_length=4, max_length=4)
     """In the order R, D, L, U."""
+
+    missing: tuple[Literal["lens", "scale", "light"], ...] = ()
+    """The routines that are still to be done. Until then, no millimetres are given."""
+    saved_at: datetime | None = None
+    daily_check: DailyCheck | None = None
+
+    def doubt(self) -> str | None:
+        """Why its millimetres cannot be trusted, if they cannot."""
+        if self.missing:
+            return f"The rig is not calibrated. Run `rig calibrate` for: {', '.join(self.missing)}."
+        if self.daily_check and not self.daily_check.passed:
+            return "The last daily check failed. Repeat it, and if it fails again run `rig calibrate scale`."
+        return None
 
     def viewpoint(self) -> Viewpoint:
         return Viewpoint(

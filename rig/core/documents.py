@@ -34,7 +34,7 @@ def read_document(path: Path, kind: type[D]) -> D:
         raise InputError(f"{path} has a syntax error: {error}. Correct that line.") from error
 
 
-def checked(kind: type[D], **values: object) -> D:
+def checked(kind: type[D], /, **values: object) -> D:
     """Data from a command's options."""
     try:
         return kind.model_validate(values)

@@ -21,6 +21,10 @@ class BusyError(RigError):
     """The request is fine, but not now."""
 
 
+class DiskFullError(RigError):
+    """There is no room for what was asked."""
+
+
 class HardwareError(RigError):
     """The camera or the lights failed."""
 

@@ -11,6 +11,7 @@ from pydantic import Field
 from rig.core.documents import Data
 
 Point = tuple[float, float]
+Decision = Literal["confirm", "reject"]
 Element = Literal["reinforced", "prestressed"]
 
 
@@ -59,6 +60,12 @@ class Crack(Data):
     """False for a line that looks flat, such as pencil. A single photo cannot tell."""
     leaves_frame: bool
     grade: Grade | None = None
+    review: Decision | None = None
+
+    @property
+    def counts(self) -> bool:
+        """A person's word goes before the rig's."""
+        return self.review == "confirm" if self.review else self.relief is not False
 
 
 class Spall(Data):
@@ -71,6 +78,11 @@ class Spall(Data):
     volume_mm3: float | None
     leaves_frame: bool
     grade: Grade | None = None
+    review: Decision | None = None
+
+    @property
+    def counts(self) -> bool:
+        return self.review != "reject"
 
 
 class Flag(Data):
@@ -91,6 +103,8 @@ class Findings(Data):
     verdict: Verdict | None = None
     reason: str | None = None
     """Why the verdict is `unusable` or `review`, and what to do."""
+    notes: tuple[str, ...] = ()
+    """How the rig stood, and why millimetres are withheld if they are."""
     cracks: tuple[Crack, ...] = ()
     spalls: tuple[Spall, ...] = ()
     flags: tuple[Flag, ...] = ()
@@ -103,4 +117,8 @@ class Findings(Data):
 
     @property
     def real_cracks(self) -> list[Crack]:
-        return [crack for crack in self.cracks if crack.relief is not False]
+        return [crack for crack in self.cracks if crack.counts]
+
+    @property
+    def real_spalls(self) -> list[Spall]:
+        return [spall for spall in self.spalls if spall.counts]

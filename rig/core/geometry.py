@@ -12,6 +12,7 @@ from pydantic import Field, PositiveFloat
 from rig.core.arrays import Floats, Points
 from rig.core.documents import Data
 from rig.core.lights import ARM_SIDES, ARMS
+from rig.core.stance import Stance
 
 Position = tuple[float, float, float]
 
@@ -40,9 +41,23 @@ class Viewpoint(Data):
     distance_mm: PositiveFloat
     lamps_mm: tuple[Position, ...] = Field(min_length=4, max_length=4)
     """In the order R, D, L, U."""
+    stance: Stance = Stance()
+
+    def on_surface_px(self, points_px: Points) -> Floats:
+        """Where points of the image truly lie, in three dimensions, in units of `mm_per_px`."""
+        return self.stance.meet(self.surface_mm(points_px) / self.distance_mm, self.distance_mm)[0] / self.mm_per_px
+
+    def stretch(self, points_px: Points, normals: Points) -> tuple[Floats, Floats]:
+        """How much larger than `mm_per_px` says things truly are: along a line with these normals, and across it."""
+        here = self.on_surface_px(points_px)
+        along, across = (
+            self.on_surface_px(points_px + step) - here for step in (normals[..., ::-1] * (1, -1), normals)
+        )
+        lengths = np.linalg.norm(along, axis=-1)
+        return lengths, np.linalg.norm(np.cross(along, across), axis=-1) / np.maximum(lengths, 1e-9)
 
     def surface_mm(self, points_px: Points) -> Points:
-        return (points_px - np.array(self.centre_px)) * self.mm_per_px
+        return np.asarray((points_px - np.array(self.centre_px)) * self.mm_per_px)
 
     def lamp_slopes(self, points_px: Points) -> Floats:
         """Toward each lamp, the run in x and y for a unit of rise: 4 x ... x 2."""

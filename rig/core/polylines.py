@@ -6,7 +6,7 @@ from rig.core.arrays import Floats, Mask, Points
 
 
 def distances_along(points: Points) -> Floats:
-    return np.concatenate([[0], np.hypot(*np.diff(points, axis=0).T).cumsum()])
+    return np.concatenate([[0], np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()])
 
 
 def length(points: Points) -> float:
@@ -22,7 +22,20 @@ def resample(points: Points, step: float = 1.0) -> Points:
 
 def within(points: Points, width: int, height: int, margin: float = 0) -> Mask:
     """Which points lie in an image, at least `margin` from its edge."""
-    inside: Mask = (abs(points - ((width - 1) / 2, (height - 1) / 2)) <= (width / 2 - margin, height / 2 - margin)).all(
-        -1
-    )
-    return inside
+    away = abs(points - ((width - 1) / 2, (height - 1) / 2))
+    return np.asarray((away <= (width / 2 - margin, height / 2 - margin)).all(-1))
+
+
+def distances_to(points: Points, lines: list[Points]) -> Floats:
+    """From each point to the nearest of some lines."""
+    from scipy.spatial import KDTree
+
+    if not lines:
+        return np.full(len(points), np.inf)
+    away: Floats = KDTree(np.concatenate([resample(line) for line in lines])).query(points)[0]
+    return away
+
+
+def follows(line: Points, others: list[Points], reach: float = 8) -> bool:
+    """Whether most of a line runs along the others."""
+    return bool((distances_to(resample(line), others) <= reach).mean() > 0.5)

@@ -6,10 +6,10 @@ from typing import Literal, Self
 from pydantic import Field, PositiveFloat, model_validator
 
 from rig.core import shipped
-from rig.core.calibration import Calibration
+from rig.core.calibration import Calibration, Lamp, Lens
 from rig.core.documents import Data, read_document
 from rig.core.errors import InputError
-from rig.core.geometry import Geometry
+from rig.core.geometry import Geometry, Position
 
 
 class Sensor(Data):
@@ -23,6 +23,46 @@ class Sensor(Data):
     @property
     def white_level(self) -> int:
         return (1 << self.bits) - 1
+
+
+class CameraSettings(Data):
+    driver: Literal["spinnaker", "aravis", "simulator"]
+    serial: str | None = None
+    """Unless given, the first camera found."""
+    gain_db: float = Field(0, ge=0, le=27)
+    focal_length_mm: PositiveFloat = 8
+    pixel_um: PositiveFloat = 2.4
+    f_number: PositiveFloat = 8
+    nodes: dict[str, bool | int | float | str] = Field(default_factory=dict)
+    """More GenICam nodes to write, or other values for ours."""
+
+
+class Leds(Data):
+    """One chain of addressable LEDs, in which each arm is a range."""
+
+    driver: Literal["spi", "pwm"] = "spi"
+    per_arm: int = Field(30, ge=1, le=300)
+    order: str = Field("RDLU", pattern="^[RDLU]{4}$")
+    """The arms, in the order that the data passes them."""
+    colour_order: str = Field("GRB", pattern="^[RGB]{3}W?$")
+    white_ma: PositiveFloat = 60
+    """What one LED draws at full white."""
+    limit_ma: PositiveFloat = 4000
+    pwm_gpio: Literal[12, 13, 18, 19, 21] = 18
+    pwm_socket: Path = Path("/run/concrete-rig-leds/socket")
+
+    @model_validator(mode="after")
+    def _no_letter_twice(self) -> Self:
+        if any(len(set(letters)) < len(letters) for letters in (self.order, self.colour_order)):
+            raise ValueError("order and colour_order must name each letter once")
+        return self
+
+
+class Panel(Data):
+    """BCM numbers. The button connects its pin to ground."""
+
+    button_gpio: int = Field(ge=0, le=27)
+    status_gpio: int = Field(ge=0, le=27)
 
 
 class Metering(Data):
@@ -48,6 +88,7 @@ class Simulation(Data):
     vignetting: float = Field(1.5, ge=0)
     colour_response: tuple[PositiveFloat, PositiveFloat, PositiveFloat] = (0.625, 1, 0.8)
     arm_strengths: tuple[float, float, float, float] = (1.04, 0.97, 1.0, 0.99)
+    lamp_offsets_mm: tuple[Position, Position, Position, Position] = ((0, 0, 0),) * 4
     distance_mm: PositiveFloat | None = None
     """Unless given, the geometry's."""
     tilt_deg: tuple[float, float] = (0, 0)
@@ -59,13 +100,19 @@ class Simulation(Data):
 
 
 class Profile(Data):
-    driver: Literal["simulator"]
-    calibration: Path
-    """A file beside the profile, or the name of a shipped one."""
+    calibration: Path | None = None
+    """To use until the rig is calibrated: a file beside the profile, or the name of a shipped one."""
+    camera: CameraSettings
+    leds: Leds = Leds()
+    panel: Panel | None = None
     sensor: Sensor
     geometry: Geometry = Geometry()
     metering: Metering = Metering()
     simulation: Simulation = Simulation()
+
+    @property
+    def simulated(self) -> bool:
+        return self.camera.driver == "simulator"
 
     @model_validator(mode="after")
     def _exposures_in_order(self) -> Self:
@@ -74,24 +121,51 @@ class Profile(Data):
         return self
 
 
-def load_profile(name_or_file: str) -> Profile:
+def profile_path(name_or_file: str) -> Path:
     names = {path.stem: path for path in shipped.PROFILES.glob("*.toml")}
     path = names.get(name_or_file, Path(name_or_file))
     if not path.is_file():
         raise InputError(
             f"There is no profile '{name_or_file}'. Give a TOML file, or one of {', '.join(sorted(names))}."
         )
+    return path
+
+
+def load_profile(name_or_file: str) -> Profile:
+    path = profile_path(name_or_file)
     profile = read_document(path, Profile)
+    if profile.calibration is None:
+        return profile
     beside, packed = path.parent / profile.calibration, shipped.CALIBRATIONS / profile.calibration
     return profile.model_copy(update={"calibration": packed if packed.is_file() and not beside.is_file() else beside})
 
 
-def load_calibration(profile: Profile) -> Calibration:
-    calibration = read_document(profile.calibration, Calibration)
+def load_calibration(profile: Profile, own: Path | None = None) -> Calibration:
+    """The rig's `own` if it has one, else the profile's, else the design's values, which give no millimetres."""
+    path = own if own and own.exists() else profile.calibration
+    if path is None:
+        return _as_designed(profile)
+    calibration = read_document(path, Calibration)
     lens, sensor = calibration.lens, profile.sensor
     if (lens.width_px, lens.height_px) != (sensor.width_px, sensor.height_px):
         raise InputError(
-            f"{profile.calibration} is for {lens.width_px}x{lens.height_px} frames, but the profile's sensor "
-            f"is {sensor.width_px}x{sensor.height_px}. Name the calibration that was made for this sensor."
+            f"{path} is for {lens.width_px}x{lens.height_px} frames, but the profile's sensor "
+            f"is {sensor.width_px}x{sensor.height_px}. Move it away, and calibrate at this size."
         )
     return calibration
+
+
+def _as_designed(profile: Profile) -> Calibration:
+    width, height = profile.sensor.width_px, profile.sensor.height_px
+    focal_px = 1000 * profile.camera.focal_length_mm / profile.camera.pixel_um
+    return Calibration(
+        lens=Lens(
+            width_px=width,
+            height_px=height,
+            focal_px=(focal_px, focal_px),
+            centre_px=((width - 1) / 2, (height - 1) / 2),
+        ),
+        distance_mm=profile.geometry.distance_mm,
+        lamps=tuple(Lamp(position_mm=position) for position in profile.geometry.lamps_mm()),
+        missing=("lens", "scale", "light"),
+    )

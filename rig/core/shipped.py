@@ -7,4 +7,5 @@ _ROOT = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.pa
 
 PROFILES = _ROOT / "firmware_profiles"
 MODELS = _ROOT / "models"
+SYSTEMD = _ROOT / "systemd"
 CALIBRATIONS = _ROOT / "calibration"

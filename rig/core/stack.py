@@ -19,8 +19,10 @@ class Stack:
     scale_uncertainty: float = 0.0
     simulated: bool = False
     undistorted: bool = False
-    faults: tuple[str, ...] = ()
-    """Reasons not to judge it that showed in the raw frames, each with advice."""
+    fault: str | None = None
+    """Why it cannot be judged, and what to do."""
+    notes: tuple[str, ...] = ()
+    """What a reader of its measurements should know."""
 
     @property
     def is_photo(self) -> bool:

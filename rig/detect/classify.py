@@ -52,7 +52,7 @@ def classify(model: Model, stack: Stack, maps: U8 | None = None) -> Tiles:
         if kind is Kind.FUSEDNET:
             tile = srgb.to_linear(tile)
         odds = np.exp(model.logits(encode(kind, tile)))
-        return odds / odds.sum()
+        return np.asarray(odds / odds.sum())
 
     chances[doubtful] = spread(judge, places[doubtful])
     return Tiles(places, chances)

@@ -21,10 +21,10 @@ SUSPECT: Colour = (0, 158, 115)
 INK: Colour = (20, 20, 20)
 
 
-def overlay(picture: U8, findings: Findings, longest_px: int | None = None) -> U8:
-    zoom = min(1, (longest_px or np.inf) / max(picture.shape))
-    canvas = cv2.resize(picture, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
-    pen = _Pen(canvas, zoom)
+def overlay(picture: U8, findings: Findings, labels: bool = True) -> U8:
+    """The picture may be a smaller copy of the frame."""
+    canvas = picture.copy()
+    pen = _Pen(canvas, picture.shape[1] / (findings.width_px or picture.shape[1]), labels)
     key: dict[str, Colour] = {}
     for flag in findings.flags:
         if not flag.confirmed:
@@ -42,16 +42,25 @@ def overlay(picture: U8, findings: Findings, longest_px: int | None = None) -> U
     for number, crack in enumerate(findings.cracks, 1):
         key |= _draw_crack(pen, crack, findings.mm_per_px)
         if number <= 12:
-            width = " flat" if crack.relief is False else f" {crack.width_mm:.2f} mm" if crack.width_mm else ""
-            pen.label(f"C{number}{width}", np.array(crack.points[len(crack.points) * (2 + number % 3) // 6]))
-    pen.footer(findings, dict(sorted(key.items(), key=lambda entry: entry[0].replace("<", "0").replace(">", "9"))))
+            remark = (
+                " rejected"
+                if crack.review == "reject"
+                else " flat"
+                if not crack.counts
+                else f" {crack.width_mm:.2f} mm"
+                if crack.width_mm
+                else ""
+            )
+            pen.label(f"C{number}{remark}", np.array(crack.points[len(crack.points) * (2 + number % 3) // 6]))
+    if labels:
+        pen.footer(findings, dict(sorted(key.items(), key=lambda entry: entry[0].replace("<", "0").replace(">", "9"))))
     return canvas
 
 
 def _draw_crack(pen: "_Pen", crack: Crack, mm_per_px: float | None) -> dict[str, Colour]:
     points = np.array(crack.points)
-    if crack.relief is False or mm_per_px is None or not crack.widths_px:
-        name, colour = ("flat line", FLAT) if crack.relief is False else ("crack", UNSCALED)
+    if not crack.counts or mm_per_px is None or not crack.widths_px:
+        name, colour = ("no crack", FLAT) if not crack.counts else ("crack", UNSCALED)
         pen.line(points, colour)
         return {name: colour}
     names, colours = ["<0.1 mm", "0.1-0.3 mm", "0.3-1 mm", ">1 mm"], list(WIDTH_BANDS_MM.values())
@@ -64,8 +73,8 @@ def _draw_crack(pen: "_Pen", crack: Crack, mm_per_px: float | None) -> dict[str,
 class _Pen:
     """Draws in the image's coordinates, at a weight that suits the canvas."""
 
-    def __init__(self, canvas: U8, zoom: float) -> None:
-        self._canvas, self._zoom = canvas, zoom
+    def __init__(self, canvas: U8, zoom: float, labels: bool) -> None:
+        self._canvas, self._zoom, self._labels = canvas, zoom, labels
         self._unit = max(0.6, max(canvas.shape) / 1000)
 
     def line(self, points: Array, colour: Colour) -> None:
@@ -74,7 +83,8 @@ class _Pen:
 
     def label(self, text: str, at: Array) -> None:
         x, y = (at * self._zoom + 8 * self._unit).tolist()
-        self._text(text, x, y, FLAT)
+        if self._labels:
+            self._text(text, x, y, FLAT)
 
     def footer(self, findings: Findings, key: dict[str, Colour]) -> None:
         height, width = self._canvas.shape[:2]

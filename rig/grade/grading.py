@@ -18,11 +18,11 @@ def graded(findings: F, table: Table, grading: Grading) -> F:
 
     cracks = tuple(crack.model_copy(update={"grade": grade(crack)}) for crack in findings.cracks)
     spalls = tuple(spall.model_copy(update={"grade": grade(spall)}) for spall in findings.spalls)
-    grades = [defect.grade for defect in (*cracks, *spalls) if defect.grade]
+    grades = [each for each in [crack.grade for crack in cracks] + [spall.grade for spall in spalls] if each]
     worst = max(grades, key=lambda grade: grade.rank, default=None)
     if limits and findings.verdict is Verdict.SOUND:
         worst = Grade(standard=table.name, name=table.grades[0], rank=0, cautions=_of_table(table))
-    elif worst and len(grades) < len(findings.real_cracks) + len(spalls):
+    elif worst and len(grades) < len(findings.real_cracks) + len(findings.real_spalls):
         worst = worst.model_copy(
             update={"cautions": (*worst.cautions, f"{table.name} does not grade every defect here.")}
         )
@@ -30,10 +30,10 @@ def graded(findings: F, table: Table, grading: Grading) -> F:
 
 
 def _readings(defect: Crack | Spall) -> Readings:
+    if not defect.counts:
+        return {}
     if isinstance(defect, Spall):
         return {"spall_depth": (defect.depth_mm, defect.depth_uncertainty_mm), "spall_across": (defect.across_mm, 2)}
-    if defect.relief is False:
-        return {}
     # Standards go by the widest place at the surface.
     return {"crack_width": (defect.max_width_mm, defect.width_uncertainty_mm), "crack_spacing": (defect.spacing_mm, 0)}
 

@@ -21,6 +21,9 @@ class Frame:
 class Camera(Protocol):
     """A camera that waits for a software trigger. A driver is no more than this."""
 
+    def open(self) -> None:
+        """Does nothing if it is open already."""
+
     def set_exposure(self, exposure_us: float) -> float:
         """Returns the nearest exposure that the camera has. It may take hold some frames late."""
 
@@ -29,20 +32,24 @@ class Camera(Protocol):
     def fetch(self, timeout_s: float) -> Frame | None:
         """The oldest waiting frame, or None if none comes in time."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """The next call opens it afresh, so a camera that was unplugged comes back."""
 
 
 def grab(camera: Camera, exposure_us: float) -> Frame:
+    camera.open()
     exposure_us = camera.set_exposure(exposure_us)
     for _ in range(TRIES):
         # Whatever is waiting was begun under an earlier light.
-        while camera.fetch(0):
-            pass
+        for _ in range(TRIES):
+            if not camera.fetch(0):
+                break
         camera.trigger()
         frame = camera.fetch(2e-6 * exposure_us + 1)
         if frame and frame.complete and abs(frame.exposure_us / exposure_us - 1) <= 0.01:
             return frame
-    fault = "no frame" if frame is None else "the wrong exposure" if frame.complete else "broken frames"
-    raise HardwareError(
-        f"The camera gave {fault} in {TRIES} tries. Check its cable and USB 3 port, then capture again."
-    )
+    camera.close()  # A lost camera often shows as nothing but time-outs.
+    if frame and not frame.complete:
+        raise HardwareError("The camera's frames arrive broken. Use a USB 3 port and set usbcore.usbfs_memory_mb=1000.")
+    fault = "the wrong exposure" if frame else "no frame"
+    raise HardwareError(f"The camera gave {fault} in {TRIES} tries. Check its cable and power, and capture again.")

@@ -25,7 +25,7 @@ def against_mean(tile: U16 | Floats) -> U8:
     rows = light.reshape(len(light), -1)
     means = rows.mean(axis=0).reshape(light.shape[1:]).mean(axis=0)
     gains = np.tile(NEUTRAL**2 / np.maximum(means, 1e-6), light.shape[1])
-    return cv2.convertScaleAbs(cv2.sqrt(rows * gains)).reshape(tile.shape)
+    return np.asarray(cv2.convertScaleAbs(cv2.sqrt(rows * gains)).reshape(tile.shape))
 
 
 def extremes(planes: U16) -> U8:

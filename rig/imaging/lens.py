@@ -51,3 +51,12 @@ def read_lens(path: Path) -> Lens:
             f"{path} is not a lens file. Give OpenCV YAML with camera_matrix, distortion_coefficients, "
             "image_width and image_height."
         ) from error
+
+
+def write_lens(path: Path, lens: Lens) -> None:
+    file = cv2.FileStorage(".yml", cv2.FILE_STORAGE_WRITE | cv2.FILE_STORAGE_MEMORY)
+    file.write("image_width", lens.width_px)
+    file.write("image_height", lens.height_px)
+    file.write("camera_matrix", lens.matrix())
+    file.write("distortion_coefficients", lens.coefficients()[None])
+    path.write_text(file.releaseAndGetString())

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from rig.core.arrays import U8, U16, Floats
-from rig.core.calibration import Calibration
+from rig.core.calibration import Calibration, Lamp, Lens
 from rig.core.cores import bands, compiled, spread
 from rig.core.geometry import irradiance
 from rig.core.lights import ARMS, Light
@@ -39,7 +39,11 @@ class Darkroom:
     """It has a single arm's exposure, and every frame is brought to the dose that such an arm gives."""
 
     def grey(self, raw: Raw, out: U16) -> None:
-        undistort(cv2.cvtColor(self._level(raw), cv2.COLOR_BayerRGGB2GRAY), self.calibration.lens, out)
+        undistort(self.grey_on_sensor(raw), self.calibration.lens, out)
+
+    def grey_on_sensor(self, raw: Raw) -> U16:
+        """With the lens's distortion left in."""
+        return cv2.cvtColor(self._level(raw), cv2.COLOR_BayerRGGB2GRAY)
 
     def colour(self, raw: Raw) -> U8:
         # Not BayerRG2RGB, which swaps red and blue.
@@ -65,9 +69,20 @@ def flat_field(calibration: Calibration, light: Light, sensor_px: Floats) -> Flo
     lens = calibration.lens
     rays = cv2.undistortPoints(sensor_px.reshape(-1, 1, 2), lens.matrix(), lens.coefficients()).reshape(sensor_px.shape)
     lamps = calibration.lamps if light is Light.A else [calibration.lamps[ARMS.index(light)]]
-    lit = np.mean([lamp.strength * irradiance(lamp.position_mm, rays * calibration.distance_mm) for lamp in lamps], 0)
+    places = rays * calibration.distance_mm
+    lit = np.mean(
+        [lamp.strength * irradiance(lamp.position_mm, places) * _uneven(lamp, lens, sensor_px) for lamp in lamps], 0
+    )
     field: Floats = lit * (1 + (rays**2).sum(-1)) ** (-calibration.vignetting / 2)
     return field
+
+
+def _uneven(lamp: Lamp, lens: Lens, sensor_px: Floats) -> Floats:
+    cells = np.array(lamp.unevenness, np.float32)
+    x, y = np.moveaxis((sensor_px + 0.5) / (lens.width_px, lens.height_px) * cells.shape[::-1] - 0.5, -1, 0).astype(
+        np.float32
+    )
+    return cv2.remap(cells, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 @lru_cache(maxsize=5)

@@ -53,4 +53,4 @@ def _movement(reference: list[Floats], patches: list[Floats], centres: Floats) -
     if len(centres) < 3:
         return np.c_[np.eye(2), shifts.mean(axis=0)]
     move, agreed = cv2.estimateAffinePartial2D(centres, centres + shifts, ransacReprojThreshold=1)
-    return move if move is not None and agreed.mean() > 0.5 else None
+    return np.asarray(move) if move is not None and agreed.mean() > 0.5 else None

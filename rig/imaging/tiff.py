@@ -28,7 +28,8 @@ class StackNotes(Data):
     mm_per_px: PositiveFloat | None = None
     scale_uncertainty: float = 0.0
     viewpoint: Viewpoint | None = None
-    faults: tuple[str, ...] = ()
+    fault: str | None = None
+    notes: tuple[str, ...] = ()
 
 
 def write_stack(target: Path | IO[bytes], planes: Array, notes: StackNotes | None = None) -> None:

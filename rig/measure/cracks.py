@@ -20,7 +20,7 @@ RELIEF = {Section.GROOVE: True, Section.FLAT: False, Section.UNKNOWN: None}
 def measure_cracks(stack: Stack, lines: list[Points]) -> list[Crack]:
     """Ridges and steps are left out: they are no defects."""
     profiles = spread(lambda line: across(stack.planes[:4], line), lines)
-    widths = spread(lambda pair: width_of(*pair), zip(profiles, _clear(stack, profiles), strict=True))
+    widths = spread(lambda pair: width_of(*pair, stack.viewpoint), zip(profiles, _clear(stack, profiles), strict=True))
     cracks = [_crack(stack, *pair) for pair in zip(profiles, widths, strict=True) if pair[1].section in RELIEF]
     return _with_spacing(stack, cracks)
 
@@ -54,7 +54,7 @@ def _crack(stack: Stack, profiles: Profiles, width: Width) -> Crack:
     # Keep a point for each bend, and one now and then between so that the widths can be followed.
     bends = cv2.approxPolyDP(points.astype(np.float32), 0.25, closed=False)[:, 0]
     kept = np.union1d(KDTree(points).query(bends)[1], [*range(0, len(points), 10), len(points) - 1])
-    length_px, (dx, dy) = polylines.length(points), points[-1] - points[0]
+    length_px, (dx, dy) = polylines.length(stack.viewpoint.on_surface_px(points)), points[-1] - points[0]
     return Crack(
         points=as_points(points[kept]),
         length_px=round(length_px, 1),

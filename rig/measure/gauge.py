@@ -27,6 +27,8 @@ class Reading(Data):
     width_mm: float | None = None
     width_uncertainty_mm: float | None = None
     relief: bool | None = None
+    caution: str | None = None
+    """Why the picture as a whole would be `unusable`."""
 
 
 def gauge(stack: Stack, at: Point) -> Reading:
@@ -38,7 +40,7 @@ def gauge(stack: Stack, at: Point) -> Reading:
     if line is None:
         return Reading(at=at)
     profiles = across(stack.planes[:4], line)
-    width = width_of(profiles, polylines.within(profiles.points, stack.width_px, stack.height_px, 1))
+    width = width_of(profiles, polylines.within(profiles.points, stack.width_px, stack.height_px, 1), stack.viewpoint)
     if width.section not in RELIEF:
         return Reading(at=at)
     return Reading(
@@ -48,6 +50,7 @@ def gauge(stack: Stack, at: Point) -> Reading:
         width_mm=stack.mm(width.median_px),
         width_uncertainty_mm=uncertainty_mm(stack, width),
         relief=RELIEF[width.section],
+        caution=stack.fault,
     )
 
 

@@ -91,7 +91,7 @@ def _solve(light: Floats, lamps: Floats) -> tuple[Floats, Floats]:
     for y in range(rows):
         for x in range(columns):
             seen, toward = light[:, y, x], lamps[:, y, x]
-            darkest = np.argmin(seen)
+            darkest = int(np.argmin(seen))
             b, p, q = _fit(seen, toward, darkest, 1.0)
             lacking = (b - p * toward[darkest, 0] - q * toward[darkest, 1] - seen[darkest]) / max(b, 1.0)
             if lacking > 0:

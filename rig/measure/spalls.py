@@ -16,7 +16,7 @@ NARROWEST_MM = 18.0
 SHALLOWEST_MM = 1.2
 RIM_MM = 0.25
 """How far below the sound surface a spall begins."""
-CONCRETE_ALBEDO = 0.4
+CONCRETE_ALBEDO = 0.5
 
 
 def find_spalls(stack: Stack) -> list[Spall]:
@@ -65,11 +65,16 @@ def _measure(stack: Stack, fine: Relief, mask: Mask, cell_px: int) -> Spall | No
     mm_per_px = stack.viewpoint.mm_per_px
     contour = max(cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0], key=len)
     outline = cv2.approxPolyDP(contour, 0.8, closed=True)[:, 0] * cell_px + fine.points_px[0, 0]
-    area_px, across_px = int(mask.sum()) * cell_px**2, 2 * cv2.minEnclosingCircle(contour)[1] * cell_px
+    along, across = stack.viewpoint.stretch(outline, np.array([1, 0]))
+    growth = float(np.mean(along * across))
+    area_px, across_px = (
+        round(mask.sum() * cell_px**2 * growth),
+        2 * cv2.minEnclosingCircle(contour)[1] * cell_px * growth**0.5,
+    )
 
     # Light that bounces between a hollow's walls flattens its shading, by the share that stays inside.
     enclosed = 1 - 1 / np.sqrt(1 + (fine.slopes[mask] ** 2).sum(-1)).mean()
-    depths_mm = -fine.height_mm[mask] * (1 + CONCRETE_ALBEDO * enclosed)
+    depths_mm = -fine.height_mm[mask] * (1 + CONCRETE_ALBEDO * enclosed) * growth**0.5
     # Each cell looks a little farther, and so covers a little more, the deeper it is.
     depths_mm *= 1 + depths_mm / stack.viewpoint.distance_mm / 2
     depth_mm = float(depths_mm.max())
@@ -83,9 +88,10 @@ def _measure(stack: Stack, fine: Relief, mask: Mask, cell_px: int) -> Spall | No
         across_mm=stack.mm(across_px),
         depth_mm=stack.mm(depth_mm / mm_per_px),
         depth_uncertainty_mm=stack.mm(
-            np.linalg.norm([0.4, 0.12 * depth_mm, stack.scale_uncertainty * depth_mm]) / mm_per_px
+            np.linalg.norm([0.4, 0.12 * depth_mm, (growth - 1) * depth_mm, stack.scale_uncertainty * depth_mm])
+            / mm_per_px
         ),
-        volume_mm3=stack.mm(depths_mm.sum() / mm_per_px * cell_px**2, 3),
+        volume_mm3=stack.mm(depths_mm.sum() / mm_per_px * cell_px**2 * growth, 3),
         leaves_frame=not polylines.within(outline, stack.width_px, stack.height_px, EDGE_PX + cell_px).all(),
     )
 

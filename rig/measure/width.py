@@ -7,10 +7,13 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, median_filter, uniform_filter1d
 
 from rig.core.arrays import Floats, Mask
+from rig.core.geometry import Viewpoint
 from rig.measure.profiles import Profiles, half_depth_width_px
 
 OPEN_DARKNESS = 0.96
 """Of a crack's floor when it is too narrow to be seen: a few percent of the light comes back out."""
+WALL_TONE = 0.25
+"""Of a crack's wall, against the surface. It is assumed, so the whole correction is also uncertainty."""
 BLUR_PX = 2.55
 """The half-depth width of the finest line under a lens that is just about in focus."""
 CHIP_STATIONS = 41
@@ -39,7 +42,7 @@ class Width:
         return steady
 
 
-def width_of(profiles: Profiles, clear: Mask) -> Width:
+def width_of(profiles: Profiles, clear: Mask, view: Viewpoint) -> Width:
     """`clear` marks the points whose profiles meet no other line and no edge of the frame."""
     if clear.sum() < 5:
         clear = np.ones_like(clear)
@@ -48,7 +51,12 @@ def width_of(profiles: Profiles, clear: Mask) -> Width:
         widths, section, fixed_px, share = _in_daylight(deficits[0], profiles), Section.UNKNOWN, 0.55, 0.2
     else:
         widths, section, share = _under_lamps(deficits, profiles)
-        fixed_px = 0.15
+        glare = _wall_glare(profiles, view)[clear]
+        widths, fixed_px, share = widths / (1 - glare), 0.15, float(np.hypot(share, np.median(glare)))
+    stretch = view.stretch(profiles.points[clear], profiles.normals[clear])[1]
+    # Where the surface turns away, a pixel covers more of it, and how much more is itself less sure.
+    turned = float(np.median(stretch))
+    widths, fixed_px, share = widths * stretch, fixed_px * turned, float(np.hypot(share, 0.25 * (turned - 1)))
     # Neighbouring profiles cross the same grains of sand, so only about one in five is independent.
     spread_px = 1.48 * np.median(abs(widths - np.median(widths)))
     chance_px = 2.5 * spread_px / np.sqrt(max(1, len(widths) / 5))
@@ -94,6 +102,15 @@ def _under_lamps(deficits: Floats, profiles: Profiles) -> tuple[Floats, Section,
     widths = gaussian_filter1d((weights * areas).sum(axis=0), 1.5) * lit_strip / darkness
     share = 0.13 - 0.08 * resolved + 0.3 * float(np.median(lit_strip) - 1)
     return widths, _section(steady, areas, middles, breadth_px, peak), share
+
+
+def _wall_glare(profiles: Profiles, view: Viewpoint) -> Floats:
+    """Off the axis the camera sees one wall. Toward the corners every lamp lights it, and no shadow is whole."""
+    lamps, camera = (
+        (slopes(profiles.points) * profiles.normals).sum(-1) for slopes in (view.lamp_slopes, view.camera_slopes)
+    )
+    glare: Floats = WALL_TONE * (lamps * np.sign(camera)).clip(0, np.minimum(abs(camera), 1)).min(axis=0)
+    return glare
 
 
 def _section(steady: Floats, areas: Floats, middles: Floats, breadth_px: float, peak: float) -> Section:

@@ -13,6 +13,7 @@ from rig.core.cores import bands, compiled, spread
 from rig.core.lights import ARMS, Light
 from rig.core.profile import Profile
 from rig.hardware.camera import Frame
+from rig.hardware.lights import WHITE, Colour
 from rig.simulator.invent import any_scene
 from rig.simulator.render import Renderer
 from rig.simulator.scene import Scene
@@ -37,7 +38,13 @@ def true_view(profile: Profile) -> View:
         distortion=truth.distortion,
     )
     return View(
-        lens, profile.geometry, truth.distance_mm, truth.tilt_deg, truth.column_radius_mm, vignetting=truth.vignetting
+        lens,
+        profile.geometry,
+        truth.distance_mm,
+        truth.tilt_deg,
+        truth.column_radius_mm,
+        vignetting=truth.vignetting,
+        lamp_offsets_mm=truth.lamp_offsets_mm,
     )
 
 
@@ -47,7 +54,8 @@ class Bench:
     def __init__(self, profile: Profile, scene: Scene | None = None, view: View | None = None) -> None:
         self.view = view or true_view(profile)
         self.daylight = profile.simulation.daylight
-        self.drives = np.zeros(4)
+        self.drives = np.zeros((4, 3))
+        """Of each arm's red, green and blue."""
         self.profile, self._fixed_scene = profile, scene
         self._visits = 0
         self._radiance: U16 | None = None
@@ -58,13 +66,20 @@ class Bench:
         self._exposure_us = self._settings_us[0]
         self._waiting: deque[Frame] = deque()
 
-    def turn_on(self, arms: Collection[Light], drive: float) -> None:
-        self.drives = np.array([drive * (arm in arms) for arm in ARMS])
+    def place(self, scene: Scene | None, view: View | None = None) -> None:
+        """Set the rig down before something else. None goes back to new concrete for each scan."""
+        self._fixed_scene, self.view, self._radiance = scene, view or true_view(self.profile), None
+
+    def turn_on(self, arms: Collection[Light], drive: float, colour: Colour = WHITE) -> None:
+        self.drives = np.outer([drive * (arm in arms) for arm in ARMS], colour)
         if latch := self.profile.simulation.latch_file:
             latch.write_text("".join(arms))
 
     def all_off(self) -> None:
         self.turn_on((), 0)
+
+    def open(self) -> None:
+        """It is always there."""
 
     def set_exposure(self, exposure_us: float) -> float:
         self._exposure_us = float(round(exposure_us))
@@ -112,13 +127,14 @@ class Bench:
 
     def _expose(self, radiance: U16, exposure_us: float) -> U16:
         sensor = self.profile.sensor
-        sources = np.array([*self.drives * self.profile.simulation.arm_strengths, 2 * self.daylight])
+        sources = np.c_[self.drives.T * self.profile.simulation.arm_strengths, [2 * self.daylight] * 3]
         electrons = (sources * BRIGHTEST / 65535 * WELLS_PER_S * FULL_WELL_E * exposure_us / 1e6).astype(np.float32)
         # Each row reads a long run of noise from its own start: as good as fresh, and far quicker.
         noise = self._random.standard_normal(2**19, np.float32)
         starts = self._random.integers(0, len(noise) - sensor.width_px, sensor.height_px)
         mosaic = np.empty(radiance.shape[1:], np.uint16)
-        levels = sensor.black_level, sensor.white_level
+        gain = 10 ** (self.profile.camera.gain_db / 20) * (sensor.white_level - sensor.black_level) / FULL_WELL_E
+        levels = sensor.black_level, sensor.white_level, gain
         spread(
             lambda rows: _count(radiance, electrons, noise, starts, levels, rows.start, rows.stop, mosaic),
             bands(len(mosaic)),
@@ -132,18 +148,17 @@ def _count(
     electrons: Floats,
     noise: Floats,
     starts: Floats,
-    levels: tuple[int, int],
+    levels: tuple[int, int, float],
     top: int,
     bottom: int,
     mosaic: U16,
 ) -> None:
-    black, white = levels
-    counts_per_e = np.float32((white - black) / FULL_WELL_E)
+    black, white, counts_per_e = levels
     for y in range(top, bottom):
         chance = noise[starts[y] :]
         for x in range(mosaic.shape[1]):
             mean = np.float32(0)
             for source in range(5):
-                mean += radiance[source, y, x] * electrons[source]
+                mean += radiance[source, y, x] * electrons[y % 2 + x % 2, source]
             read = mean + chance[x] * np.sqrt(mean + np.float32(READ_NOISE_E**2))
             mosaic[y, x] = min(max(black + read * counts_per_e + 0.5, 0), white)

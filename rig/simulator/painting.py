@@ -105,7 +105,9 @@ def _formwork(random: Generator, side: int) -> Floats:
     steps = np.arange(-side, side, 1.5)[:, None]
     for _ in range(random.integers(0, 4)):
         count, middle = len(steps), random.uniform(0, side, 2)
-        sway = random.uniform(0, 0.8) * wobble(random, count, random.uniform(1, 4)) + random.uniform(0, 0.8) * wobble(random, count, 60)
+        sway = random.uniform(0, 0.8) * wobble(random, count, random.uniform(1, 4)) + random.uniform(0, 0.8) * wobble(
+            random, count, 60
+        )
         line = middle + steps * along + sway[:, None] * across
         widths = log_uniform(random, 0.8, 12) * np.exp(random.uniform(0, 0.5) * wobble(random, count, 4))
         broken = 0.7 + random.uniform(0, 0.6) * wobble(random, count, log_uniform(random, 2, 25))
@@ -139,7 +141,9 @@ def _tie_hole(random: Generator, side: int) -> Floats:
     widths = log_uniform(random, 1, 5) * np.exp(0.4 * wobble(random, 200, 10))
     tone = 1 - random.uniform(0.1, 0.8) * _stroke(ring, widths, 0.6 + 0.35 * wobble(random, 200, 15), side)
     inside = cv2.fillPoly(np.zeros((side, side), np.float32), [np.round(ring).astype(np.int32)], (1,))
-    return cv2.GaussianBlur(tone * (1 + inside * random.choice([0.08, -0.08, -0.5]) * random.random()), (0, 0), 0.8)
+    return np.asarray(
+        cv2.GaussianBlur(tone * (1 + inside * random.choice([0.08, -0.08, -0.5]) * random.random()), (0, 0), 0.8)
+    )
 
 
 def _blemishes(random: Generator, side: int) -> Floats:

@@ -1,5 +1,6 @@
 """A piece of concrete and the truth about it. Positions are millimetres along the surface."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from rig.core.arrays import Floats, Points
@@ -65,6 +66,8 @@ class Finish:
     photo: Floats | None = None
     """Linear RGB of real concrete, used in place of the invented colour."""
     photo_mm_per_px: float = 0.2
+    printed: Callable[[Floats, Floats], Floats] | None = None
+    """The tone of a calibration target at places (u, v)."""
 
 
 @dataclass(frozen=True)

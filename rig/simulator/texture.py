@@ -20,14 +20,14 @@ def noise(power: float, finest_px: float) -> Floats:
     spectrum = np.fft.rfft2(np.random.default_rng(round(100 * power)).normal(size=(SIDE, SIDE)))
     spectrum *= np.maximum(frequency, 3 / SIDE) ** -power * np.exp(-((frequency * finest_px) ** 2))
     field = np.fft.irfft2(spectrum)
-    return ((field - field.mean()) / field.std()).astype(np.float32)
+    return np.asarray((field - field.mean()) / field.std(), np.float32)
 
 
 @cache
 def _slopes() -> Floats:
     height = noise(1.1, 4)
     slopes = np.dstack([np.roll(height, -1, axis) - np.roll(height, 1, axis) for axis in (1, 0)])
-    return (slopes / slopes.std()).astype(np.float32)
+    return np.asarray(slopes / slopes.std(), np.float32)
 
 
 @cache
@@ -69,6 +69,8 @@ def sound_surface(finish: Finish, surface_mm: Floats) -> tuple[Floats, Floats]:
         albedo = cv2.merge([tone * part for part in finish.colour])
     else:
         albedo = sample(finish.photo, finish.photo_mm_per_px)
+    if finish.printed:
+        albedo *= finish.printed(*surface_mm)[..., None]
     if finish.damp:
         wet = (6 * (sample(noise(2.2, 2), 1.3) + 0.04 * grain + 2 * finish.damp - 2)).clip(0, 1)
         albedo *= (1 - 0.42 * wet)[..., None]
@@ -80,5 +82,5 @@ def sound_surface(finish: Finish, surface_mm: Floats) -> tuple[Floats, Floats]:
     slopes = cv2.transform(turned, finish.roughness * np.array([[sample.cos, -sample.sin], [sample.sin, sample.cos]]))
     if finish.brushing:
         across = finish.brushing * sample(_slopes(), 0.23, stretch=14)[..., 1]
-        slopes += cv2.merge([-sample.sin * across, sample.cos * across])
+        slopes = slopes + cv2.merge([-sample.sin * across, sample.cos * across])
     return albedo, slopes

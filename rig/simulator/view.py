@@ -8,7 +8,7 @@ import numpy as np
 
 from rig.core.arrays import Floats, Points
 from rig.core.calibration import Lens
-from rig.core.geometry import Geometry
+from rig.core.geometry import Geometry, Position
 
 GRID_PX = 16
 Window = tuple[int, int, int, int]
@@ -39,6 +39,7 @@ class View:
     shift_mm: tuple[float, float] = (0, 0)
     turn_deg: float = 0
     vignetting: float = 0
+    lamp_offsets_mm: tuple[Position, ...] = ((0, 0, 0),) * 4
 
     def project(self, surface_mm: Points, distort: bool = False) -> Points:
         """Where places on the surface are seen: in the undistorted image, or else on the sensor."""
@@ -66,7 +67,7 @@ class View:
         local = np.dstack([flat.reshape(pixels.shape), -np.ones(pixels.shape[:2])])
         hit, angle, seen = self._intersect(local @ self._rotation.T)
 
-        lamps = np.array(self.geometry.lamps_mm()) - (0, 0, self.geometry.distance_mm)
+        lamps = np.add(self.geometry.lamps_mm(), self.lamp_offsets_mm) - (0, 0, self.geometry.distance_mm)
         sources = self._camera_mm + np.r_[lamps, [(0, 0, 0)]] @ self._rotation.T
         x, y, z = np.moveaxis(sources[:, None, None] - hit, -1, 0)
         along, up = x * np.cos(angle) - z * np.sin(angle), x * np.sin(angle) + z * np.cos(angle)

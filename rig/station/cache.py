@@ -1,14 +1,20 @@
-"""Files derived from scans: made on demand, and dropped, least recently used first, past a size."""
+"""What is derived from scans: made on demand, and dropped, least recently used first, past a size."""
 
 import threading
 from pathlib import Path
 from zlib import crc32
 
+import numpy as np
+
 from rig.analysis.inputs import open_scan
+from rig.analysis.revisit import Landmarks
 from rig.core.errors import NotFoundError
 from rig.core.scan import Scan
 from rig.core.stack import Stack
-from rig.export.derived import MAKERS, OF_ANY, Subject
+from rig.export import derived, layers
+from rig.export.layers import Pyramid, Subject
+from rig.imaging.files import encode_picture
+from rig.station.registry import Registry
 from rig.store import files
 from rig.store.scans import Store
 
@@ -16,28 +22,33 @@ LIMIT_BYTES = 2**30
 
 
 class Cache:
-    def __init__(self, folder: Path, store: Store, limit_bytes: int = LIMIT_BYTES) -> None:
-        self._folder, self._store, self._limit_bytes = folder, store, limit_bytes
-        self._lock = threading.RLock()  # One stack in memory at a time: each is 200 MB.
+    def __init__(self, folder: Path, store: Store, models: Registry, limit_bytes: int = LIMIT_BYTES) -> None:
+        self._folder, self._store, self._models, self._limit_bytes = folder, store, models, limit_bytes
+        self._lock = threading.RLock()  # One stack and one layer in memory at a time: together they are 340 MB.
         self._open: tuple[str, Subject] | None = None
+        self._shown: tuple[str, str, Pyramid] | None = None
         files.make_folder(folder)
+        self._bytes = limit_bytes  # Not counted yet, so the first new file counts them.
 
     def file(self, scan_id: str, name: str) -> Path:
         scan = self._store.get(scan_id)
-        makers = OF_ANY if scan.is_photo else MAKERS
-        originals = {frame.original_name or frame.file: frame for frame in scan.frames}
+        makers = derived.OF_ANY if scan.is_photo else derived.MAKERS
         if name not in makers:
+            originals = {frame.original_name or frame.file: frame for frame in scan.frames}
             if name in originals:
                 return self._store.folder(scan_id).checked(originals[name])
             raise NotFoundError(f"The scan has no file '{name}'. Ask for one of {', '.join([*makers, *originals])}.")
-        path = self._folder / f"{scan_id}-{crc32(scan.model_dump_json().encode()):08x}-{name}"
+        revision = crc32(scan.model_dump_json(include={"cracks", "spalls", "flags"}).encode()) * (
+            name in derived.SHOW_FINDINGS
+        )
+        path = self._folder / f"{scan_id}.{revision:x}.{name}"
         if not path.exists():
             with self._lock:
                 if not path.exists():
                     subject = self._subject(scan)
                     with files.durably(path) as file:
                         makers[name](subject, file)
-                    self._trim()
+                    self._count(path)
         path.touch()
         return path
 
@@ -45,17 +56,46 @@ class Cache:
         with self._lock:
             return self._subject(self._store.get(scan_id)).stack
 
+    def landmarks(self, scan_id: str) -> Landmarks:
+        with np.load(self.file(scan_id, "landmarks.npz")) as stored:
+            return Landmarks(**stored)
+
+    def tile(self, scan_id: str, layer: str, halvings: int, column: int, row: int) -> bytes:
+        with self._lock:
+            if self._shown is None or self._shown[:2] != (scan_id, layer):
+                scan = self._store.get(scan_id)
+                if layer not in (known := layers.OF_ANY if scan.is_photo else layers.LAYERS):
+                    raise NotFoundError(f"The scan has no layer '{layer}'. Ask for one of {', '.join(known)}.")
+                self._shown, subject = None, self._subject(scan)
+                self._shown = (
+                    scan_id,
+                    layer,
+                    Pyramid(known[layer](subject), subject.stack.width_px, subject.stack.height_px),
+                )
+            pyramid = self._shown[2]
+        return encode_picture(pyramid.tile(halvings, column, row), ".jpg")
+
+    def forget(self, scan_id: str) -> None:
+        with self._lock:
+            self._open = self._shown = None
+            for path in self._folder.glob(f"{scan_id}.*"):
+                path.unlink()
+
     def _subject(self, scan: Scan) -> Subject:
         if self._open is None or self._open[0] != scan.id:
-            self._open = None
-            self._open = scan.id, Subject(open_scan(self._store.folder(scan.id)), scan)
+            self._open = self._shown = None
+            self._open = scan.id, Subject(open_scan(self._store.folder(scan.id)), scan, self._models.active())
         self._open[1].findings = scan
         return self._open[1]
 
-    def _trim(self) -> None:
-        newest, *others = sorted(self._folder.iterdir(), key=lambda path: -path.stat().st_mtime_ns)
-        total = newest.stat().st_size
-        for path in others:
-            total += path.stat().st_size
-            if total > self._limit_bytes:
+    def _count(self, newest: Path) -> None:
+        self._bytes += newest.stat().st_size
+        if self._bytes <= self._limit_bytes:
+            return
+        self._bytes = 0
+        for path in sorted(self._folder.iterdir(), key=lambda path: (path != newest, -path.stat().st_mtime_ns)):
+            size = path.stat().st_size
+            if path != newest and self._bytes + size > 0.8 * self._limit_bytes:
                 path.unlink()
+            else:
+                self._bytes += size

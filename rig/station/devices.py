@@ -1,20 +1,44 @@
-"""Opening the camera and lights that a profile names. A missing camera never becomes a simulated one."""
+"""The camera and lights that a profile names. A missing camera never becomes a simulated one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from rig.core.profile import Profile
+from rig.core.errors import HardwareError
+from rig.core.profile import Leds, Profile
+from rig.hardware.aravis import Aravis
 from rig.hardware.camera import Camera
+from rig.hardware.genicam import Binding, GenICamCamera
+from rig.hardware.leds import Arms, Chain
 from rig.hardware.lights import Lights
+from rig.hardware.pwm import PwmChain
+from rig.hardware.spi import SpiChain
+from rig.hardware.spinnaker import Spinnaker
 from rig.simulator.bench import Bench
+
+BINDINGS: dict[str, Callable[[str | None], Binding]] = {"spinnaker": Spinnaker, "aravis": Aravis}
+CHAINS: dict[str, Callable[[Leds], Chain]] = {"spi": SpiChain, "pwm": PwmChain}
 
 
 @dataclass(frozen=True)
 class Devices:
+    """Each opens when first used, and again after a fault."""
+
     camera: Camera
     lights: Lights
-    simulated: bool
 
+    @classmethod
+    def of(cls, profile: Profile) -> "Devices":
+        if profile.simulated:
+            return cls(bench := Bench(profile), bench)
+        camera = GenICamCamera(BINDINGS[profile.camera.driver], profile.camera, profile.sensor)
+        return cls(camera, Arms(CHAINS[profile.leds.driver], profile.leds))
 
-def open_devices(profile: Profile) -> Devices:
-    bench = Bench(profile)
-    return Devices(bench, bench, simulated=True)
+    def faults(self) -> dict[str, str]:
+        """Tries both, lights first: a killed process ran no `finally`, and LEDs latch."""
+        found = {}
+        for name, attempt in (("lights", self.lights.all_off), ("camera", self.camera.open)):
+            try:
+                attempt()
+            except HardwareError as error:
+                found[name] = str(error)
+        return found

@@ -16,17 +16,17 @@ class Event(Data):
 
 class Events:
     def __init__(self) -> None:
-        self._listeners: set[Callable[[Event], object]] = set()
+        self.listeners: set[Callable[[Event], object]] = set()
 
     def publish(self, event: Event) -> None:
-        for listener in list(self._listeners):
+        for listener in list(self.listeners):
             listener(event)
 
     @contextmanager
     def listening(self, listener: Callable[[Event], object]) -> Iterator[None]:
         """The listener is called on the workers' threads, so it must not block."""
-        self._listeners.add(listener)
+        self.listeners.add(listener)
         try:
             yield
         finally:
-            self._listeners.discard(listener)
+            self.listeners.discard(listener)

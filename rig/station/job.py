@@ -22,6 +22,11 @@ class Job:
         for future in (self.captured, self.finished):
             future.set_running_or_notify_cancel()  # So that a caller who hangs up cannot cancel it.
 
+    @classmethod
+    def over(cls, scan: Scan) -> "Job":
+        (job := cls(scan, Events())).finish(scan)
+        return job
+
     def report(self, step: str) -> None:
         if self.cancel.is_set():
             raise CancelledError("The scan was cancelled.")

@@ -1,6 +1,7 @@
 """Where a rig keeps its data, and how its clients find and enter it. Light enough for any command."""
 
 import secrets
+from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -12,13 +13,15 @@ from rig.store import files
 
 
 class Settings(BaseSettings):
-    """Each can be set in the environment: RIG_DATA, RIG_TOKEN, RIG_URL."""
+    """Each can be set in the environment: RIG_DATA, RIG_TOKEN, RIG_URL, RIG_CERTIFICATE."""
 
     model_config = SettingsConfigDict(env_prefix="RIG_", env_ignore_empty=True)
 
     data: Path = Field(default_factory=lambda: user_data_path("concrete-rig"))
     token: str | None = None
     url: str | None = None
+    certificate: Path | None = None
+    """To trust, where the rig serves TLS with one that it signed itself."""
 
     @classmethod
     def given(cls, **options: object) -> "Settings":
@@ -46,7 +49,8 @@ class Settings(BaseSettings):
         return token
 
     def announce(self, url: str) -> None:
-        files.write_text(self.data / "url", url + "\n")
+        with suppress(OSError):  # A full disk must not stop the start.
+            files.write_text(self.data / "url", url + "\n")
 
     def known_url(self) -> str:
         if not self.url and not (self.data / "url").is_file():

@@ -17,7 +17,12 @@ Upload = tuple[str, IO[bytes]]
 
 
 def store_uploads(
-    store: Store, scratch: Path, uploads: Sequence[Upload], request: ScanRequest, mm_per_px: float | None
+    store: Store,
+    scratch: Path,
+    uploads: Sequence[Upload],
+    request: ScanRequest,
+    mm_per_px: float | None,
+    stamp: dict[str, object],
 ) -> Scan:
     """Nothing is stored unless it can be opened."""
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
@@ -25,13 +30,23 @@ def store_uploads(
         paths = paths if len(paths) == 1 else find_frames(paths, "The upload")
         stack = with_scale(open_files(paths), mm_per_px)
         scan = store.create(
-            request, imported=True, is_photo=stack.is_photo, simulated=stack.simulated, given_mm_per_px=mm_per_px
+            request,
+            **stamp,
+            imported=True,
+            is_photo=stack.is_photo,
+            simulated=stack.simulated,
+            given_mm_per_px=mm_per_px,
         )
         lights = [None] if len(paths) == 1 else STACK_ORDER
-        frames = [
-            store.folder(scan.id).adopt(light, path, path.name) for light, path in zip(lights, paths, strict=True)
-        ]
-    return store.update(scan.id, frames=tuple(frames), captured=True)
+        try:
+            frames = [
+                store.folder(scan.id).adopt(light, path, path.name) for light, path in zip(lights, paths, strict=True)
+            ]
+            return store.update(scan.id, frames=tuple(frames), captured=True)
+        except OSError:
+            store.delete(scan.id)
+            store.purge(scan.id)
+            raise
 
 
 def _save(folder: Path, given_name: str, content: IO[bytes]) -> Path:

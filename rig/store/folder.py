@@ -22,6 +22,11 @@ RECORD = "scan.json"
 class ScanFolder:
     path: Path
 
+    @property
+    def begun(self) -> bool:
+        """A power cut can leave a folder in which nothing was ever written."""
+        return (self.path / RECORD).exists() or (self.path / "frames").exists()
+
     def read(self) -> Scan:
         return read_document(self.path / RECORD, Scan)
 
@@ -65,6 +70,25 @@ class ScanFolder:
                 f"Frame {frame.file} of scan {self.path.name} is missing or damaged. Restore it from a copy."
             )
         return path
+
+    def drop_frames(self) -> None:
+        """Of a capture that never finished: part of a scan is no evidence."""
+        shutil.rmtree(self.path / "frames", ignore_errors=True)
+
+    def verify(self) -> Scan:
+        """Raises if any part of the evidence is missing or damaged."""
+        scan = self.read()
+        for frame in scan.frames:
+            self.checked(frame)
+        if scan.captured and scan.sensor:
+            self.read_calibration()
+        return scan
+
+    def evidence(self) -> list[str]:
+        """The paths of its files within it, the record last, since a folder without one is not a scan."""
+        scan = self.read()
+        calibration = ["calibration.json"] * (self.path / "calibration.json").exists()
+        return [*(f"frames/{frame.file}" for frame in scan.frames), *calibration, RECORD]
 
     def _new_frame(self, name: str) -> Path:
         files.make_folder(self.path / "frames")

@@ -1,49 +1,43 @@
-"""All of a rig's scans. The folders are the truth; SQLite only lists them, and is rebuilt when in doubt."""
+"""All of a rig's scans, as folders under `scans/`, and those that were deleted, under `trash/`."""
 
 import logging
-import sqlite3
+import os
+import re
+import shutil
 import threading
 from collections.abc import Callable
-from datetime import UTC, datetime
 from pathlib import Path
 from secrets import token_hex
 from typing import Any
 
 from rig.core.errors import InputError, NotFoundError
-from rig.core.scan import Scan, ScanRequest, Status, Summary
+from rig.core.scan import ID_PATTERN, Scan, ScanRequest, Selection, Summary
 from rig.store import files
 from rig.store.folder import RECORD, ScanFolder
+from rig.store.index import Index
 
 log = logging.getLogger(__name__)
-SCHEMA = """
-CREATE TABLE IF NOT EXISTS scans_1 (
-    id TEXT PRIMARY KEY, number INTEGER, status TEXT, written_ns INTEGER, summary TEXT
-);
-CREATE INDEX IF NOT EXISTS newest_1 ON scans_1 (number, id);
-"""
+EVERY = Selection()
 
 
 class Store:
     def __init__(self, data: Path) -> None:
-        self._scans = data / "scans"
+        self._scans, self._trash = data / "scans", data / "trash"
         self._lock = threading.RLock()
         files.make_folder(self._scans)
-        index = data / "index.sqlite"
-        try:
-            self._open(index)
-        except sqlite3.DatabaseError as error:
-            log.warning("Rebuilding the index: %s", error)
-            for path in data.glob(f"{index.name}*"):
-                path.unlink()
-            self._open(index)
+        files.make_folder(self._trash)
+        self._index = Index(data / "index.sqlite")
+        self.damaged: dict[str, str] = {}
+        """Folders that could not be read, and why. They are left as they are."""
+        names = [*_ids_in(self._scans), *_ids_in(self._trash)]
+        self._last_number = max((int(name.partition("-")[0]) for name in names), default=0)
+        self._catch_up()
 
     def create(self, request: ScanRequest, **fields: Any) -> Scan:
         with self._lock:
             # The count orders one rig's scans; the random part keeps apart those of two rigs, even clones.
             self._last_number += 1
-            scan = Scan(
-                id=f"{self._last_number:06}-{token_hex(6)}", started_at=datetime.now(UTC), **dict(request), **fields
-            )
+            scan = Scan(id=f"{self._last_number:06}-{token_hex(6)}", **dict(request), **fields)
             self._save(scan)
         return scan
 
@@ -60,63 +54,99 @@ class Store:
     def get(self, scan_id: str) -> Scan:
         return self.folder(scan_id).read()
 
+    def has(self, scan_id: str) -> bool:
+        with self._lock:
+            return self._index.find("id", scan_id) is not None
+
+    def with_key(self, idempotency_key: str) -> str | None:
+        with self._lock:
+            return self._index.find("idempotency_key", idempotency_key)
+
     def folder(self, scan_id: str) -> ScanFolder:
-        if not self._query("SELECT 1 FROM scans_1 WHERE id = ?", scan_id):
-            raise NotFoundError(f"There is no scan '{scan_id}'. List the scans to find its id.")
+        if not self.has(scan_id):
+            raise NotFoundError(
+                self.damaged.get(scan_id, f"There is no scan '{scan_id}'. List the scans to find its id.")
+            )
         return ScanFolder(self._scans / scan_id)
 
-    def page(self, limit: int, before: str | None = None) -> list[Summary]:
+    def select(self, selection: Selection = EVERY, limit: int = -1, before: str | None = None) -> list[Summary]:
         """Newest first. Paging by the last id seen is stable while new scans arrive."""
-        start = (int(before.partition("-")[0]), before) if before else (2**62, "")
-        rows = self._query(
-            "SELECT summary FROM scans_1 WHERE (number, id) < (?, ?) ORDER BY number DESC, id DESC LIMIT ?",
-            *start,
-            limit,
-        )
-        return [Summary.model_validate_json(summary) for (summary,) in rows]
+        with self._lock:
+            return self._index.select(selection, limit, before)
 
-    def unfinished(self) -> list[str]:
-        return [
-            row[0] for row in self._query("SELECT id FROM scans_1 WHERE status = ? ORDER BY number", Status.RUNNING)
-        ]
+    def places(self) -> dict[str, list[str]]:
+        with self._lock:
+            return self._index.places()
+
+    def delete(self, scan_id: str) -> None:
+        with self._lock:
+            _move(self.folder(scan_id).path, self._trash / scan_id)
+            self._index.drop(scan_id)
+
+    def restore(self, scan_id: str) -> Scan:
+        if scan_id not in self.deleted():
+            raise NotFoundError(f"There is no scan '{scan_id}' in the trash.")
+        return self.take(ScanFolder(self._trash / scan_id))
+
+    def take(self, folder: ScanFolder) -> Scan:
+        """Move in a whole scan from elsewhere on the same disk."""
+        with self._lock:
+            scan = folder.read()
+            if (self._scans / scan.id).exists():
+                raise InputError(f"Scan {scan.id} is here already. Delete it first to replace it.")
+            _move(folder.path, self._scans / scan.id)
+            self._last_number = max(self._last_number, scan.number)
+            self._list(scan)
+        return scan
+
+    def deleted(self) -> list[str]:
+        return _ids_in(self._trash)
+
+    def purge(self, scan_id: str) -> None:
+        """From the trash, for good."""
+        with self._lock:
+            if scan_id in self.deleted():
+                (self._trash / scan_id / RECORD).unlink(missing_ok=True)  # First, so that a half is never a scan.
+                shutil.rmtree(self._trash / scan_id)
 
     def close(self) -> None:
-        self._index.close()
+        with self._lock:
+            self._index.save()
 
-    def _open(self, index: Path) -> None:
-        """Bring the index up to date with the folders, reading only those that have changed."""
-        self._index = sqlite3.connect(index, check_same_thread=False)
-        self._index.executescript(SCHEMA)
-        listed = dict(self._query("SELECT id, written_ns FROM scans_1"))
-        folders = [path for path in self._scans.iterdir() if path.name.partition("-")[0].isdecimal()]
-        self._last_number = max((int(path.name.partition("-")[0]) for path in folders), default=0)
-        with self._index:
-            for path in folders:
-                try:
-                    if listed.get(path.name) != (path / RECORD).stat().st_mtime_ns:
-                        self._list(path, ScanFolder(path).read())
-                    listed.pop(path.name, None)
-                except (OSError, InputError) as error:
-                    log.warning("Scan %s is left out of the list: %s", path.name, error)
-            self._index.executemany("DELETE FROM scans_1 WHERE id = ?", [(gone,) for gone in listed])
+    def _catch_up(self) -> None:
+        """Reads only the folders that have changed since the index was saved."""
+        stale, changes = self._index.written_ns(), 0
+        for name in _ids_in(self._scans):
+            try:
+                if stale.get(name) != os.stat(f"{self._scans}/{name}/{RECORD}").st_mtime_ns:  # noqa: PTH116 (3 times quicker)
+                    if (scan := ScanFolder(self._scans / name).read()).id != name:
+                        raise InputError(f"its folder should be named {scan.id}.")
+                    self._list(scan)
+                    changes += 1
+                stale.pop(name, None)
+            except (OSError, InputError) as error:
+                if ScanFolder(self._scans / name).begun:
+                    self.damaged[name] = f"Scan {name} is damaged: {error}"
+                    log.warning("%s", self.damaged[name])
+        for name in stale:
+            self._index.drop(name)
+        if changes or stale:
+            self._index.save()
 
     def _save(self, scan: Scan) -> None:
         ScanFolder(self._scans / scan.id).write(scan)
-        with self._index:
-            self._list(self._scans / scan.id, scan)
+        self._list(scan)
 
-    def _list(self, path: Path, scan: Scan) -> None:
-        if path.name != scan.id:
-            raise InputError(f"Its folder should be named {scan.id}.")
-        row = (
-            scan.id,
-            scan.number,
-            scan.status,
-            (path / RECORD).stat().st_mtime_ns,
-            Summary.of(scan).model_dump_json(),
-        )
-        self._index.execute("REPLACE INTO scans_1 VALUES (?, ?, ?, ?, ?)", row)
+    def _list(self, scan: Scan) -> None:
+        self._index.put(scan, (self._scans / scan.id / RECORD).stat().st_mtime_ns)
 
-    def _query(self, sql: str, *values: object) -> list[Any]:
-        with self._lock:
-            return self._index.execute(sql, values).fetchall()
+
+def _ids_in(folder: Path) -> list[str]:
+    with os.scandir(folder) as entries:
+        return sorted(entry.name for entry in entries if re.fullmatch(ID_PATTERN, entry.name))
+
+
+def _move(source: Path, target: Path) -> None:
+    source.replace(target)
+    files.sync_folder(target.parent)
+    files.sync_folder(source.parent)

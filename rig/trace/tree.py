@@ -77,7 +77,8 @@ def _longest_paths(tree: Array, pruning: Pruning) -> list[list[int]]:
     roots = by_tree[np.unique(owner[by_tree], return_index=True)[1]]
     depth, parents, _ = csgraph.dijkstra(tree, directed=False, indices=roots, min_only=True, return_predecessors=True)
 
-    parent_of, claimed, paths = parents.tolist(), {}, []
+    parent_of, paths = parents.tolist(), []
+    claimed: dict[int, bool] = {}  # Whether the path that took each node was kept.
     for tip in np.argsort(-depth).tolist():
         path = [tip]
         while path[-1] not in claimed and parent_of[path[-1]] >= 0:

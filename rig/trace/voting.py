@@ -25,7 +25,7 @@ def patch_centres(darkness: Floats, radius_px: int, step_px: int, least: float) 
     return np.stack([rows[row], columns[column]], -1)
 
 
-def vote(darkness: Floats, radius_px: int = 11, step_px: int = 5, least: float = 2.0) -> Floats:
+def vote(darkness: Floats, radius_px: int, step_px: int, least: float = 2.0) -> Floats:
     """The share of the possible votes that each pixel gets. It is absolute: sound concrete gets none."""
     centres = patch_centres(darkness, radius_px, step_px, least)
     side = 2 * radius_px + 1
@@ -34,7 +34,7 @@ def vote(darkness: Floats, radius_px: int = 11, step_px: int = 5, least: float =
     for first in range(0, len(centres), 4096):
         parts = np.array_split(centres[first : first + 4096], CORES if len(centres) - first > 4 * LANES else 1)
         for part, cuts in zip(parts, spread(lambda part: _cuts(darkness, part, side), parts), strict=True):
-            _count(cuts, part, np.float32((step_px / side) ** 2), votes)
+            _count(cuts, part, (step_px / side) ** 2, votes)
     return votes
 
 

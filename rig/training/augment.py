@@ -53,4 +53,4 @@ def _degrade(planes: U16, random: Generator) -> Floats:
         light = 2 * light - soft if sharpen else soft
     if random.random() < 0.25:
         light += random.standard_normal(light.shape, np.float32) * (light.mean() * random.uniform(0, 0.025))
-    return (light.clip(0, 1) * WHITE).astype(np.uint16)
+    return np.asarray(light.clip(0, 1) * WHITE, np.uint16)

@@ -38,6 +38,11 @@ def build(recipe: Recipe) -> nn.Module:
     return classifier
 
 
+def bfloat16() -> torch.autocast:
+    """Only where the processor has it: elsewhere it is emulated, and slower."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported())
+
+
 def as_batch(tiles: list[U8]) -> Tensor:
     """Batch x channels x height x width, laid out channels last, as the CPU kernels like it."""
     return torch.from_numpy(as_numbers(np.stack(tiles))).permute(0, 3, 1, 2)
@@ -63,7 +68,7 @@ def fit(recipe: Recipe, pool: Pool, checkpoint: Path, report: Callable[[int, flo
         examples = pool.draw(random, recipe.batch)
         shown = [present(recipe.kind, example, random) for example in examples]
         targets = [_target(recipe.kind, each.label, mask) for each, (_, mask) in zip(examples, shown, strict=True)]
-        with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
+        with bfloat16():
             logits = network(as_batch([tile for tile, _ in shown]))
         judge = scout.loss if recipe.kind is Kind.SCOUT else _class_loss
         loss = judge(logits.float(), torch.from_numpy(np.stack(targets)))

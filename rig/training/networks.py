@@ -18,6 +18,7 @@ BOTTLENECKS = [
     (6, 320, 1, 1),
 ]
 MOBILENET_WEIGHTS = "timm/mobilenetv2_100.ra_in1k"
+VGG_WEIGHTS = "timm/vgg16.tv_in1k"
 STEM = "base.0.0.weight"
 
 
@@ -71,6 +72,20 @@ class MobileNet(nn.Module):
     def adopt_imagenet(self) -> None:
         theirs = load_file(hf_hub_download(MOBILENET_WEIGHTS, "model.safetensors"))
         self.adopt({ours: tensor for name, tensor in theirs.items() if (ours := _our_name(name))})
+
+
+def vgg16() -> nn.Sequential:
+    """Its convolutions with ImageNet weights, for the baseline after Zoubir."""
+    layers: list[nn.Module] = []
+    width = 3
+    for filters, repeats in [(64, 2), (128, 2), (256, 3), (512, 3), (512, 3)]:
+        for _ in range(repeats):
+            layers += [nn.Conv2d(width, filters, 3, padding=1), nn.ReLU()]
+            width = filters
+        layers.append(nn.MaxPool2d(2))
+    network, theirs = nn.Sequential(*layers), load_file(hf_hub_download(VGG_WEIGHTS, "model.safetensors"))
+    network.load_state_dict({name: theirs[f"features.{name}"] for name in network.state_dict()})
+    return network
 
 
 def _our_name(timm_name: str) -> str | None:

@@ -6,12 +6,11 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from scipy.spatial import KDTree
 
 from rig.analysis.inputs import open_scan
-from rig.core import polylines
 from rig.core.arrays import Points
 from rig.core.findings import Findings, Verdict
+from rig.core.polylines import follows
 from rig.core.scan import Review, Scan
 from rig.detect.encoding import TILE_PX, fit_to
 from rig.detect.tiling import corners
@@ -42,7 +41,7 @@ class Testimony:
 
     @classmethod
     def of(cls, scan: Scan) -> "Testimony":
-        last_word = list({review.points: review for review in scan.reviews}.values())
+        last_word = list({review.points: review for review in scan.reviews if len(review.points) > 1}.values())
         widths = {crack.points: crack.width_mm for each in (*scan.earlier, scan) for crack in each.cracks}
         real = [review for review in last_word if review.decision != "reject"]
         judged = [np.array(review.points) for review in last_word]
@@ -55,7 +54,7 @@ class Testimony:
             [(np.array(review.points), width_mm(review)) for review in real if review.kind == "crack"],
             [np.array(review.points) for review in real if review.kind == "spall"],
             [np.array(review.points) for review in last_word if review.decision == "reject"],
-            [line for line in found if not _follows(line, judged)],
+            [line for line in found if not follows(line, judged)],
         )
 
     def errors(self, findings: Findings) -> int:
@@ -63,19 +62,12 @@ class Testimony:
         lines = [np.array(crack.points) for crack in findings.real_cracks]
         outlines = [np.array(spall.outline) for spall in findings.spalls]
         true_lines = [line for line, _ in self.cracks]
-        missed = sum(not _follows(line, lines) for line in true_lines)
+        missed = sum(not follows(line, lines) for line in true_lines)
         missed += sum(not _overlaps(outline, outlines) for outline in self.spalls)
-        invented = sum(not _follows(line, true_lines + self.unreviewed) for line in lines)
+        invented = sum(not follows(line, true_lines + self.unreviewed) for line in lines)
         invented += sum(not _overlaps(outline, self.spalls + self.unreviewed) for outline in outlines)
         clean = not (self.cracks or self.spalls or self.unreviewed)
         return missed + invented + (clean and findings.verdict is Verdict.REVIEW)
-
-
-def _follows(line: Points, others: list[Points]) -> bool:
-    if not others:
-        return False
-    away_px = KDTree(np.concatenate([polylines.resample(other) for other in others])).query(polylines.resample(line))[0]
-    return bool((away_px <= 8).mean() > 0.5)
 
 
 def _overlaps(outline: Points, others: list[Points]) -> bool:

@@ -72,7 +72,7 @@ def simulate_scene(folder: Path, seed: int, index: int, photos: SoundPhotos | No
     frames = _photograph(random, Renderer(scene, view, random.uniform(0.5, 1.0)), window, exposure)
 
     def project(points_mm: Floats) -> Floats:
-        return view.project(points_mm) - (left, top)
+        return np.asarray(view.project(points_mm) - (left, top))
 
     truth = Truth(
         MM_PER_PX,

@@ -12,7 +12,8 @@ from rig.analysis.inputs import open_input
 from rig.analysis.pipeline import analyze
 from rig.core import polylines
 from rig.detect.models import Models
-from rig.export.derived import MAKERS, Subject
+from rig.export.derived import MAKERS
+from rig.export.layers import Subject
 from rig.simulator import features
 from rig.simulator.invent import invent
 from rig.simulator.scene import Mark
@@ -41,7 +42,9 @@ def test_a_spall_is_a_defect_and_its_rim_no_crack():
     assert (findings.verdict, len(findings.spalls), findings.cracks) == ("defects", 1, ())
 
 
-@pytest.mark.parametrize("look_alike", ["nothing", "streak", "damp", "algae", "seam", "fin", "joint", "bugholes", "tie hole"])
+@pytest.mark.parametrize(
+    "look_alike", ["nothing", "streak", "damp", "algae", "seam", "fin", "joint", "bugholes", "tie hole"]
+)
 def test_field_report_27_sound_concrete_is_sound(look_alike):
     findings = findings_of(invent(rng(4), (67, 47), look_alikes=[look_alike]))
     assert (findings.verdict, findings.cracks) == ("sound", ())
@@ -66,7 +69,11 @@ def test_field_report_16_no_crack_is_found_under_transparency(tmp_path):
 
 def test_field_report_29_cracks_at_seams_are_reported_once_whatever_the_shift():
     """The scout's blocks meet at x = 500, and the last tiles only part-fill the frame."""
-    across, along, last = crack(0.3, 0, (-20, -20), 55), crack(0.3, np.pi / 2, (0, 12), 36, 1), crack(0.3, np.pi / 2, (40, 8), 30, 2)
+    across, along, last = (
+        crack(0.3, 0, (-20, -20), 55),
+        crack(0.3, np.pi / 2, (0, 12), 36, 1),
+        crack(0.3, np.pi / 2, (40, 8), 30, 2),
+    )
     across = replace(across, points_mm=across.points_mm + np.array([20, 0]))
     stack = stack_of(cracked(across, along, last), (1060, 700))
     lengths = []

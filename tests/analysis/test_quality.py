@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from rig.analysis.pipeline import analyze
-from rig.analysis.quality import fault_of
+from rig.analysis.quality import vetted
 from rig.analysis.rehearsal import rehearse, true_calibration
 from rig.detect.models import Models
 from rig.simulator.scene import Finish
@@ -18,7 +18,7 @@ def changed(stack, change, lights=range(5)):
     planes = stack.planes.astype(np.float32)
     for light in lights:
         planes[light] = change(planes[light])
-    return replace(stack, planes=planes.clip(0, 65535).astype(np.uint16))
+    return vetted(replace(stack, planes=planes.clip(0, 65535).astype(np.uint16)))
 
 
 def sunbeam(plane):
@@ -43,23 +43,23 @@ def test_a_fault_is_named_with_advice_and_nothing_is_measured(one_crack, change,
 
 
 def test_frames_that_differ_only_in_gain_pass(one_crack):
-    assert fault_of(changed(one_crack, lambda plane: plane * 0.6, [0, 4])) is None
+    assert changed(one_crack, lambda plane: plane * 0.6, [0, 4]).fault is None
 
 
 def test_a_dead_arm_is_named():
     calibration = true_calibration(bench_for(SCENE).profile)
-    assert "Frame L is dark" in fault_of(rehearse(bench_for(SCENE, arm_strengths=(1, 1, 0, 1)), calibration))
+    assert "Frame L is dark" in rehearse(bench_for(SCENE, arm_strengths=(1, 1, 0, 1)), calibration).fault
 
 
 def test_daylight_is_subtracted_until_it_drowns_the_lamps():
     (found,) = analyze(stack_of(SCENE, daylight=0.5), Models()).cracks
     assert found.width_mm == pytest.approx(0.4, abs=0.03)
-    assert "drowns" in fault_of(stack_of(SCENE, daylight=3))
+    assert "drowns" in stack_of(SCENE, daylight=3).fault
 
 
 def test_a_wet_surface_is_named():
-    assert "wet" in fault_of(stack_of(cracked(finish=Finish(wet=True))))
+    assert "wet" in stack_of(cracked(finish=Finish(wet=True))).fault
 
 
 def test_one_photo_given_five_times_is_no_stack(one_crack):
-    assert "same picture" in fault_of(changed(one_crack, lambda plane: one_crack.planes[4]))
+    assert "same picture" in changed(one_crack, lambda plane: one_crack.planes[4]).fault

@@ -12,13 +12,18 @@ from tests.helpers import TOKEN
 
 @pytest.fixture(scope="module")
 def scan(daemon):
-    response = daemon.api.post("/scans?wait=true", json={"reference": "<b>=1+1</b>", "place": {"structure": "Brücke 橋"}})
+    response = daemon.api.post(
+        "/scans?wait=true", json={"reference": "<b>=1+1</b>", "place": {"structure": "Brücke 橋"}}
+    )
     assert response.status_code == 201
     return response.json()
 
 
 def upload(daemon, paths, names=None, **form):
-    files = [("files", (name, path.read_bytes())) for path, name in zip(paths, names or [path.name for path in paths], strict=True)]
+    files = [
+        ("files", (name, path.read_bytes()))
+        for path, name in zip(paths, names or [path.name for path in paths], strict=True)
+    ]
     return daemon.api.post("/scans/import?wait=true", files=files, data=form)
 
 
@@ -29,7 +34,11 @@ def test_a_scan_follows_the_contract(daemon, scan):
     assert scan["mm_per_px"] == pytest.approx(0.105, abs=1e-4)
     assert daemon.api.get(f"/scans/{scan['id']}").json() == scan
     assert scan["id"] in [item["id"] for item in daemon.api.get("/scans").json()["items"]]
-    assert tifffile.imread(BytesIO(daemon.api.get(f"/scans/{scan['id']}/files/stack.tiff").content)).shape == (448, 640, 5)
+    assert tifffile.imread(BytesIO(daemon.api.get(f"/scans/{scan['id']}/files/stack.tiff").content)).shape == (
+        448,
+        640,
+        5,
+    )
 
 
 @pytest.mark.parametrize("name", ["fused.png", "overlay.jpg", "contribution.png", "depth.jpg", "light-U.jpg"])
@@ -63,7 +72,7 @@ def test_events_tell_each_step(daemon):
     with daemon.api.stream("GET", "/events") as stream:
         started = daemon.api.post("/scans")
         for line in stream.iter_lines():
-            if line.startswith("data:") and (event := json.loads(line[5:]))["id"] == started.json()["id"]:
+            if line.startswith("data:") and (event := json.loads(line[5:])).get("id") == started.json()["id"]:
                 steps.append(event["step"])
                 if event["status"] != "running":
                     break
@@ -75,10 +84,14 @@ def test_five_frames_are_imported_and_graded_afterwards(daemon, frames):
     scan = upload(daemon, sorted(frames.iterdir()), mm_per_px="0.105", request='{"reference": "lab"}').json()
     assert (scan["verdict"], scan["reference"], scan["grade"]) == ("defects", "lab", None)
     assert scan["cracks"][0]["width_mm"] == pytest.approx(0.4, abs=0.04)
-    amended = daemon.api.patch(f"/scans/{scan['id']}", json={"grading": {"element": "reinforced", "exposure": "XC3"}}).json()
+    amended = daemon.api.patch(
+        f"/scans/{scan['id']}", json={"grading": {"element": "reinforced", "exposure": "XC3"}}
+    ).json()
     assert (amended["grade"]["name"], amended["reference"]) == ("CS2 fair", "lab")
     x, y = scan["cracks"][0]["points"][20]
-    assert daemon.api.get(f"/scans/{scan['id']}/gauge", params={"x": x, "y": y}).json()["width_mm"] == pytest.approx(0.4, abs=0.05)
+    assert daemon.api.get(f"/scans/{scan['id']}/gauge", params={"x": x, "y": y}).json()["width_mm"] == pytest.approx(
+        0.4, abs=0.05
+    )
 
 
 def test_field_report_17_a_name_in_any_script_stays_intact(daemon, frames):

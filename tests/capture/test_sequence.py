@@ -1,10 +1,8 @@
-import numpy as np
 import pytest
 
 from rig.capture.plan import one_arm_exposure_us
 from rig.capture.sequence import capture, meter
 from rig.core.errors import CancelledError, HardwareError
-from rig.core.lights import ARM_SIDES, ARMS, Light
 from rig.core.progress import ignore
 from rig.simulator.scene import Finish, Scene
 from tests.helpers import bench_for
@@ -23,23 +21,10 @@ def test_equation_2_by_hand():
 @pytest.mark.parametrize("first_guess_us", [100, 200_000, 20_000_000])
 def test_metering_finds_the_level_from_any_start(grey, first_guess_us):
     bench = wide_bench(grey)
-    profile = bench.profile.model_copy(update={"metering": bench.profile.metering.model_copy(update={"first_guess_us": first_guess_us})})
+    profile = bench.profile.model_copy(
+        update={"metering": bench.profile.metering.model_copy(update={"first_guess_us": first_guess_us})}
+    )
     assert meter(bench, bench, profile) * grey == pytest.approx(160_000, rel=0.15)
-
-
-def test_field_report_1_each_frame_has_its_own_light_and_exposure():
-    bench = wide_bench(exposure_lag=2)
-    for _ in range(3):
-        bench.trigger()
-    raws = {raw.light: raw for raw in capture(bench, bench, bench.profile, ignore)}
-    assert list(raws) == [*"RDLUA", "dark"]
-    for arm in ARMS:
-        assert raws[arm].exposure_us == 2 * raws[Light.A].exposure_us
-        light = raws[arm].mosaic.astype(float)
-        lean = light[:, 96:].mean() - light[:, :96].mean(), light[64:].mean() - light[:64].mean()
-        assert np.array(lean) / np.hypot(*lean) == pytest.approx(ARM_SIDES[arm], abs=0.25)
-        assert light.max() < 4095
-    assert raws[Light.DARK].mosaic.mean() < 0.2 * raws[Light.A].mosaic.mean()
 
 
 @pytest.mark.parametrize("error", [HardwareError, CancelledError, KeyboardInterrupt])

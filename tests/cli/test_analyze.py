@@ -27,7 +27,9 @@ def test_bad_inputs_get_a_line_each_and_spare_the_rest(frames, tmp_path):
 
 
 def test_frames_named_as_people_name_them_give_the_same_result(one_crack, frames, tmp_path):
-    worded = save_frames(one_crack, tmp_path / "worded", [f"Pier 3_{word}" for word in ("Right", "DOWN", "left", "up", "all")], ".TIF")
+    worded = save_frames(
+        one_crack, tmp_path / "worded", [f"Pier 3_{word}" for word in ("Right", "DOWN", "left", "up", "all")], ".TIF"
+    )
     small = save_frames(one_crack, tmp_path / "small", "rdlua")
     (small / "._r.png").write_bytes(b"a Mac's resource fork")
     (small / "notes.txt").write_text("windy")
@@ -37,10 +39,25 @@ def test_frames_named_as_people_name_them_give_the_same_result(one_crack, frames
 
 def test_the_table_and_the_overlay(frames, tmp_path):
     twin = shutil.copytree(frames, tmp_path / "[red]" / frames.name)
-    done = run("analyze", frames, twin, "--mm-per-px", 0.105, "--element", "reinforced", "--exposure", "XC3", "--out", tmp_path / "out")
+    done = run(
+        "analyze",
+        frames,
+        twin,
+        "--mm-per-px",
+        0.105,
+        "--element",
+        "reinforced",
+        "--exposure",
+        "XC3",
+        "--out",
+        tmp_path / "out",
+    )
     for words in ("[red]", "defects", "± 0.0", "CS2 fair", "unverified"):
         assert words in done.stdout
-    assert sorted(path.name for path in (tmp_path / "out").glob("*.jpg")) == ["pier-3-2.overlay.jpg", "pier-3.overlay.jpg"]
+    assert sorted(path.name for path in (tmp_path / "out").glob("*.jpg")) == [
+        "pier-3-2.overlay.jpg",
+        "pier-3.overlay.jpg",
+    ]
     red, _, blue = np.moveaxis(np.asarray(Image.open(tmp_path / "out" / "pier-3.overlay.jpg"), int), -1, 0)
     assert share_near(np.argwhere((red - blue > 90)[:400])[:, ::-1], [true_line(crack(0.4))], 3) > 0.95
 
@@ -54,7 +71,9 @@ def test_field_report_15_the_record_and_overlay_are_upright(tmp_path):
 
 
 def test_gauge_gives_a_line_for_each_point(frames):
-    found, nothing, outside, typo = records("gauge", frames, "--mm-per-px", 0.105, *"--at 320,224 --at 100,400 --at 900,1 --at 3;4".split())
+    found, nothing, outside, typo = records(
+        "gauge", frames, "--mm-per-px", 0.105, *["--at", "320,224", "--at", "100,400", "--at", "900,1", "--at", "3;4"]
+    )
     assert found["width_mm"] == pytest.approx(0.4, abs=0.05)
     assert nothing["width_px"] is None
     assert "outside" in outside["error"]

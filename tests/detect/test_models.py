@@ -43,7 +43,9 @@ def test_field_report_19_red_reaches_the_channel_that_the_model_calls_red(tmp_pa
 
 def test_field_report_20_eight_at_once_match_one_at_a_time(one_crack):
     model = Models()[Kind.MCNET]
-    tiles = [encode(Kind.MCNET, one_crack.planes[:, 20 * step :, 50 * step :][:, :TILE_PX, :TILE_PX]) for step in range(8)]
+    tiles = [
+        encode(Kind.MCNET, one_crack.planes[:, 20 * step :, 50 * step :][:, :TILE_PX, :TILE_PX]) for step in range(8)
+    ]
     alone = [model.logits(tile).tolist() for tile in tiles]
     with ThreadPoolExecutor(8) as pool:
         assert [logits.tolist() for logits in pool.map(model.logits, tiles * 4)] == alone * 4

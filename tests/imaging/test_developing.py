@@ -51,7 +51,10 @@ def test_field_report_10_a_lens_for_another_size_is_refused():
 
 @given(st.floats(-20, 20), st.floats(-20, 20), st.floats(-0.5, 0.5), st.integers(0, 3))
 def test_a_frame_that_moved_is_brought_back(one_crack, dx, dy, turn_deg, arm):
-    planes, move = one_crack.planes.copy(), cv2.getRotationMatrix2D((320, 224), turn_deg, 1) + np.array([[0, 0, dx], [0, 0, dy]])
+    planes, move = (
+        one_crack.planes.copy(),
+        cv2.getRotationMatrix2D((320, 224), turn_deg, 1) + np.array([[0, 0, dx], [0, 0, dy]]),
+    )
     planes[arm] = cv2.warpAffine(planes[arm], move, (640, 448), borderMode=cv2.BORDER_REFLECT)
     register(replace(one_crack, planes=planes))
     inner = np.s_[arm, 32:-32, 32:-32]

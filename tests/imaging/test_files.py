@@ -20,7 +20,11 @@ def test_field_report_12_a_stack_is_one_page_of_five_samples(tmp_path):
     write_stack(tmp_path / "s.tiff", PLANES, StackNotes(encoding="linear", mm_per_px=0.1))
     with tifffile.TiffFile(tmp_path / "s.tiff") as file:
         (page,) = file.pages
-        assert (page.samplesperpixel, page.photometric.name, page.tags["PlanarConfiguration"].value) == (5, "MINISBLACK", 1)
+        assert (page.samplesperpixel, page.photometric.name, page.tags["PlanarConfiguration"].value) == (
+            5,
+            "MINISBLACK",
+            1,
+        )
         assert file.shaped_metadata[0]["channels"] == list("RDLUA")
         assert np.array_equal(file.asarray(), STACK)
     assert np.array_equal(read_picture(tmp_path / "s.tiff").planes(), PLANES)

@@ -88,7 +88,11 @@ def test_a_spall_is_measured_against_its_rim(seed, radius_mm):
 
 @pytest.mark.parametrize(
     "shape",
-    [features.hole(rng(), (0, 0), 7), features.hole(rng(), (0, 0), 12, "tie hole"), features.joint(rng(), (0, 0), 0.3, 150)],
+    [
+        features.hole(rng(), (0, 0), 7),
+        features.hole(rng(), (0, 0), 12, "tie hole"),
+        features.joint(rng(), (0, 0), 0.3, 150),
+    ],
     ids=lambda shape: shape.kind,
 )
 def test_holes_and_joints_are_no_spalls(shape):

@@ -53,6 +53,13 @@ def test_windows_join_without_a_seam_and_a_seed_repeats():
 @given(st.floats(250, 450), st.floats(-15, 15), st.sampled_from([None, 300, 1000]), st.floats(-40, 40))
 def test_projecting_what_a_pixel_sees_gives_that_pixel(distance_mm, tilt_deg, radius_mm, turn_deg):
     lens = LENS.model_copy(update={"focal_px": (900, 900), "distortion": (-0.1, 0.02, 0, 0)})
-    view = View(lens, distance_mm=distance_mm, tilt_deg=(tilt_deg, 4), column_radius_mm=radius_mm, shift_mm=(9, 5), turn_deg=turn_deg)
+    view = View(
+        lens,
+        distance_mm=distance_mm,
+        tilt_deg=(tilt_deg, 4),
+        column_radius_mm=radius_mm,
+        shift_mm=(9, 5),
+        turn_deg=turn_deg,
+    )
     seen = view.sight(WHOLE).surface_mm[:, 30, 220]
     assert view.project(seen[None], distort=True)[0] == pytest.approx((220, 30), abs=0.1)

@@ -8,15 +8,17 @@ from rig.imaging.raw import Raw
 from rig.store.scans import Store
 from tests.helpers import rng
 
+NOW = "2027-01-02T10:00:00Z"
+
 
 def ids(store, limit=50, before=None):
-    return [summary.id for summary in store.page(limit, before)]
+    return [summary.id for summary in store.select(limit=limit, before=before)]
 
 
 @pytest.fixture
 def five(tmp_path):
     store = Store(tmp_path)
-    made = [store.create(ScanRequest(reference=str(number))).id for number in range(5)]
+    made = [store.create(ScanRequest(reference=str(number)), started_at=NOW).id for number in range(5)]
     store.close()
     return made[::-1]
 
@@ -24,7 +26,7 @@ def five(tmp_path):
 def test_pages_run_newest_first_and_hold_still_as_scans_arrive(tmp_path, five):
     store = Store(tmp_path)
     first = ids(store, 2)
-    store.create(ScanRequest())
+    store.create(ScanRequest(), started_at=NOW)
     assert first + ids(store, before=first[-1]) == five
 
 

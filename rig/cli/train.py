@@ -1,6 +1,6 @@
-"""The commands that need the `train` extra."""
+"""`rig train`."""
 
-from importlib.util import find_spec
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -30,7 +30,7 @@ def train(
     data: options.Data = None,
 ) -> None:
     """Fine-tune a model and quantise it to int8."""
-    _need_the_extra()
+    options.need_extra("train", "torch", "litert_torch", "ai_edge_quantizer")
     from rig.core.documents import checked
     from rig.station.registry import Registry
     from rig.station.settings import Settings
@@ -42,7 +42,9 @@ def train(
         weights = Registry(Settings.given(data=data).models).active()[kind].path.with_suffix(".safetensors")
     if weights and not weights.is_file():
         raise InputError(f"There are no weights at {weights}. Give --start-from a .safetensors file, or `scratch`.")
-    shares = dict(text.rsplit("=", 1) if "=" in text and not Path(text).exists() else (text, "1") for text in sets)
+    shares = dict(
+        text.rpartition("=")[::2] if "=" in text and not Path(text).exists() else (text, "1") for text in sets
+    )
     recipe = checked(
         Recipe,
         kind=kind,
@@ -54,12 +56,13 @@ def train(
         start_from=weights,
     )
     with show.progress(tiles) as update:
-        model = train(recipe, out, lambda shown, loss: update(completed=shown, description=f"loss {loss:.3f}"))
+
+        def report(shown: int, loss: float) -> None:
+            update(completed=shown, description=f"loss {loss:.3f}")
+            if not sys.stderr.isatty() and shown % (50 * batch) == 0:
+                print(f"{shown} of {tiles} tiles, loss {loss:.3f}", file=sys.stderr)
+
+        model = train(recipe, out, report)
     for name, figures in model.manifest.training.get("held_back", {}).items():
         print("{}: mean recall on {tiles} held-back tiles {float:.3f}, as int8 {int8:.3f}".format(name, **figures))
     print(f"Wrote {model.path}. `rig model compare {out}` shows whether it is better.")
-
-
-def _need_the_extra() -> None:
-    if not all(map(find_spec, ("torch", "litert_torch", "ai_edge_quantizer"))):
-        raise InputError('Training needs the `train` extra. In a new virtual environment: pip install ".[train]"')

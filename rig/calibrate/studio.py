@@ -1,0 +1,53 @@
+"""The rig as a routine uses it: single shots on demand, with the lights off between them."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from rig.capture.plan import Shot, one_arm_exposure_us
+from rig.capture.sequence import meter, take
+from rig.core.arrays import U8, Floats
+from rig.core.calibration import Calibration
+from rig.core.lights import Light
+from rig.core.profile import Profile
+from rig.hardware.camera import Camera
+from rig.hardware.lights import WHITE, Colour, Lights
+from rig.imaging import srgb
+from rig.imaging.raw import Darkroom, Raw
+from rig.simulator.targets import Stagehand
+
+
+@dataclass
+class Studio:
+    camera: Camera
+    lights: Lights
+    profile: Profile
+    calibration: Calibration
+    stagehand: Stagehand | None = None
+    """On the simulated rig, it does what the technician is asked to."""
+    e50_us: float = 0
+
+    def meter(self) -> float:
+        self.e50_us = meter(self.camera, self.lights, self.profile)
+        return self.e50_us
+
+    def shoot(self, light: Light, colour: Colour = WHITE) -> Raw:
+        e50_us = self.e50_us or self.meter()
+        one_arm_us = one_arm_exposure_us(self.profile.geometry.lamp_elevation_deg, e50_us)
+        return take(self.camera, self.lights, Shot(light, e50_us if light is Light.A else one_arm_us, colour))
+
+    def look(self) -> U8:
+        """Grey sRGB under all lamps, evenly lit, with the lens's distortion left in."""
+        raw, sensor = self.shoot(Light.A), self.profile.sensor
+        black = Raw(Light.DARK, np.full_like(raw.mosaic, sensor.black_level), raw.dose / 2, 0)
+        return srgb.to_srgb(Darkroom(sensor, self.calibration, black).grey_on_sensor(raw))
+
+    def rgb(self, light: Light, colour: Colour = WHITE) -> Floats:
+        """A small picture in shares of the sensor's range, with nothing corrected."""
+        mosaic, sensor = self.shoot(light, colour).mosaic, self.profile.sensor
+        channels = [
+            cv2.resize(mosaic[y::2, x::2].astype(np.float32), (96, 64), interpolation=cv2.INTER_AREA)
+            for y, x in ((0, 0), (0, 1), (1, 1))
+        ]
+        return (np.dstack(channels) - sensor.black_level) / (sensor.white_level - sensor.black_level)

@@ -1,0 +1,147 @@
+"""The commands for a rig's archive: export, verify and sync; and its tokens."""
+
+import time
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import quote
+
+import typer
+
+from rig.cli import options, show
+from rig.core.errors import InputError
+from rig.core.kinds import Export
+from rig.core.progress import Report
+
+app = typer.Typer()
+tokens = typer.Typer(help="Named tokens that can be revoked.", no_args_is_help=True)
+app.add_typer(tokens, name="token")
+
+
+class Role(StrEnum):
+    VIEW = "view"
+    OPERATE = "operate"
+    CALIBRATE = "calibrate"
+
+
+@app.command()
+def export(
+    out: Annotated[Path, typer.Argument(help="A .pdf report, a .csv table, a .dxf drawing or a .zip of the evidence.")],
+    scan: str | None = None,
+    structure: str | None = None,
+    inches: Annotated[bool, typer.Option("--inches")] = False,
+    data: options.Data = None,
+    url: options.Url = None,
+) -> None:
+    """Export one scan, or a whole structure, from the running daemon."""
+    from rig.cli.client import connected
+
+    kinds = {Path(kind).suffix: kind for kind in Export}
+    if out.suffix.lower() not in kinds:
+        raise InputError(f"There is no export to '{out.name}'. End its name in {', '.join(kinds)}.")
+    with connected(data, url) as client:
+        client.download(
+            f"/exports/{kinds[out.suffix.lower()]}", out, scan=scan, structure=structure, units="in" if inches else "mm"
+        )
+
+
+@app.command()
+def verify(data: options.Data = None, json: options.Json = False) -> None:
+    """Test every stored scan against its checksums. It changes nothing."""
+    from rig.station.settings import Settings
+    from rig.store.folder import ScanFolder
+
+    scans = Settings.given(data=data).data / "scans"
+    if not scans.is_dir():
+        raise InputError(f"{scans.parent} is no rig's data folder. Give --data.")
+
+    def check(path: Path, report: Report) -> show.Record:
+        return {"status": ScanFolder(path).verify().status}
+
+    folders = [(path.name, path) for path in sorted(scans.iterdir()) if ScanFolder(path).begun]
+    show.each(folders, check, json, lambda record: None)
+    if not json:
+        print(f"All {len(folders)} scans are whole.")
+
+
+@app.command()
+def sync(
+    target: Annotated[str, typer.Argument(metavar="URL", help="A folder, or such as s3://bucket/prefix.")],
+    every_s: Annotated[
+        float | None, typer.Option(min=1, help="Go on for ever, with this pause between rounds.")
+    ] = None,
+    free: Annotated[
+        bool, typer.Option("--free", help="Have the daemon delete each scan whose copy has just been verified.")
+    ] = False,
+    data: options.Data = None,
+    url: options.Url = None,
+    json: options.Json = False,
+) -> None:
+    """Copy finished scans to a folder or bucket, and verify the copies."""
+    options.need_extra("sync", "fsspec")
+    from rig.cli.client import Client
+    from rig.station.settings import Settings
+    from rig.store.folder import ScanFolder
+    from rig.system.archive import Archive, finished
+
+    settings = Settings.given(data=data, url=url)
+    archive, client = Archive(target), Client(settings) if free else None
+
+    def copy(folder: ScanFolder, report: Report) -> show.Record:
+        sent = archive.send(folder, read_back=free)
+        if client:
+            client.call("DELETE", f"/scans/{folder.path.name}?for_good=true")
+        return {"files_sent": sent, "freed": free}
+
+    def tell(record: show.Record) -> None:
+        if record["files_sent"] or free:
+            print(f"{record['input']}: {record['files_sent']} files sent" + ", and freed here" * free, flush=True)
+
+    while True:
+        try:
+            show.each([(folder.path.name, folder) for folder in finished(settings.data)], copy, json, tell)
+        except typer.Exit:
+            if not every_s:
+                raise
+        if not every_s:
+            return
+        time.sleep(every_s)
+
+
+@tokens.command()
+def add(name: str, role: Role, data: options.Data = None, url: options.Url = None) -> None:
+    """Print a new token. It is shown this once."""
+    from rig.cli.client import connected
+
+    with connected(data, url) as client:
+        print(client.call("POST", "/tokens", json={"name": name, "role": role})["token"])
+
+
+@tokens.command("list")
+def list_tokens(data: options.Data = None, url: options.Url = None) -> None:
+    """Show each token's name and role."""
+    from rig.cli.client import connected
+
+    with connected(data, url) as client:
+        for holder in client.call("GET", "/tokens"):
+            print(f"{holder['role']:10}{holder['name']}")
+
+
+@tokens.command()
+def revoke(name: str, data: options.Data = None, url: options.Url = None) -> None:
+    """End a token at once."""
+    from rig.cli.client import connected
+
+    with connected(data, url) as client:
+        client.call("DELETE", f"/tokens/{quote(name, safe='')}")
+
+
+@tokens.command()
+def new_identity(data: options.Data = None) -> None:
+    """Make this a new rig, with new tokens and no calibration. A card cloned into another Pi does so itself."""
+    from rig.station.identity import identify, own
+    from rig.station.settings import Settings
+
+    folder = Settings.given(data=data).data
+    with own(folder):
+        print(f"This is now rig {identify(folder, Path('/'), renew=True).rig}. Pair its tablets again.")

@@ -1,0 +1,45 @@
+"""Defect maps as DXF, in millimetres."""
+
+import io
+
+import numpy as np
+
+from rig.analysis.joining import Sheet
+from rig.core.findings import Point
+
+COLOURS = {"FRAMES": 8, "CRACKS": 1, "SPALLS": 6, "LABELS": 7}
+GAP_MM = 100
+
+
+def as_dxf(sheets: list[tuple[str, Sheet]]) -> bytes:
+    """Each titled sheet below the last. A drawing's y runs up, where an image's runs down."""
+    import ezdxf
+
+    drawing = ezdxf.filemanagement.new(units=ezdxf.units.MM)
+    for name, colour in COLOURS.items():
+        drawing.layers.add(name, color=colour)
+    space, top_mm = drawing.modelspace(), 0.0
+
+    def line(points: tuple[Point, ...], origin: Point, layer: str, label: str = "") -> None:
+        placed = (np.array(points) - origin) * (1, -1)
+        space.add_lwpolyline(placed.tolist(), close=layer != "CRACKS", dxfattribs={"layer": layer})
+        text(label, placed[len(placed) // 2].tolist(), 3)
+
+    def text(words: str, at: list[float], height_mm: float) -> None:
+        if words:  # CAD reads %% and ^ as codes.
+            plain = " ".join(words.replace("%", "%%%").replace("^", "^ ").replace("\\", "/").split())
+            space.add_text(plain, height=height_mm, dxfattribs={"layer": "LABELS", "insert": at})
+
+    for title, sheet in sheets:
+        corners = np.concatenate(list(sheet.frames.values()))
+        origin = corners[:, 0].min(), corners[:, 1].min() - top_mm
+        text(title, [0, 5 - top_mm], 8)
+        for frame in sheet.frames.values():
+            line(frame, origin, "FRAMES")
+        for crack in sheet.cracks:
+            line(crack.points_mm, origin, "CRACKS", f"{crack.max_width_mm:.2f} mm")
+        for spall in sheet.spalls:
+            line(spall.outline_mm, origin, "SPALLS", f"{spall.depth_mm or 0:.1f} mm deep")
+        top_mm += np.ptp(corners[:, 1]) + GAP_MM
+    drawing.write(stream := io.StringIO())
+    return drawing.encode(stream.getvalue())

@@ -1,0 +1,1 @@
+"""The rig among other machinery: installing it, systemd, and copying its scans away."""

@@ -1,0 +1,97 @@
+"""An archive of many rigs' scans, in a folder or a bucket: `URL/SCAN_ID/`, laid out as on the rig."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import fsspec
+
+from rig.core.errors import InputError, RigError
+from rig.core.scan import ID_PATTERN, Scan, Status
+from rig.store import files
+from rig.store.folder import RECORD, ScanFolder
+
+
+def finished(data: Path) -> Iterator[ScanFolder]:
+    """A damaged one is included, so that it is reported."""
+    if not (data / "scans").is_dir():
+        raise InputError(f"{data} is no rig's data folder. Give --data.")
+    for record in sorted(data.glob(f"scans/*/{RECORD}")):
+        try:
+            scan = (folder := ScanFolder(record.parent)).read()
+        except InputError:
+            yield folder
+        else:
+            if scan.captured and scan.status is not Status.RUNNING:
+                yield folder
+
+
+class Archive:
+    def __init__(self, url: str) -> None:
+        self._url = url
+        with self._reaching():
+            self._there, self._root = fsspec.url_to_fs(url, use_listings_cache=False)
+
+    def send(self, folder: ScanFolder, read_back: bool = False) -> int:
+        """Returns how many files were missing. The record goes last, so a scan that has one there is whole.
+
+        A copy that was verified when it was sent is read back again only if asked.
+        """
+        scan, home = folder.read(), f"{self._root}/{folder.path.name}"
+        with self._reaching():
+            if self._there.exists(f"{home}/{RECORD}"):
+                content = self._there.cat_file(f"{home}/{RECORD}")
+                if content == (folder.path / RECORD).read_bytes() and not read_back:
+                    return 0
+                _check_ancestor(Scan.model_validate_json(content), scan)
+            folder.verify()
+            self._there.makedirs(f"{home}/frames", exist_ok=True)
+            return sum(self._put(folder.path / name, f"{home}/{name}") for name in folder.evidence())
+
+    def scans(self) -> list[str]:
+        with self._reaching():
+            names = [path.split("/")[-2] for path in self._there.glob(f"{self._root}/*/{RECORD}")]
+        return sorted(name for name in names if re.fullmatch(ID_PATTERN, name))
+
+    def fetch(self, scan_id: str, into: Path) -> ScanFolder:
+        with self._reaching():
+            self._there.get(f"{self._root}/{scan_id}", str(into / scan_id), recursive=True)
+        return ScanFolder(into / scan_id)
+
+    def _put(self, source: Path, target: str) -> bool:
+        digest = files.sha256(source)
+        if self._there.exists(target) and self._sha256(target) == digest:
+            return False
+        if "file" in self._there.protocol:  # A bucket takes a file whole or not at all. A folder needs help.
+            with files.durably(Path(target)) as copy:
+                copy.write(source.read_bytes())
+        else:
+            self._there.put_file(str(source), target)
+        if self._sha256(target) != digest:
+            raise RigError(f"The copy of {source.name} at {self._url} differs from ours. Sync again.")
+        return True
+
+    def _sha256(self, path: str) -> str:
+        return hashlib.sha256(self._there.cat_file(path)).hexdigest()
+
+    @contextmanager
+    def _reaching(self) -> Iterator[None]:
+        try:
+            yield
+        except RigError:
+            raise
+        except Exception as error:  # Each kind of storage has errors of its own.
+            reason = str(error).partition("\n")[0]
+            raise RigError(
+                f"The archive cannot be used: {reason}. Check its address, the keys and the network."
+            ) from error
+
+
+def _check_ancestor(theirs: Scan, ours: Scan) -> None:
+    """Ours may replace a record only if it is the same scan with nothing taken away."""
+    if (theirs.rig, theirs.frames) != (ours.rig, ours.frames):
+        raise RigError(f"The archive holds another scan under the id {ours.id}, and is left as it is. Use another URL.")
+    if theirs.reviews != ours.reviews[: len(theirs.reviews)] or len(theirs.earlier) > len(ours.earlier):
+        raise RigError(f"The archive's scan {ours.id} has reviews or analyses that ours lacks, and is left as it is.")

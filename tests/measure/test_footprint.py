@@ -1,0 +1,38 @@
+import pytest
+
+from rig.core import polylines
+from rig.measure.cracks import measure_cracks
+from tests.helpers import bench_for, crack, cracked, stack_of
+
+WHOLE_FIELD = {"size": (912, 608), "focal_px": 3333.3 / 6}
+STILL = (0, 0, 0)
+
+
+@pytest.mark.parametrize(
+    "stance", [{"distance_mm": 385}, {"distance_mm": 315}, {"tilt_deg": (0, 10)}, {"column_radius_mm": 300}], ids=str
+)
+def test_a_surface_that_is_not_where_the_feet_put_it_is_allowed_for(stance):
+    truth = crack(4, heading=1.4, middle=(110, 0), length_mm=200)
+    stack = stack_of(cracked(truth), **WHOLE_FIELD, **stance)
+    (found,) = measure_cracks(stack, [bench_for(None, **WHOLE_FIELD, **stance).view.project(truth.points_mm)])
+    assert "allowed for" in stack.notes[0]
+    assert stack.fault is None
+    assert found.width_mm == pytest.approx(4, abs=min(0.3, found.width_uncertainty_mm))
+    assert found.length_mm == pytest.approx(polylines.length(truth.points_mm), rel=0.025)
+
+
+def test_on_its_feet_nothing_is_said():
+    stack = stack_of(cracked(), **WHOLE_FIELD)
+    assert (stack.notes, stack.scale_uncertainty) == ((), 0.01)
+
+
+def test_a_sagging_arm_is_named_and_does_not_spoil_the_scale():
+    stack = stack_of(cracked(), **WHOLE_FIELD, lamp_offsets_mm=(STILL, STILL, (0, 0, -20), STILL))
+    assert "Arm L has moved by about 20 mm" in stack.notes[0]
+    assert stack.mm_per_px == pytest.approx(0.63, rel=0.005)
+
+
+def test_light_that_fits_no_surface_withholds_millimetres():
+    stack = stack_of(cracked(), **WHOLE_FIELD, lamp_offsets_mm=((0, 40, 0), (0, 0, 50), (0, 40, 0), (30, 0, 0)))
+    assert stack.mm_per_px is None
+    assert "no millimetres" in stack.notes[0]

@@ -1,0 +1,87 @@
+"""Always on a scratch root."""
+
+import os
+import shutil
+import socket
+import subprocess
+
+import pytest
+
+from tests.helpers import RIG, run, write_profile
+
+needs_systemd = pytest.mark.skipif(
+    not (shutil.which("systemd-analyze") or os.environ.get("CI")), reason="systemd is not installed"
+)
+
+
+@pytest.fixture
+def root(tmp_path):
+    (tmp_path / "pi/boot/firmware").mkdir(parents=True)
+    (tmp_path / "pi/etc").mkdir()
+    (tmp_path / "pi/boot/firmware/cmdline.txt").write_text("console=tty1 usbcore.usbfs_memory_mb=16 rootwait\n")
+    (tmp_path / "pi/boot/firmware/config.txt").write_text("[cm4]\notg_mode=1\n")
+    return tmp_path / "pi"
+
+
+def contents(root):
+    return {str(path.relative_to(root)): path.read_bytes() for path in root.rglob("*") if path.is_file()}
+
+
+def install(root, *words):
+    done = run(
+        "install", "--root", root, "--label", root.parent / "label.pdf", "--command", root.parent / "rig", *words
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_a_dry_run_shows_the_changes_and_no_secret(root):
+    before = contents(root)
+    shown = install(root, "--profile", "pi5", "--hotspot", "Rig 1", "--dry-run")
+    assert "+console=tty1 rootwait usbcore.usbfs_memory_mb=1000 spidev.bufsiz=65536\n" in shown
+    assert "psk=(hidden)" in shown
+    assert contents(root) == before
+
+
+@needs_systemd
+@pytest.mark.parametrize("profile", ["pi4", "pi5"])
+def test_install_is_repeatable_passes_systemd_and_can_be_undone(root, profile):
+    before = contents(root)
+    (root.parent / "rig").symlink_to(RIG)
+    install(root, "--profile", profile, "--hotspot", "Brücke\n[x]")
+    once = contents(root)
+    install(root, "--profile", profile, "--hotspot", "Brücke\n[x]")
+    assert contents(root) == once
+    assert b"concrete-rig:" in once["etc/passwd"]
+    assert (root.parent / "label.pdf").read_bytes().startswith(b"%PDF")
+
+    units = sorted((root / "etc/systemd/system").glob("*.service"))
+    verified = subprocess.run(["systemd-analyze", "verify", *units], capture_output=True, text=True)
+    assert (len(units), verified.returncode, "concrete-rig" in verified.stderr) == (
+        2 if profile == "pi4" else 1,
+        0,
+        False,
+    )
+
+    (root / "etc/concrete-rig/profile.toml").write_text("# edited")
+    assert "profile.toml was changed since" in install(root, "--undo")
+    left = {
+        name: content
+        for name, content in contents(root).items()
+        if name.startswith(("boot", "etc/systemd", "etc/udev", "etc/Net"))
+    }
+    assert left == before
+
+
+def test_the_daemon_tells_systemd_that_it_is_ready_and_alive(tmp_path):
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
+        systemd.bind(f"\0{tmp_path}")
+        systemd.settimeout(60)
+        environment = os.environ | {"NOTIFY_SOCKET": f"@{tmp_path}", "WATCHDOG_USEC": "300000"}
+        with subprocess.Popen(
+            [RIG, "serve", "--profile", write_profile(tmp_path), "--data", tmp_path, "--port", "0"], env=environment
+        ) as daemon:
+            try:
+                assert [systemd.recv(99) for _ in range(3)] == [b"READY=1", b"WATCHDOG=1", b"WATCHDOG=1"]
+            finally:
+                daemon.terminate()
