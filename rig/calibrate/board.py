@@ -29,10 +29,11 @@ def find_corners(grey: U8, board: Board) -> Points | None:
     zoom = min(1, SEARCH_PX / max(grey.shape))
     small = cv2.resize(grey, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
     # Allowed a larger grid than it is asked for, the finder gives the whole board, and so its true size.
-    flags = cv2.CALIB_CB_LARGER | cv2.CALIB_CB_NORMALIZE_IMAGE
-    found, corners, meta = cv2.findChessboardCornersSBWithMeta(small, (board.columns, board.rows), flags)
-    if not found:
-        found, corners, meta = cv2.findChessboardCornersSBWithMeta(small, (3, 3), flags)
+    size, levelled = (board.columns, board.rows), cv2.CALIB_CB_NORMALIZE_IMAGE
+    for least, flag in ((size, levelled), (size, 0), ((3, 3), levelled)):
+        found, corners, meta = cv2.findChessboardCornersSBWithMeta(small, least, cv2.CALIB_CB_LARGER | flag)
+        if found:
+            break
     if not found or meta.size < 0.4 * board.rows * board.columns:
         return None
     grid = corners.reshape(*meta.shape, 2)

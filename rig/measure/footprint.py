@@ -23,10 +23,14 @@ INDEPENDENT_CELLS = 12
 DISTANCE, SLOPE, CURVATURE, STRENGTHS, LAMPS = 0, slice(1, 3), slice(3, 6), slice(6, 10), slice(10, 22)
 SPREADS = np.array([0.15, 0.3, 0.3, 3, 3, 3, *[0.04] * 4, *[1.0] * 12])
 LOOSE_ARM_MM = 40
+SMALLEST_FIELD_MM = 40
+"""Across less than this the light hardly varies, and the feet are all that there is to go by."""
 
 
 def with_stance(stack: Stack) -> Stack:
     """A flat-fielded stack with its true viewpoint; or, if that cannot be told, without its scale."""
+    if min(stack.width_px, stack.height_px) * stack.viewpoint.mm_per_px < SMALLEST_FIELD_MM:
+        return stack
     footprint = _Footprint(stack)
     if footprint.misfit(np.zeros(len(SPREADS)), gains_free=True) < MISFIT / 2:
         return stack

@@ -14,6 +14,7 @@ def darkness_of(image: Floats) -> Floats:
     """Of a grey photo, or of a range image in which cracks are low."""
     # The floor keeps a flat image from turning its rounding errors into cracks.
     contrast = _in_grains(cv2.blur(image, (25, 25)) - image, floor=0.5)
+    contrast /= _roughness(contrast)
     # Bright stones say little of whether a crack runs between them, and one black pit must not make a line.
     contrast = contrast.clip(-0.8, 4)
     spots = _in_grains(cv2.GaussianBlur(contrast, (0, 0), 1), floor=0.2)
@@ -26,6 +27,12 @@ def crests(darkness: Floats) -> Floats:
     highest = cv2.dilate(darkness, np.ones((9, 9), np.uint8))
     scaled: Floats = darkness.clip(0) * (CREST / np.maximum(highest, CREST))
     return scaled
+
+
+def _roughness(contrast: Floats) -> Floats:
+    """The grain hereabouts, against the whole picture's. Paint and patches have grain of their own."""
+    small = cv2.resize(np.minimum(abs(contrast), 2), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
+    return cv2.resize(np.maximum(cv2.GaussianBlur(small, (0, 0), 8) / 0.78, 0.6), contrast.shape[::-1])
 
 
 def _in_grains(values: Floats, floor: float) -> Floats:

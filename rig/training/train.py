@@ -1,6 +1,8 @@
 """One training run: fit, quantise, check, and write the model with its manifest."""
 
+import sys
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +33,8 @@ def train(recipe: Recipe, out: Path, report: Callable[[int, float], None]) -> Mo
     save_file(halved, out / f"{kind}.safetensors")
 
     path = out / f"{kind}.tflite"
-    content = quantise(network, kind, _calibration_inputs(kind, pool))
+    with redirect_stdout(sys.stderr):  # The converter narrates every step.
+        content = quantise(network, kind, _calibration_inputs(kind, pool))
     path.write_bytes(content)
     notes = recipe.model_dump(mode="json", exclude={"kind", "sets", "start_from"})
     notes["sets"] = {folder.name: share for folder, share in recipe.sets.items()}

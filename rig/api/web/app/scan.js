@@ -110,13 +110,13 @@ export function ScanScreen({ id }) {
 function Marks({ defects, selected, drawn, reading }) {
   const mark = (defect) => {
     const Shape = defect.kind === "spall" || defect.kind === "suspect" ? "polygon" : "polyline";
-    const colour = { crack: "#ffd23f", spall: "#ff9bf5" }[defect.kind] ?? "#5ee6c0";
+    const colour = { crack: "#ffd23f", spall: "#ff9bf5", gauge: "#fff" }[defect.kind] ?? "#5ee6c0";
     const points = [defect.points[0], ...defect.points].join(" "); // Twice, so that a lone point shows as a dot.
     const weight = defect.points.length === 1 ? 18 : defect.name === selected ? 5 : 2;
     return html`<${Shape} points=${points} stroke="#101418" stroke-width=${weight + 2} opacity="0.6" />
       <${Shape} points=${points} stroke=${counts(defect) ? colour : "#fff"} stroke-width=${weight} stroke-dasharray=${counts(defect) ? null : "2 8"} />`;
   };
-  const dot = (point) => mark({ points: [point] });
+  const dot = (point) => mark({ points: [point], kind: "gauge" });
   return [
     ...defects.map(mark),
     drawn?.length > 0 && mark({ points: drawn }),

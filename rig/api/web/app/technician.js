@@ -102,7 +102,7 @@ function Question({ name, title, type, enum: choices, default: suggested }) {
   return html`<label>${title}
     ${
       choices
-        ? html`<select name=${name}>${choices.map((choice) => html`<option>${choice}</option>`)}</select>`
+        ? html`<select name=${name}>${choices.map((choice) => html`<option value=${choice}>${choice}</option>`)}</select>`
         : html`<input type="number" name=${name} step=${type === "integer" ? 1 : "any"} defaultValue=${suggested} required />`
     }
   </label>`;

@@ -1,0 +1,78 @@
+import csv
+import io
+import os
+import zipfile
+from dataclasses import replace
+
+import ezdxf
+import numpy as np
+import pytest
+
+from rig.core import polylines
+from rig.simulator.scene import Finish
+from tests.helpers import TOKEN, crack, cracked, run, small_station
+
+LONG = crack(0.4, heading=0, length_mm=150, seed=3)
+NAME = '=HYPERLINK("x") ../橋'
+
+
+@pytest.fixture(scope="module")
+def pier(tmp_path_factory):
+    """Four overlapping scans along one crack, and one of somewhere else."""
+    with small_station(tmp_path_factory.mktemp("pier"), cracked(LONG), (576, 384)) as (station, api):
+        bench = station.apparatus.devices.camera
+        for turn_deg, middle in zip((0, 8, -5, 175), LONG.points_mm[[110, 287, 463, 640]], strict=True):
+            bench.place(cracked(LONG), replace(bench.view, shift_mm=tuple(middle), turn_deg=turn_deg))
+            api.post("/scans?wait=true", json={"place": {"structure": NAME, "element": "Pier"}})
+        bench.place(cracked(finish=Finish(seed=9)))
+        api.post("/scans?wait=true", json={"place": {"structure": NAME, "element": "Pier"}})
+        yield api
+
+
+def export(api, kind, **query):
+    return api.get(f"/exports/{kind}", params={"structure": NAME, **query})
+
+
+def test_a_crack_across_frames_is_one_crack(pier):
+    joined, elsewhere = pier.get("/map", params={"structure": NAME, "element": "Pier"}).json()
+    (whole,) = joined["cracks"]
+    assert whole["length_mm"] == pytest.approx(polylines.length(LONG.points_mm), rel=0.03)
+    assert (len(whole["scans"]), elsewhere["cracks"]) == (4, [])
+
+
+def test_the_table_keeps_text_as_text_in_either_unit(pier):
+    tables = [export(pier, "defects.csv", units=units) for units in ("mm", "in")]
+    millimetres, inches = (list(csv.DictReader(io.StringIO(table.content.decode("utf-8-sig")))) for table in tables)
+    assert [(row["structure"], row["kind"]) for row in millimetres] == [(f"'{NAME}", "crack")] * 4 + [(f"'{NAME}", "")]
+    assert float(inches[0]["width"]) * 25.4 == pytest.approx(float(millimetres[0]["width"]), abs=0.001)
+    assert "/" not in tables[0].headers["content-disposition"].replace("%2F", "/")
+
+
+def test_the_drawing_is_in_millimetres(pier):
+    drawing = ezdxf.read(io.StringIO(export(pier, "defects.dxf").text))
+    (line,) = drawing.modelspace().query('LWPOLYLINE[layer=="CRACKS"]')
+    assert drawing.units == ezdxf.units.MM
+    assert polylines.length(np.array(line.get_points("xy"))) == pytest.approx(150, rel=0.03)
+
+
+def test_a_structures_report_is_made(pier):
+    assert export(pier, "report.pdf").content.startswith(b"%PDF")
+
+
+def test_another_rig_imports_the_evidence_whole_or_not_at_all(pier, tmp_path):
+    packed = export(pier, "evidence.zip").content
+    with zipfile.ZipFile(io.BytesIO(packed)) as good, zipfile.ZipFile(spoilt := io.BytesIO(), "w") as bad:
+        for name in good.namelist():
+            bad.writestr(name, b"rot" if name.endswith("U.tiff") else good.read(name))
+        bad.writestr("../../escape.txt", "")
+    with small_station(tmp_path / "other") as (_, api):
+        assert "U.tiff" in api.post("/evidence", files={"file": spoilt.getvalue()}).json()["detail"]
+        assert (api.get("/scans").json()["items"], list(tmp_path.rglob("escape.txt"))) == ([], [])
+        assert [len(api.post("/evidence", files={"file": packed}).json()["imported"]) for _ in range(2)] == [5, 0]
+        assert export(api, "defects.csv").content == export(pier, "defects.csv").content
+
+
+def test_the_command_exports(daemon, tmp_path):
+    scan_id = daemon.api.post("/scans?wait=true").json()["id"]
+    run("export", tmp_path / "Out.CSV", "--scan", scan_id, "--data", daemon.data, env=os.environ | {"RIG_TOKEN": TOKEN})
+    assert scan_id in (tmp_path / "Out.CSV").read_text("utf-8-sig")

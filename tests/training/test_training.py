@@ -1,0 +1,85 @@
+"""`make test-train` runs these, in the environment that has the `train` extra."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+from rig.core import shipped
+from rig.core.kinds import Kind
+from rig.detect.model import Model
+from rig.training.examples import find_examples
+from rig.training.recipe import Pool, Recipe
+from tests.helpers import records, run
+
+torch = pytest.importorskip("torch", reason="Training is tested by `make test-train`.")
+
+
+@pytest.fixture(scope="module")
+def tiles(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("set")
+    assert "none" in run("dataset", "simulate", "--out", folder, "--scenes", 40).stdout
+    return folder
+
+
+@pytest.mark.parametrize("kind", [Kind.MCNET, Kind.SCOUT])
+def test_a_model_is_trained_quantised_and_run(tiles, frames, tmp_path, kind):
+    done = run("train", kind, tiles, "--out", tmp_path / "new", "--tiles", 16, "--batch", 8, "--learning-rate", 1e-5)
+    assert done.returncode == 0, done.stderr[-2000:]
+    digest = Model(tmp_path / "new" / f"{kind}.tflite").manifest.sha256
+    run("model", "activate", tmp_path / "new", "--data", tmp_path)
+    (record,) = records("analyze", frames, "--data", tmp_path)
+    assert record["models"][kind] == digest != Model(shipped.MODELS / f"{kind}.tflite").manifest.sha256
+    assert len(record["cracks"]) == 1
+
+
+def test_a_stopped_run_goes_on_to_the_same_weights(tiles, tmp_path, monkeypatch):
+    from rig.training import fit
+
+    def stop_halfway(shown, loss):
+        if shown == 12:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(fit, "CHECKPOINT_STEPS", 2)
+    recipe = Recipe(kind="scout", sets={tiles: 1}, tiles=24, batch=4, learning_rate=0.003)
+    whole = fit.fit(recipe, Pool(recipe.sets), tmp_path / "whole", lambda shown, loss: None)
+    with pytest.raises(KeyboardInterrupt):
+        fit.fit(recipe, Pool(recipe.sets), tmp_path / "broken", stop_halfway)
+    shown = []
+    resumed = fit.fit(recipe, Pool(recipe.sets), tmp_path / "broken", lambda count, loss: shown.append(count))
+    assert shown == [12, 16, 20, 24]
+    assert all(map(torch.equal, whole.parameters(), resumed.parameters()))
+
+
+def test_the_stem_grows_as_the_paper_says():
+    from rig.training.networks import STEM, MobileNet
+
+    three, five = MobileNet(3, 4), MobileNet(5, 4)
+    five.adopt(three.state_dict())
+    old, new = three.state_dict()[STEM], five.state_dict()[STEM]
+    assert (old.numel(), new.numel()) == (864, 1440)
+    assert torch.equal(new, torch.cat([old, *[old.mean(1, keepdim=True)] * 2], 1))
+
+
+def test_the_figures_by_hand():
+    from rig.training.protocol import figures
+
+    truth, answers = np.repeat([1, 1, 0, 0], [6, 2, 1, 3]), np.repeat([1, 0, 1, 0], [6, 2, 1, 3])
+    by_hand = {
+        "accuracy": 9 / 12,
+        "precision": 6 / 7,
+        "recall": 6 / 8,
+        "f1": 12 / 15,
+        "mcc": 16 / np.sqrt(7 * 8 * 4 * 5),
+    }
+    assert figures(truth, answers, binary=True) == pytest.approx(by_hand)
+
+
+def test_the_papers_protocol_learns_on_two_lights(tiles, tmp_path):
+    for example in find_examples(tiles):
+        if example.label in ("thick", "none"):
+            (tmp_path / example.label).mkdir(exist_ok=True)
+            shutil.copy(example.path, tmp_path / example.label)
+    done = run("study", tmp_path, "--model", "RD", "--binary", "--by-scene", "--epochs", 6, "--json")
+    assert json.loads(done.stdout)["accuracy"] > 60, done.stderr
