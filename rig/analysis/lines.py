@@ -26,9 +26,7 @@ def find_lines(line_map: U8, tiles: Tiles) -> list[Points]:
         columns, rows = np.round(cells).astype(int).T
         stretch, evidence = _best_stretch(line_map[rows, columns] / 255 - EVEN_ODDS)
         line = (cells[stretch] + 0.5) * SCOUT_STRIDE_PX - 0.5
-        if len(line) > 1 and evidence * SCOUT_STRIDE_PX >= _evidence_needed_px(
-            tiles.crack[tiles_on(line, tiles)].max(initial=0)
-        ):
+        if len(line) > 2 and _believed(line, evidence * SCOUT_STRIDE_PX, tiles):
             kept.append(line)
     return kept
 
@@ -48,6 +46,22 @@ def _best_stretch(gains: Floats) -> tuple[slice, float]:
     return slice(first, last), float((total - np.minimum.accumulate(total)).max())
 
 
-def _evidence_needed_px(chance: float) -> float:
-    """A line that the classifier doubts must be long and plain to see. Pencil is such a line."""
-    return float(np.interp(chance, [0.1, 0.5, 0.9], [90, 35, 12]))
+def _believed(line: Points, evidence_px: float, tiles: Tiles) -> bool:
+    """Either the classifier and the scout agree, or the scout alone sees a long, plain line, as with pencil."""
+    sway_px = np.linalg.svd(line - line.mean(axis=0), compute_uv=False)[1] / np.sqrt(len(line))
+    if sway_px < 1 + 0.004 * polylines.length(line):  # Dead straight: more likely a seam or a scratch.
+        evidence_px *= 0.3
+    odds, length_bar = _odds(tiles.crack[tiles_on(line, tiles, 16)].max(initial=0)), tiles.crowd**0.33
+    return bool(
+        evidence_px >= 80 * length_bar
+        or (evidence_px >= 8 * length_bar and odds * evidence_px**0.5 >= 9 * tiles.crowd**0.65)
+    )
+
+
+def sure_tiles(tiles: Tiles) -> Mask:
+    """Those that call for a review even though nothing could be traced or measured in them."""
+    return np.asarray(_odds(tiles.defect) >= min(60, 5 * tiles.crowd**0.65))
+
+
+def _odds(chance: Floats) -> Floats:
+    return np.asarray(chance / np.maximum(1 - chance, 0.01))

@@ -4,7 +4,7 @@ from importlib.metadata import version
 
 import numpy as np
 
-from rig.analysis.lines import find_lines, tiles_on
+from rig.analysis.lines import find_lines, sure_tiles, tiles_on
 from rig.core import polylines
 from rig.core.errors import InputError
 from rig.core.findings import Crack, Findings, Flag, Spall, Verdict
@@ -76,19 +76,14 @@ def _flags(tiles: Tiles, cracks: list[Crack], spalls: list[Spall]) -> list[Flag]
         explained |= (
             (tiles.corners + TILE_PX + 32 > outline.min(axis=0)) & (tiles.corners - 32 < outline.max(axis=0))
         ).all(axis=1)
-    # The more tiles there are, the more of them look bad by chance, so the surer each must be.
-    sure = np.interp(np.log(len(explained)), np.log([4, 16, 500]), [0.6, 0.8, 0.95])
     return [
         Flag(
-            box=(left, top, TILE_PX, TILE_PX),
-            label=CLASSES[chances[:-1].argmax()],
-            probability=round(float(defect), 3),
-            confirmed=known,
+            box=(*tiles.corners[tile].tolist(), TILE_PX, TILE_PX),
+            label=CLASSES[tiles.chances[tile, :-1].argmax()],
+            probability=round(float(tiles.defect[tile]), 3),
+            confirmed=bool(explained[tile]),
         )
-        for (left, top), chances, defect, known in zip(
-            tiles.corners.tolist(), tiles.chances, tiles.defect, explained.tolist(), strict=True
-        )
-        if defect >= (0.5 if known else sure)
+        for tile in np.flatnonzero(np.where(explained, tiles.defect >= 0.5, sure_tiles(tiles)))
     ]
 
 

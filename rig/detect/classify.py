@@ -17,8 +17,8 @@ from rig.imaging.fusion import fused
 
 OVERLAP_PX = 32
 """So that a crack on one tile's border lies well inside its neighbour."""
-CLEAR_BELOW = (0.12, 0.3)
-"""A tile is cleared if the scout's line and spall maps stay below these over any small area."""
+CLEAR_BELOW = (0.2, 0.6)
+"""A tile is cleared if the scout's line and spall maps stay below these in every 8 px cell."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,11 @@ class Tiles:
     """Rows of (left, top), covering the frame."""
     chances: Floats
     """Tiles x classes. A cleared tile is certainly `none`."""
+
+    @property
+    def crowd(self) -> float:
+        """How many small photos' worth of tiles there are. The more there are, the more look bad by chance."""
+        return max(1, len(self.corners) / 4)
 
     @property
     def defect(self) -> Floats:
@@ -62,7 +67,6 @@ def _doubtful(maps: U8, places: Array) -> Array:
     cell_px = 4 * SCOUT_STRIDE_PX
     size = max(1, maps.shape[2] // 4), max(1, maps.shape[1] // 4)
     line, spall = (cv2.resize(each, size, interpolation=cv2.INTER_AREA) for each in maps)
-    # A line fills only about half of a cell.
-    seen = (line > 255 * CLEAR_BELOW[0] / 2) | (spall > 255 * CLEAR_BELOW[1])
+    seen = (line > 255 * CLEAR_BELOW[0]) | (spall > 255 * CLEAR_BELOW[1])
     side = TILE_PX // cell_px
     return np.array([seen[top : top + side, left : left + side].any() for left, top in places // cell_px])

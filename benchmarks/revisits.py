@@ -1,0 +1,118 @@
+"""On `simulated-full`: widths off the feet, growth between visits, and a 2 m crack in overlapping scans.
+
+python -m benchmarks.revisits [PAIRS]
+"""
+
+import sys
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import numpy as np
+
+from benchmarks.whole_frames import FIELD_MM, PROFILE
+from rig.analysis.joining import join
+from rig.analysis.pipeline import analyze
+from rig.analysis.rehearsal import rehearse
+from rig.analysis.revisit import Landmarks, changes, landmarks, matching_points
+from rig.core import polylines
+from rig.core.findings import Findings
+from rig.core.scan import Scan
+from rig.detect.models import Models
+from rig.simulator import features
+from rig.simulator.bench import Bench, true_view
+from rig.simulator.invent import invent, log_uniform
+from rig.simulator.scene import Scene
+from rig.simulator.view import View
+
+VIEW = true_view(PROFILE)
+PLACES_MM = [(x, y) for x in (-170, -85, 0, 85, 170) for y in (-100, -35, 35, 100)]
+
+
+def visit(scene: Scene, view: View) -> tuple[Findings, Landmarks]:
+    stack = rehearse(Bench(PROFILE, scene, view))
+    return analyze(stack, Models()), landmarks(stack)
+
+
+def twenty_cracks(seed: int) -> Scene:
+    random = np.random.default_rng([79, seed])
+    cracks = [
+        features.crack(random, place, random.uniform(0, 7), 50, log_uniform(random, 0.1, 0.5), random.random() < 0.3)
+        for place in PLACES_MM
+    ]
+    return replace(invent(random, FIELD_MM, look_alikes=["bugholes"]), cracks=tuple(cracks))
+
+
+def truths(scene: Scene, view: View, findings: Findings) -> dict[int, int]:
+    """For each crack that was found, the true one that it follows."""
+    lines = [view.project(crack.points_mm) for crack in scene.cracks]
+    return {
+        found: true
+        for found, crack in enumerate(findings.cracks)
+        for true, line in enumerate(lines)
+        if polylines.follows(np.array(crack.points), [line])
+    }
+
+
+def off_the_feet() -> None:
+    views = {
+        "10% nearer": replace(VIEW, distance_mm=315),
+        "10% farther": replace(VIEW, distance_mm=385),
+        "Tilted by 10 degrees": replace(VIEW, tilt_deg=(7.1, 7.1)),
+        "A 600 mm column": replace(VIEW, column_radius_mm=300),
+    }
+    for seed, (name, view) in enumerate(views.items()):
+        findings, _ = visit(scene := twenty_cracks(seed), view)
+        pairs = [(findings.cracks[found], scene.cracks[true]) for found, true in truths(scene, view, findings).items()]
+        inside = [
+            abs(found.width_mm - np.median(true.widths_mm)) <= (found.width_uncertainty_mm or 0)
+            for found, true in pairs
+            if found.width_mm
+        ]
+        others = f"{len(findings.cracks) - len(pairs)} other lines, {len(findings.spalls)} spalls"
+        print(
+            f"{name}: {sum(inside)} of {len(inside)} widths within their uncertainty; {others}. {findings.reason or ''}",
+            flush=True,
+        )
+
+
+def growth(pairs: int) -> None:
+    """Every other crack widens by 0.05 mm. The second visit is shifted by 30 mm, turned by 10 degrees and 5% nearer."""
+    called: dict[bool, list[bool]] = {True: [], False: []}
+    view = replace(VIEW, shift_mm=(24, 18), turn_deg=10, distance_mm=332.5)
+    for seed in range(pairs):
+        scene = twenty_cracks(10 + seed)
+        later = replace(
+            scene,
+            cracks=tuple(
+                replace(each, widths_mm=each.widths_mm + 0.05 * (number % 2))
+                for number, each in enumerate(scene.cracks)
+            ),
+        )
+        (before, old), (after, new) = visit(scene, VIEW), visit(later, view)
+        matches, true = matching_points(old, new), truths(later, view, after)
+        for change in changes(before, after, matches) if matches else ():
+            if change.crack in true:
+                widened = bool(true[change.crack] % 2)
+                called[widened].append(change.widened_mm is not None if widened else change.state in ("grown", "new"))
+    print(
+        f"Widening reported: {sum(called[True])} of {len(called[True])}. Unchanged called grown: {sum(called[False])} of {len(called[False])}."
+    )
+
+
+def long_crack() -> None:
+    random = np.random.default_rng(80)
+    crack = features.crack(random, (0, 0), 0.1, 2000, 0.3)
+    scene, scans, marks = replace(invent(random, FIELD_MM), cracks=(crack,)), [], {}
+    for number, (x, y) in enumerate(polylines.resample(crack.points_mm[1000:-1000], 400)):
+        findings, marks[number] = visit(scene, replace(VIEW, shift_mm=(x, y), turn_deg=random.uniform(-10, 10)))
+        scans.append(Scan(id=f"{number}-0", started_at=datetime.now(UTC), **dict(findings)))
+    sheets = join(scans, lambda one, other: matching_points(marks[one.number], marks[other.number]))
+    print(
+        f"A 2000 mm crack in {len(scans)} scans: {[crack.length_mm for sheet in sheets for crack in sheet.cracks]} mm"
+    )
+
+
+if __name__ == "__main__":
+    off_the_feet()
+    growth(int(sys.argv[1]) if sys.argv[1:] else 3)
+    long_crack()
