@@ -70,8 +70,7 @@ def off_the_feet() -> None:
         ]
         others = f"{len(findings.cracks) - len(pairs)} other lines, {len(findings.spalls)} spalls"
         print(
-            f"{name}: {sum(inside)} of {len(inside)} widths within their uncertainty; {others}. {findings.reason or ''}",
-            flush=True,
+            f"{name}: {sum(inside)} of {len(inside)} widths within their bars; {others}. {findings.verdict}", flush=True
         )
 
 
@@ -94,9 +93,8 @@ def growth(pairs: int) -> None:
             if change.crack in true:
                 widened = bool(true[change.crack] % 2)
                 called[widened].append(change.widened_mm is not None if widened else change.state in ("grown", "new"))
-    print(
-        f"Widening reported: {sum(called[True])} of {len(called[True])}. Unchanged called grown: {sum(called[False])} of {len(called[False])}."
-    )
+    print(f"Widening reported: {sum(called[True])} of {len(called[True])}.")
+    print(f"Unchanged, but called grown: {sum(called[False])} of {len(called[False])}.")
 
 
 def long_crack() -> None:

@@ -84,7 +84,8 @@ def soak(folder: Path, count: int = 1000) -> None:
         health_s, lit = np.concatenate(list(polls)), (folder / "lit").read_text()
     done = [answer["id"] for answer in answers if answer["status"] == "done"]
     print(
-        f"{count} scans: {len(done)} done, {count - len(done)} refused or failed, {lost(data, done)} lost. Lit at the end: {lit or 'nothing'}."
+        f"{count} scans: {len(done)} done, {count - len(done)} refused or failed, {lost(data, done)} lost. "
+        f"Lit at the end: {lit or 'nothing'}."
     )
     print(f"Memory at scan {count // 10}: {memory[count // 10]:.0f} MB; at the end: {memory[-1]:.0f} MB.")
     print(f"Health at the 99th percentile of {len(health_s)} calls: {1000 * np.percentile(health_s, 99):.0f} ms.")
@@ -119,7 +120,8 @@ def store(folder: Path, count: int = 10_000) -> None:
                 for query in ("", "search=nothing")
             ]
         print(
-            f"{count} scans, index {index}: start {start_s:.2f} s, a page {1000 * page_s[0]:.0f} ms, a search {1000 * page_s[1]:.0f} ms."
+            f"{count} scans, index {index}: start {start_s:.2f} s, "
+            f"a page {1000 * page_s[0]:.0f} ms, a search {1000 * page_s[1]:.0f} ms."
         )
 
 

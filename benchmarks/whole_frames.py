@@ -67,7 +67,8 @@ def corners(count: int) -> None:
         error, doubt = np.array(rows).T
         seen = np.isfinite(error)
         print(
-            f"{measure} at the {where}: {seen.sum()} of {len(seen)} found, mean error {abs(error[seen]).mean():.3f} mm, "
+            f"{measure} at the {where}: {seen.sum()} of {len(seen)} found, "
+            f"mean error {abs(error[seen]).mean():.3f} mm, "
             f"bias {error[seen].mean():+.3f} mm, {(abs(error) <= doubt).sum()} within the bars"
         )
 

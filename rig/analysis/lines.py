@@ -13,6 +13,8 @@ from rig.trace.tree import Pruning
 
 PRUNING = Pruning(shortest_path_px=14, shortest_branch_px=12)
 LONGEST_GAP_CELLS = 60
+PATCH_RADIUS_CELLS = 7
+"""A patch costs the fourth power of its side. The scout's map is clean enough for one of 30 px."""
 EVEN_ODDS = 0.25
 """A stretch of line counts for a crack where the scout gives it more than this, and against below."""
 
@@ -21,7 +23,7 @@ def find_lines(line_map: U8, tiles: Tiles) -> list[Points]:
     """The scout's map is the darkness of all five lights, with the grain and the look-alikes taken out."""
     darkness = crests(cv2.LUT(line_map, (6.5 * np.sqrt(np.arange(256) / 255) - 0.5).clip(0).astype(np.float32)))
     kept = []
-    for cells in trace(darkness, PRUNING, LONGEST_GAP_CELLS):
+    for cells in trace(darkness, PRUNING, LONGEST_GAP_CELLS, PATCH_RADIUS_CELLS, 4):
         cells = polylines.resample(cells)
         columns, rows = np.round(cells).astype(int).T
         stretch, evidence = _best_stretch(line_map[rows, columns] / 255 - EVEN_ODDS)
@@ -32,8 +34,11 @@ def find_lines(line_map: U8, tiles: Tiles) -> list[Points]:
 
 
 def tiles_on(points: Points, tiles: Tiles, margin_px: float = 0) -> Mask:
-    local = points[:: max(1, len(points) // 400)] - tiles.corners[:, None]
-    return np.asarray(polylines.within(local, TILE_PX, TILE_PX, -margin_px).any(axis=1))
+    xs, ys = (
+        abs(points[::4, axis] - tiles.corners[:, axis, None] - TILE_PX / 2) <= TILE_PX / 2 + margin_px
+        for axis in (0, 1)
+    )
+    return np.asarray((xs & ys).any(axis=1))
 
 
 def _best_stretch(gains: Floats) -> tuple[slice, float]:
@@ -54,13 +59,13 @@ def _believed(line: Points, evidence_px: float, tiles: Tiles) -> bool:
     odds, length_bar = _odds(tiles.crack[tiles_on(line, tiles, 16)].max(initial=0)), tiles.crowd**0.33
     return bool(
         evidence_px >= 80 * length_bar
-        or (evidence_px >= 8 * length_bar and odds * evidence_px**0.5 >= 9 * tiles.crowd**0.65)
+        or (evidence_px >= 8 * length_bar and odds * evidence_px**0.5 >= 9 * tiles.crowd**0.72)
     )
 
 
 def sure_tiles(tiles: Tiles) -> Mask:
     """Those that call for a review even though nothing could be traced or measured in them."""
-    return np.asarray(_odds(tiles.defect) >= min(60, 5 * tiles.crowd**0.65))
+    return np.asarray(_odds(tiles.defect) >= min(60, 5 * tiles.crowd**0.72))
 
 
 def _odds(chance: Floats) -> Floats:

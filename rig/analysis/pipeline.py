@@ -70,7 +70,7 @@ def _findings(stack: Stack, **found: object) -> Findings:
 def _flags(tiles: Tiles, cracks: list[Crack], spalls: list[Spall]) -> list[Flag]:
     explained = np.zeros(len(tiles.corners), bool)
     for crack in cracks:
-        explained |= tiles_on(polylines.resample(np.array(crack.points), 8), tiles, 16)
+        explained |= tiles_on(polylines.resample(np.array(crack.points), 2), tiles, 16)
     for spall in spalls:
         outline = np.array(spall.outline)
         explained |= (

@@ -17,7 +17,7 @@ from rig.imaging.raw import Raw
 from rig.imaging.srgb import WHITE
 
 CLIPPED = "Much of the picture is clipped to white. Shade the surface or lower the exposure, and capture again."
-PATCH_PX = 128
+PATCH_PX = 96
 
 
 def raw_fault(raw: Raw, dark: Raw, sensor: Sensor) -> str | None:
@@ -54,7 +54,7 @@ def _patches(planes: U16) -> Floats:
     """Lights x patches x side x side, from all over the frame: enough to judge by, at any size."""
     side = min(PATCH_PX, *planes.shape[1:]) // 16 * 16
     tops, lefts = (starts(size, side, 0) for size in planes.shape[1:])
-    corners = [(top, left) for top in tops[:: -(-len(tops) // 6)] for left in lefts[:: -(-len(lefts) // 7)]]
+    corners = [(top, left) for top in tops[:: -(-len(tops) // 5)] for left in lefts[:: -(-len(lefts) // 6)]]
     return np.stack([planes[:, top : top + side, left : left + side] for top, left in corners], 1).astype(np.float32)
 
 
@@ -65,11 +65,14 @@ def _of_lamps(patches: Floats, levels: Floats) -> Iterator[str]:
     lit = (patches.mean(axis=(2, 3)) > 0.3 * levels[:, None]).all(axis=0)  # Not beyond a column's edge.
     sheets = patches[:, lit if lit.any() else ~lit].reshape(5, -1, patches.shape[-1])
     *contrast, all_on = (sheet / np.maximum(cv2.blur(sheet, (15, 15)), 1) for sheet in sheets)
-    if min(abs(contrast[one] - contrast[other]).mean() for one in range(4) for other in range(one)) < 1e-5:
+    if (
+        min(cv2.norm(contrast[one], contrast[other], cv2.NORM_L1) for one in range(4) for other in range(one))
+        < 1e-5 * all_on.size
+    ):
         yield "Two frames are the same picture, so they show no relief. Give one frame for each lamp."
     # A glint is far brighter under one lamp than under any other, and casts no shadow.
-    darkest, _, second, brightest = np.sort(contrast, axis=0)
-    if ((brightest > 2.2) & (brightest > 2 * second) & (darkest > 0.6)).mean() > 0.003:
+    darkest, _, second, brightest = np.sort(np.array(contrast)[:, np.maximum.reduce(contrast) > 2.2], axis=0)
+    if ((brightest > 2 * second) & (darkest > 0.6)).sum() > 0.003 * all_on.size:
         yield "The surface glints as if wet, which makes cracks read too wide. Let it dry, and capture again."
     likeness = np.nan_to_num([np.corrcoef(each.ravel()[::5], all_on.ravel()[::5])[0, 1] for each in contrast])
     if likeness.max() > 0.4 and likeness.min() < 0.15 * likeness.max():

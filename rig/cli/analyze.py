@@ -1,6 +1,6 @@
 """The commands that work on files, with no daemon: analyze, trace and gauge."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from enum import StrEnum
 from itertools import count
 from pathlib import Path
@@ -132,24 +132,35 @@ def gauge(
 def _run(
     paths: list[str], work: Callable[[Path, Report], tuple["Stack", "Findings"]], out: Path | None, as_json: bool
 ) -> None:
-    taken: set[str] = set()
-
-    def record(path: Path, report: Report) -> show.Record:
+    def record(item: tuple[Path, str], report: Report) -> show.Record:
+        path, name = item
         report("develop")
         stack, findings = work(path, report)
         if out:
             from rig.export.derived import MAKERS
             from rig.export.layers import Subject
 
-            stem = path.resolve().name if path.is_dir() else path.stem
-            name = next(
-                name for number in count(1) if (name := stem + f"-{number}" * (number > 1)).casefold() not in taken
-            )
-            taken.add(name.casefold())
             out.mkdir(parents=True, exist_ok=True)
             (out / f"{name}.findings.json").write_text(findings.model_dump_json())
             with (out / f"{name}.overlay.jpg").open("wb") as file:
                 MAKERS["overlay.jpg"](Subject(stack, findings), file)
         return findings.model_dump(mode="json")
 
-    show.each([(path, Path(path)) for path in paths], record, as_json, show.findings)
+    # Two at once, so that one input's serial steps overlap the next one's. More would not fit a small Pi.
+    show.each(
+        [(path, (Path(path), name)) for path, name in zip(paths, _names(paths), strict=True)],
+        record,
+        as_json,
+        show.findings,
+        at_once=2,
+    )
+
+
+def _names(paths: list[str]) -> Iterator[str]:
+    """For the files in --out, where two inputs of one name must not overwrite each other."""
+    taken: set[str] = set()
+    for path in map(Path, paths):
+        stem = path.resolve().name if path.is_dir() else path.stem
+        name = next(name for number in count(1) if (name := stem + f"-{number}" * (number > 1)).casefold() not in taken)
+        taken.add(name.casefold())
+        yield name

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -42,15 +43,20 @@ def each(
     work: Callable[[T, Callable[[str], None]], Record],
     as_json: bool,
     show: Callable[[Record], None],
+    at_once: int = 1,
 ) -> None:
     """A line for each named input, in order. A bad one spares the rest, and makes the exit status 1."""
     failed = False
-    with progress(len(inputs)) as update:
-        for name, item in inputs:
+    with progress(len(inputs)) as update, ThreadPoolExecutor(at_once) as pool:
+
+        def attempt(name: str, item: T) -> Record:
             try:
-                record = {"input": name, **work(item, lambda step, name=name: update(description=f"{name}: {step}"))}  # type: ignore[misc]
+                return {"input": name, **work(item, lambda step: update(description=f"{name}: {step}"))}
             except RigError as error:
-                record, failed = {"input": name, "error": str(error)}, True
+                return {"input": name, "error": str(error)}
+
+        for record in pool.map(lambda pair: attempt(*pair), inputs):
+            failed |= "error" in record
             if as_json:
                 print(json.dumps(record), flush=True)
             elif "error" in record:

@@ -1,8 +1,10 @@
 """Using every core from Python: loops compiled to release the GIL, and threads to run them."""
 
 import os
+import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from typing import TypeVar, cast
 
 import numba
@@ -31,3 +33,14 @@ def bands(rows: int, least: int = 256) -> list[slice]:
     """Rows split into one band a core, unless that is too little to be worth a thread."""
     step = max(least, -(-rows // CORES))
     return [slice(top, min(top + step, rows)) for top in range(0, rows, step)]
+
+
+def once_for_the_last(make: Callable[[T], R]) -> Callable[[T], R]:
+    """Remembers its last result. Threads that ask for it together wait for one of them to make it."""
+    lock, remembered = threading.Lock(), lru_cache(maxsize=1)(make)
+
+    def get(key: T) -> R:
+        with lock:
+            return remembered(key)
+
+    return get

@@ -70,6 +70,7 @@ class Viewpoint(Data):
 
 def irradiance(lamp_mm: Position, surface_mm: Points) -> Floats:
     """A point lamp's light on the flat surface, as a share of its light at the centre."""
-    squared = ((surface_mm - np.array(lamp_mm[:2])) ** 2).sum(axis=-1) + lamp_mm[2] ** 2
-    light: Floats = (sum(part**2 for part in lamp_mm) / squared) ** 1.5
+    squared = (surface_mm[..., 0] - lamp_mm[0]) ** 2 + (surface_mm[..., 1] - lamp_mm[1]) ** 2 + lamp_mm[2] ** 2
+    nearness = sum(part**2 for part in lamp_mm) / squared
+    light: Floats = nearness * np.sqrt(nearness)
     return light

@@ -17,8 +17,9 @@ from rig.imaging.fusion import fused
 
 OVERLAP_PX = 32
 """So that a crack on one tile's border lies well inside its neighbour."""
-CLEAR_BELOW = (0.2, 0.6)
-"""A tile is cleared if the scout's line and spall maps stay below these in every 8 px cell."""
+SPALL_CLEAR_BELOW = 0.6
+LINE_CLEAR_BELOW = 0.2, 0.4
+"""For a small photo and for a whole frame. A tile is cleared if the scout stays below these in every 8 px cell."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,7 @@ def _doubtful(maps: U8, places: Array) -> Array:
     cell_px = 4 * SCOUT_STRIDE_PX
     size = max(1, maps.shape[2] // 4), max(1, maps.shape[1] // 4)
     line, spall = (cv2.resize(each, size, interpolation=cv2.INTER_AREA) for each in maps)
-    seen = (line > 255 * CLEAR_BELOW[0]) | (spall > 255 * CLEAR_BELOW[1])
+    line_bar = np.interp(np.log(len(places)), np.log([4, 500]), LINE_CLEAR_BELOW)
+    seen = (line > 255 * line_bar) | (spall > 255 * SPALL_CLEAR_BELOW)
     side = TILE_PX // cell_px
     return np.array([seen[top : top + side, left : left + side].any() for left, top in places // cell_px])

@@ -1,11 +1,14 @@
 """The set of models that an analysis uses."""
 
+import threading
 from functools import lru_cache
 from pathlib import Path
 
 from rig.core import shipped
 from rig.core.kinds import Kind
 from rig.detect.model import Model
+
+_LOADING = threading.Lock()
 
 
 class Models:
@@ -16,7 +19,8 @@ class Models:
 
     def __getitem__(self, kind: Kind) -> Model:
         path = next(path for folder in self._folders if (path := folder / f"{kind}.tflite").exists())
-        return _load(path, path.stat().st_mtime_ns)
+        with _LOADING:
+            return _load(path, path.stat().st_mtime_ns)
 
 
 @lru_cache(maxsize=2 * len(Kind))

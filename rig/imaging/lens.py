@@ -1,6 +1,5 @@
 """Undistortion, and the OpenCV YAML file that describes a lens."""
 
-from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -8,6 +7,7 @@ from pydantic import ValidationError
 
 from rig.core.arrays import Array
 from rig.core.calibration import Lens
+from rig.core.cores import once_for_the_last
 from rig.core.errors import InputError
 
 
@@ -27,10 +27,11 @@ def undistort(image: Array, lens: Lens | None, out: Array | None = None) -> Arra
     return cv2.remap(image, *_maps(lens), cv2.INTER_LINEAR, out, borderValue=cv2.mean(image[::32, ::32]))
 
 
-@lru_cache(maxsize=1)
+@once_for_the_last
 def _maps(lens: Lens) -> tuple[Array, Array]:
     size, matrix = (lens.width_px, lens.height_px), lens.matrix()
-    return cv2.initUndistortRectifyMap(matrix, lens.coefficients(), None, matrix, size, cv2.CV_16SC2)
+    # Floats: OpenCV 5 remaps with them over twice as fast as with fixed point.
+    return cv2.initUndistortRectifyMap(matrix, lens.coefficients(), None, matrix, size, cv2.CV_32FC1)
 
 
 def read_lens(path: Path) -> Lens:

@@ -62,7 +62,8 @@ def with_stance(stack: Stack) -> Stack:
         return stack
     curve = f", curved with a radius of {radius:.0f} mm" if (radius := view.stance.radius_mm) else ""
     notes.append(
-        f"The surface is {view.distance_mm:.0f} mm away, tilted by {view.stance.tilt_deg:.0f}°{curve}. This is allowed for."
+        f"The surface is {view.distance_mm:.0f} mm away, tilted by {view.stance.tilt_deg:.0f}°{curve}. "
+        "This is allowed for."
     )
     uncertainty = float(np.hypot(stack.scale_uncertainty, doubt))
     return replace(

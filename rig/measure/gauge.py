@@ -3,7 +3,6 @@
 import cv2
 import numpy as np
 from scipy.ndimage import uniform_filter1d
-from scipy.signal import find_peaks
 
 from rig.core import polylines
 from rig.core.arrays import Points
@@ -56,6 +55,8 @@ def gauge(stack: Stack, at: Point) -> Reading:
 
 def _nearest_line(stack: Stack, at: Point) -> Points | None:
     """Try short strokes in every direction, and take the nearest that is about as dark as the darkest."""
+    from scipy.signal import find_peaks  # It takes half a second to import.
+
     side = 4 * REACH_PX + 1
     corner = np.round(at).astype(int) - side // 2
     rows, columns = (

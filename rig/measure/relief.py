@@ -59,25 +59,30 @@ class _Trend:
     """Smooth surfaces fitted to the sound cells, and robust to the defects that are not yet known."""
 
     def __init__(self, rows: int, columns: int, sound: Mask | None) -> None:
-        y, x = np.meshgrid(*(np.linspace(-1, 1, size, dtype=np.float32) for size in (rows, columns)), indexing="ij")
-        degree = 2 if sound is not None or max(rows, columns) < 120 else 4
-        self._terms = np.stack([x**i * y**j for i in range(degree + 1) for j in range(degree + 1 - i)]).reshape(
-            -1, rows * columns
+        size = 3 if sound is not None or max(rows, columns) < 120 else 5
+        self._down, self._across = (
+            np.vander(np.linspace(-1, 1, each), size, increasing=True) for each in (rows, columns)
         )
+        self._used = np.add.outer(range(size), range(size)) < size
         cells = np.arange(rows * columns) if sound is None else np.flatnonzero(sound)
-        self._cells = np.random.default_rng(0).choice(cells, min(len(cells), 4000), replace=False)
+        self._cells = np.unravel_index(
+            np.random.default_rng(0).choice(cells, min(len(cells), 3000), replace=False), (rows, columns)
+        )
+        self._terms = (self._down[self._cells[0], :, None] * self._across[self._cells[1], None])[:, self._used].T
 
     def fit(self, values: Floats, extra_term: Floats | None = None) -> Floats:
-        terms = self._terms if extra_term is None else np.concatenate([self._terms, extra_term.reshape(1, -1)])
-        design, wanted = terms[:, self._cells].astype(float), values.ravel()[self._cells]
+        design = self._terms if extra_term is None else np.vstack([self._terms, extra_term[self._cells]])
+        wanted = values[self._cells]
         weights = np.ones(len(wanted))
         for _ in range(6):
             weighted = design * weights
-            factors = np.linalg.solve(weighted @ design.T + 1e-3 * np.eye(len(terms)), weighted @ wanted)
+            factors = np.linalg.solve(weighted @ design.T + 1e-3 * np.eye(len(design)), weighted @ wanted)
             misfit = abs(wanted - factors @ design)
             weights = 1 / (1 + (misfit / (2 * np.median(misfit) + 1e-9)) ** 2) ** 2
-        surface: Floats = np.einsum("t,tc->c", factors.astype(np.float32), terms).reshape(values.shape)
-        return surface
+        powers = np.zeros(self._used.shape)
+        powers[self._used] = factors[: len(self._terms)]
+        surface = self._down @ powers @ self._across.T
+        return np.asarray(surface if extra_term is None else surface + factors[-1] * extra_term, np.float32)
 
 
 @compiled

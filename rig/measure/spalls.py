@@ -22,7 +22,7 @@ CONCRETE_ALBEDO = 0.5
 def find_spalls(stack: Stack) -> list[Spall]:
     """A coarse look at the whole frame, then a close one wherever it is broken."""
     mm_per_px = stack.viewpoint.mm_per_px
-    cell_px = max(2, round(1.6 / mm_per_px))
+    cell_px = max(2, round(np.clip(stack.width_px / 342 * mm_per_px, 1.6, 3.2) / mm_per_px))
     if stack.is_photo or min(stack.width_px, stack.height_px) < 8 * cell_px:
         return []
     coarse = relief(stack, cell_px)

@@ -46,7 +46,8 @@ def bucket(tmp_path, monkeypatch):
     keys = {"AWS_ACCESS_KEY_ID": "rig", "AWS_SECRET_ACCESS_KEY": "for-tests", "AWS_EC2_METADATA_DISABLED": "true"}
     for name, value in (keys | {"AWS_ENDPOINT_URL": f"http://127.0.0.1:{ports['-s3.port']}", "no_proxy": "*"}).items():
         monkeypatch.setenv(name, value)
-    command = f"weed server -s3 -ip=127.0.0.1 -ip.bind=127.0.0.1 -dir={tmp_path} -master.volumeSizeLimitMB=32 -master.telemetry=false"
+    command = f"weed server -s3 -ip=127.0.0.1 -ip.bind=127.0.0.1 -dir={tmp_path} -master.volumeSizeLimitMB=32"
+    command += " -master.telemetry=false"
     command += " -volume.max=32 -master.raftHashicorp -s3.port.iceberg=0"
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(

@@ -88,7 +88,8 @@ def test_an_inspectors_day(tablet, audit, tmp_path, size, scheme):
         page.get_by_role("button", name="C1 crack").click()
         stage.scroll_into_view_if_needed()
         on_crack = page.evaluate("""() => { const line = document.querySelector(".marks polyline");
-            const point = line.points[line.points.length >> 1].matrixTransform(line.getScreenCTM()); return [point.x, point.y]; }""")
+            const point = line.points[line.points.length >> 1].matrixTransform(line.getScreenCTM());
+            return [point.x, point.y]; }""")
         page.touchscreen.tap(*on_crack)
         expect(stage.get_by_role("status")).to_contain_text("Here: 0.")
         page.get_by_label("Note").fill("=seen by eye")
