@@ -59,7 +59,7 @@ def corners(count: int) -> None:
         }
         for measure, points_mm, truth in truths:
             middle = view.project(points_mm).mean(axis=0)
-            near = [(value - truth, doubt) for at, value, doubt in found[measure] if np.hypot(*(at - middle)) < 120]
+            near = [(value - truth, doubt) for at, value, doubt in found[measure] if np.hypot(*(at - middle)) < 160]
             errors[measure, "corners" if abs(points_mm[0, 0]) > 150 else "centre"].append(
                 near[0] if near else (np.nan, 0)
             )

@@ -15,31 +15,44 @@ from rig.imaging.raw import Darkroom, Raw
 from rig.imaging.register import register
 from rig.measure.footprint import with_stance
 
+Fetch = Callable[[Light], Raw]
 
-def develop(sensor: Sensor, calibration: Calibration, fetch: Callable[[Light], Raw], simulated: bool) -> Stack:
-    """Frames are fetched when needed and not kept: six of them are 240 MB."""
-    dark = fetch(Light.DARK)
-    darkroom = Darkroom(sensor, calibration, dark)
-    planes = np.empty((len(STACK_ORDER), sensor.height_px, sensor.width_px), np.uint16)
 
-    def develop_one(index: int) -> str | None:
-        raw = fetch(STACK_ORDER[index])
-        darkroom.grey(raw, planes[index])
-        return raw_fault(raw, dark, sensor)
+class Developing:
+    """Takes the frames as they arrive, the lamps-off one first, and keeps none but that: six are 240 MB."""
 
-    faults = spread(develop_one, range(len(planes)))
-    viewpoint = calibration.viewpoint()
-    stack = Stack(
-        planes,
-        lambda index: darkroom.colour(fetch(STACK_ORDER[index])),
-        viewpoint,
-        viewpoint.mm_per_px,
-        calibration.scale_uncertainty,
-        simulated,
-        undistorted=True,
-        fault=next(filter(None, faults), None),
-    )
-    stack = vetted(register(stack))
-    if doubt := calibration.doubt():
-        return replace(stack, mm_per_px=None, notes=(doubt,))
-    return stack if stack.fault else with_stance(stack)
+    def __init__(self, sensor: Sensor, calibration: Calibration) -> None:
+        self._sensor, self._calibration = sensor, calibration
+        self._planes = np.empty((len(STACK_ORDER), sensor.height_px, sensor.width_px), np.uint16)
+        self._faults: dict[Light, str | None] = {}
+
+    def add(self, raw: Raw) -> None:
+        if raw.light is Light.DARK:
+            self._darkroom = Darkroom(self._sensor, self._calibration, raw)
+        else:
+            self._darkroom.grey(raw, self._planes[STACK_ORDER.index(raw.light)])
+            self._faults[raw.light] = raw_fault(raw, self._darkroom.dark, self._sensor)
+
+    def stack(self, fetch: Fetch, simulated: bool) -> Stack:
+        """`fetch` gives a frame again, if its colour is ever wanted."""
+        darkroom, calibration, viewpoint = self._darkroom, self._calibration, self._calibration.viewpoint()
+        stack = Stack(
+            self._planes,
+            lambda index: darkroom.colour(fetch(STACK_ORDER[index])),
+            viewpoint,
+            viewpoint.mm_per_px,
+            calibration.scale_uncertainty,
+            simulated,
+            undistorted=True,
+            fault=next(filter(None, [self._faults[light] for light in reversed(STACK_ORDER)]), None),
+        )
+        stack = vetted(register(stack))
+        if doubt := calibration.doubt():
+            return replace(stack, mm_per_px=None, notes=(doubt,))
+        return stack if stack.fault else with_stance(stack)
+
+
+def develop(sensor: Sensor, calibration: Calibration, fetch: Fetch, simulated: bool) -> Stack:
+    (developing := Developing(sensor, calibration)).add(fetch(Light.DARK))
+    spread(lambda light: developing.add(fetch(light)), STACK_ORDER)
+    return developing.stack(fetch, simulated)

@@ -48,8 +48,7 @@ def open_scan(folder: ScanFolder, lens: Lens | None = None) -> Stack:
         raise InputError(f"Scan {scan.id} was stopped before all of its frames were taken. Capture it again.")
     if scan.sensor is None:
         return with_scale(open_files([folder.checked(frame) for frame in scan.frames], lens), scan.given_mm_per_px)
-    frames = {frame.light: frame for frame in scan.frames}
-    return develop(scan.sensor, folder.read_calibration(), lambda light: folder.read_raw(frames[light]), scan.simulated)
+    return develop(scan.sensor, folder.read_calibration(), folder.read_light, scan.simulated)
 
 
 def find_frames(paths: Iterable[Path], where: str) -> list[Path]:

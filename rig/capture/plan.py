@@ -31,5 +31,6 @@ def one_arm_exposure_us(elevation_deg: float, e50_us: float) -> float:
 
 def plan_scan(elevation_deg: float, e50_us: float) -> tuple[Shot, ...]:
     one_arm_us = one_arm_exposure_us(elevation_deg, e50_us)
-    # The lamps-off frame takes the longest exposure, so that scaling it to the others adds no noise.
-    return (*(Shot(arm, one_arm_us) for arm in ARMS), Shot(Light.A, e50_us), Shot(Light.DARK, one_arm_us))
+    # The lamps-off frame comes first, so that each other frame can be developed as it arrives. It takes the
+    # longest exposure, so that scaling it to the others adds no noise.
+    return (Shot(Light.DARK, one_arm_us), *(Shot(arm, one_arm_us) for arm in ARMS), Shot(Light.A, e50_us))

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from rig.cli import analyze, daemon, dataset, install, model, operate, study, technician, train
+from rig.cli import analyze, bench, daemon, dataset, install, model, operate, study, technician, train
 from rig.core.errors import RigError
 
 app = typer.Typer(
@@ -16,7 +16,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for part in (analyze, daemon, operate, technician, install, train, study):
+for part in (analyze, daemon, operate, technician, install, bench, train, study):
     app.add_typer(part.app)
 app.add_typer(dataset.app, name="dataset")
 app.add_typer(model.app, name="model")

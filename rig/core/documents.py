@@ -14,9 +14,7 @@ from rig.core.errors import InputError
 class Data(BaseModel):
     """Frozen, finite, and intolerant of unknown keys: a misspelt setting must not be ignored."""
 
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
-    )
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
 
 
 D = TypeVar("D", bound=Data)

@@ -28,11 +28,8 @@ class Tiles:
     """Rows of (left, top), covering the frame."""
     chances: Floats
     """Tiles x classes. A cleared tile is certainly `none`."""
-
-    @property
-    def crowd(self) -> float:
-        """How many small photos' worth of tiles there are. The more there are, the more look bad by chance."""
-        return max(1, len(self.corners) / 4)
+    crowd: float
+    """How much room there is for false alarms: 1 for a small photo, and more the more tiles there are."""
 
     @property
     def defect(self) -> Floats:
@@ -49,8 +46,10 @@ def classify(model: Model, stack: Stack, maps: U8 | None = None) -> Tiles:
     doubtful = np.ones(len(places), bool) if maps is None else _doubtful(maps, places)
     chances = np.zeros((len(places), len(CLASSES)), np.float32)
     chances[:, CLASSES.index("none")] = 1
+    # Five lights mislead far less often than one, and a missed crack is worse than a false one.
+    crowd = max(1, len(places) / 4) ** (1 if stack.is_photo else 0.4)
     if not doubtful.any():
-        return Tiles(places, chances)
+        return Tiles(places, chances, crowd)
     source = np.moveaxis(fused(stack), -1, 0) if kind is Kind.FUSEDNET else stack.planes
 
     def judge(corner: Array) -> Floats:
@@ -61,7 +60,7 @@ def classify(model: Model, stack: Stack, maps: U8 | None = None) -> Tiles:
         return np.asarray(odds / odds.sum())
 
     chances[doubtful] = spread(judge, places[doubtful])
-    return Tiles(places, chances)
+    return Tiles(places, chances, crowd)
 
 
 def _doubtful(maps: U8, places: Array) -> Array:

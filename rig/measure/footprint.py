@@ -13,7 +13,8 @@ from rig.core.lights import ARMS
 from rig.core.stack import Stack
 from rig.core.stance import Stance
 
-CELLS = 24
+CELL_MM = 22
+"""Wide enough that the slopes of a rough finish average out."""
 MISFIT = 0.006
 """How well the model of the lamps can be expected to match a ratio."""
 INDEPENDENT_CELLS = 12
@@ -23,7 +24,7 @@ INDEPENDENT_CELLS = 12
 DISTANCE, SLOPE, CURVATURE, STRENGTHS, LAMPS = 0, slice(1, 3), slice(3, 6), slice(6, 10), slice(10, 22)
 SPREADS = np.array([0.15, 0.3, 0.3, 3, 3, 3, *[0.04] * 4, *[1.0] * 12])
 LOOSE_ARM_MM = 40
-SMALLEST_FIELD_MM = 40
+SMALLEST_FIELD_MM = 4 * CELL_MM
 """Across less than this the light hardly varies, and the feet are all that there is to go by."""
 
 
@@ -32,9 +33,12 @@ def with_stance(stack: Stack) -> Stack:
     if min(stack.width_px, stack.height_px) * stack.viewpoint.mm_per_px < SMALLEST_FIELD_MM:
         return stack
     footprint = _Footprint(stack)
-    if footprint.misfit(np.zeros(len(SPREADS)), gains_free=True) < MISFIT / 2:
+    on_feet = footprint.misfit(np.zeros(len(SPREADS)), gains_free=True)
+    if on_feet < MISFIT / 2:
         return stack
     fit, doubt = footprint.fit(SPREADS)
+    if on_feet < 3 * MISFIT and footprint.misfit(fit) > 0.8 * on_feet:  # It is only rough: no stance fits better.
+        return stack
     notes = []
     if footprint.misfit(fit) > MISFIT / 3:
         loose = [footprint.fit(_with_loose_arm(arm)) for arm in range(4)]
@@ -45,7 +49,7 @@ def with_stance(stack: Stack) -> Stack:
             notes.append(
                 f"Arm {ARMS[arm]} has moved by about {moved_mm:.0f} mm. Fix it, and run `rig calibrate light`."
             )
-    if footprint.misfit(fit) > 3 * MISFIT or doubt > 0.15:
+    if footprint.misfit(fit) > 3 * MISFIT or doubt > 0.25:
         why = "The lamps' light falls as on no plane or column, so no millimetres are given."
         return replace(
             stack, mm_per_px=None, notes=(*stack.notes, f"{why} Stand the rig on its feet, and check its arms.")
@@ -63,7 +67,7 @@ def with_stance(stack: Stack) -> Stack:
     curve = f", curved with a radius of {radius:.0f} mm" if (radius := view.stance.radius_mm) else ""
     notes.append(
         f"The surface is {view.distance_mm:.0f} mm away, tilted by {view.stance.tilt_deg:.0f}°{curve}. "
-        "This is allowed for."
+        "This is allowed for." + " Only the part that faces the rig can be judged." * bool(radius)
     )
     uncertainty = float(np.hypot(stack.scale_uncertainty, doubt))
     return replace(
@@ -81,7 +85,7 @@ def _with_loose_arm(arm: int) -> Floats:
 class _Footprint:
     def __init__(self, stack: Stack) -> None:
         self._view = view = stack.viewpoint
-        side = max(stack.width_px, stack.height_px) // CELLS
+        side = round(CELL_MM / view.mm_per_px)
         rows, columns, step = stack.height_px // side, stack.width_px // side, max(1, side // 32)
         cells = stack.planes[:4, : rows * side, : columns * side].reshape(4, rows, side, columns, side)
         light = cells[:, :, ::step, :, ::step].mean(axis=(2, 4)).reshape(4, -1) + 1

@@ -54,11 +54,19 @@ def _look_closely(stack: Stack, box: Box, coarse_px: int, region: Mask, sound: M
     rough = ndimage.binary_fill_holes(_grow(_steepness(fine, 0.25 / cell_mm) > 0.16, 1))
     deep = fine.height_mm < min(-SHALLOWEST_MM, 0.45 * fine.height_mm.min())
     hollow = ndimage.binary_fill_holes((fine.height_mm < -RIM_MM) & (rough | deep))
-    hollow &= _grow(_cores(hollow, NARROWEST_MM / cell_mm), 5 / cell_mm)
-    hollow = _cores(hollow, 1.5 / cell_mm)
-    parts, count = ndimage.label(hollow)
-    masks = [mask for number in range(1, count + 1) if region[mask := parts == number].mean() > 0.5]
+    parts, count = ndimage.label(
+        _cores(hollow & _grow(_cores(hollow, NARROWEST_MM / cell_mm), 5 / cell_mm), 1.5 / cell_mm)
+    )
+    masks = [parts == number for number in range(1, count + 1)]
+    masks = [mask for mask in masks if region[mask].mean() > 0.5 and not _is_joint(mask, hollow, cell_mm)]
     return [spall for mask in masks if (spall := _measure(stack, fine, mask, cell_px))]
+
+
+def _is_joint(mask: Mask, hollow: Mask, cell_mm: float) -> bool:
+    """A bughole on its edge makes a joint wide enough for a spall, but it runs on at nearly the same width."""
+    inward_mm = cv2.distanceTransform(hollow.view(np.uint8), cv2.DIST_L2, 5) * cell_mm
+    beside = _grow(mask, 8 / cell_mm) & ~_grow(mask, 2 / cell_mm)
+    return bool(inward_mm[mask].max() < 1.5 * inward_mm[beside].max(initial=0))
 
 
 def _measure(stack: Stack, fine: Relief, mask: Mask, cell_px: int) -> Spall | None:
@@ -79,7 +87,9 @@ def _measure(stack: Stack, fine: Relief, mask: Mask, cell_px: int) -> Spall | No
     depths_mm *= 1 + depths_mm / stack.viewpoint.distance_mm / 2
     depth_mm = float(depths_mm.max())
     is_tie_hole = across_px * mm_per_px < 36 and area_px > 0.86 * np.pi * across_px**2 / 4
-    if depth_mm < SHALLOWEST_MM or is_tie_hole or area_px * mm_per_px**2 < np.pi * NARROWEST_MM**2 / 4:
+    short, long = sorted(cv2.minAreaRect(contour)[1])
+    is_straight = long > 4 * short and mask.sum() > 0.75 * long * short
+    if depth_mm < SHALLOWEST_MM or is_tie_hole or is_straight or area_px * mm_per_px**2 < np.pi * NARROWEST_MM**2 / 4:
         return None
     return Spall(
         outline=as_points(outline),

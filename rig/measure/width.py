@@ -14,7 +14,7 @@ OPEN_DARKNESS = 0.96
 """Of a crack's floor when it is too narrow to be seen: a few percent of the light comes back out."""
 WALL_TONE = 0.25
 """Of a crack's wall, against the surface. It is assumed, so the whole correction is also uncertainty."""
-BLUR_PX = 2.55
+BLUR_PX = 2.9
 """The half-depth width of the finest line under a lens that is just about in focus."""
 CHIP_STATIONS = 41
 """About 8 mm at the rig's scale. A bughole or a chip is shorter than half of this."""
@@ -50,9 +50,9 @@ def width_of(profiles: Profiles, clear: Mask, view: Viewpoint) -> Width:
     if len(deficits) == 1:
         widths, section, fixed_px, share = _in_daylight(deficits[0], profiles), Section.UNKNOWN, 0.55, 0.2
     else:
-        widths, section, share = _under_lamps(deficits, profiles)
         glare = _wall_glare(profiles, view)[clear]
-        widths, fixed_px, share = widths / (1 - glare), 0.15, float(np.hypot(share, np.median(glare)))
+        widths, section, share = _under_lamps(deficits / (1 - glare[:, None]).astype(np.float32), profiles)
+        fixed_px, share = 0.15, float(np.hypot(share, np.median(glare)))
     stretch = view.stretch(profiles.points[clear], profiles.normals[clear])[1]
     # Where the surface turns away, a pixel covers more of it, and how much more is itself less sure.
     turned = float(np.median(stretch))
@@ -122,5 +122,6 @@ def _section(steady: Floats, areas: Floats, middles: Floats, breadth_px: float, 
     sideways = np.median(abs(signed[0] + signed[2] - signed[1] - signed[3])) / (2 * area_px)
     shift_px = np.median(np.hypot(middles[0] - middles[2], middles[1] - middles[3]))
     # A deep hairline looks the same under every lamp too, but it is as black as its breadth allows.
-    grey = peak < 0.87 and breadth_px**2 > BLUR_PX**2 + 0.55 * (area_px / OPEN_DARKNESS) ** 2
-    return Section.FLAT if grey and sideways < 0.03 and shift_px < 0.35 else Section.GROOVE
+    sharp_px = max(breadth_px**4 - BLUR_PX**4, 0) ** 0.25
+    grey = peak < 0.86 and area_px < 0.85 * sharp_px
+    return Section.FLAT if grey and sideways < 0.015 and shift_px < 0.2 else Section.GROOVE

@@ -49,7 +49,7 @@ def true_view(profile: Profile) -> View:
 
 
 class Bench:
-    """Unless it is given a scene, it moves to a new piece of concrete after each lamps-off frame."""
+    """Unless it is given a scene, it moves to a new piece of concrete after each scan."""
 
     def __init__(self, profile: Profile, scene: Scene | None = None, view: View | None = None) -> None:
         self.view = view or true_view(profile)
@@ -57,7 +57,7 @@ class Bench:
         self.drives = np.zeros((4, 3))
         """Of each arm's red, green and blue."""
         self.profile, self._fixed_scene = profile, scene
-        self._visits = 0
+        self._visits = self._lit_before = 0
         self._radiance: U16 | None = None
         self._random = np.random.default_rng(profile.simulation.seed)
         self._settings_us = deque(
@@ -94,7 +94,8 @@ class Bench:
         self._waiting.append(Frame(self._expose(radiance, exposure_us), exposure_us))
         if truth.real_time:
             time.sleep(max(0, started + exposure_us / 1e6 + truth.readout_s - time.monotonic()))
-        if not self.drives.any() and self._fixed_scene is None:
+        self._lit_before, lit_before = int(self.drives.any(axis=1).sum()), self._lit_before
+        if (lit_before, self._lit_before) == (1, 4) and self._fixed_scene is None:  # U, and then A.
             self._visits, self._radiance = self._visits + 1, None
 
     def fetch(self, timeout_s: float) -> Frame | None:

@@ -75,6 +75,18 @@ class Cache:
             pyramid = self._shown[2]
         return encode_picture(pyramid.tile(halvings, column, row), ".jpg")
 
+    def hold(self, scan: Scan, stack: Stack) -> Stack:
+        """Keep a new scan's stack, since its pictures are about to be asked for."""
+        with self._lock:
+            self._open, self._shown = (scan.id, Subject(stack, scan, self._models.active())), None
+        return stack
+
+    def release(self) -> None:
+        """Make room in memory, unless someone is using it: a capture must not wait."""
+        if self._lock.acquire(blocking=False):
+            self._open = self._shown = None
+            self._lock.release()
+
     def forget(self, scan_id: str) -> None:
         with self._lock:
             self._open = self._shown = None

@@ -11,7 +11,7 @@ class Event(Data):
     id: str
     status: Status
     step: str
-    """meter, R, D, L, U, A, dark, captured, develop, detect, trace, measure; or finished."""
+    """queued, meter, dark, R, D, L, U, A, captured, develop, detect, trace, measure; or finished."""
 
 
 class Events:

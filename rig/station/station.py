@@ -113,7 +113,7 @@ class Station:
             except BaseException:
                 self.apparatus.give_back()
                 raise
-        self.workers.capture(job)
+        self.workers.capture(job, alone=len(self._jobs) == 1)
         return job
 
     def take_in(

@@ -6,9 +6,11 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 
+from rig.analysis.develop import Developing
 from rig.analysis.pipeline import analyze
 from rig.capture.sequence import capture
 from rig.core.errors import CancelledError, RigError
+from rig.core.lights import Light
 from rig.core.scan import FrameRecord, Scan, Status
 from rig.station.apparatus import Apparatus
 from rig.station.cache import Cache
@@ -38,9 +40,9 @@ class Workers:
         self._analysing_since_s: float | None = None
         self.closing = False
 
-    def capture(self, job: Job) -> None:
+    def capture(self, job: Job, alone: bool) -> None:
         """The caller has taken the apparatus. It is given back as soon as the last light is off."""
-        self._camera.submit(self._guarded, job, self._take_frames)
+        self._camera.submit(self._guarded, job, partial(self._take_frames, alone=alone))
 
     def analyze(self, job: Job) -> None:
         self._analyst.submit(self._guarded, job, self._analyze)
@@ -57,36 +59,51 @@ class Workers:
         for pool in (self._camera, self._writer, self._analyst):
             pool.shutdown()
 
-    def _take_frames(self, job: Job) -> None:
-        devices, written = self._apparatus.devices, list[Future[FrameRecord]]()
+    def _take_frames(self, job: Job, alone: bool) -> None:
+        """A scan that is `alone` is developed during its exposures. One that must queue waits on disk."""
+        devices, profile, calibration = self._apparatus.devices, self._apparatus.profile, self._apparatus.calibration
+        folder, written = self._store.folder(job.scan.id), list[Future[FrameRecord]]()
+        developing = Developing(profile.sensor, calibration) if alone else None
         try:
-            folder = self._store.folder(job.scan.id)
-            folder.write_calibration(self._apparatus.calibration)
-            for raw in capture(devices.camera, devices.lights, self._apparatus.profile, job.report):
+            self._cache.release()
+            folder.write_calibration(calibration)
+            for raw in capture(devices.camera, devices.lights, profile, job.report):
                 written.append(self._writer.submit(folder.write_raw, raw))
+                if developing:
+                    self._analyst.submit(developing.add, raw)
         except Exception:
             self._writer.submit(folder.drop_frames).result()
             raise
         finally:
             self._apparatus.give_back()
 
-        def keep(job: Job) -> None:
+        def keep() -> None:
             if error := next(filter(None, (each.exception() for each in written)), None):
                 folder.drop_frames()
                 raise error
-            self._store.update(job.scan.id, frames=tuple(each.result() for each in written), captured=True)
-            self.analyze(job)
+            frames = sorted((each.result() for each in written), key=lambda frame: frame.light is Light.DARK)
+            self._store.update(job.scan.id, frames=tuple(frames), captured=True)
 
         job.release_rig()
-        self._writer.submit(self._guarded, job, keep)
+        kept = self._writer.submit(keep)
+        self._analyst.submit(self._guarded, job, partial(self._analyze, kept=kept, developing=developing))
 
-    def _analyze(self, job: Job) -> None:
+    def _analyze(self, job: Job, kept: Future[None] | None = None, developing: Developing | None = None) -> None:
         self._analysing_since_s = time.monotonic()
         try:
             job.report("develop")
-            findings = analyze(self._cache.stack(job.scan.id), self._models.active(), report=job.report)
+            if developing:
+                folder = self._store.folder(job.scan.id)
+                stack = self._cache.hold(job.scan, developing.stack(folder.read_light, job.scan.simulated))
+            else:
+                if kept:
+                    kept.result()
+                stack = self._cache.stack(job.scan.id)
+            findings = analyze(stack, self._models.active(), report=job.report)
         finally:
             self._analysing_since_s = None
+            if kept:
+                kept.result()  # Whatever else happens, the frames reach the disk before the scan is closed.
 
         def conclude(scan: Scan) -> Scan:
             earlier = (*scan.earlier, scan.findings()) if scan.verdict else scan.earlier

@@ -55,6 +55,9 @@ class ScanFolder:
         pairs = tifffile.imread(self.checked(frame))
         return Raw(frame.light or Light.A, pairs.reshape(len(pairs), -1), frame.exposure_us or 1, frame.drive or 0)
 
+    def read_light(self, light: Light) -> Raw:
+        return self.read_raw(next(frame for frame in self.read().frames if frame.light is light))
+
     def adopt(self, light: Light | None, source: Path, original_name: str) -> FrameRecord:
         """Keep an imported file byte for byte, under a name of our own."""
         suffix = source.suffix.lower()

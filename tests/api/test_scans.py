@@ -77,7 +77,7 @@ def test_events_tell_each_step(daemon):
                 if event["status"] != "running":
                     break
     assert started.status_code == 202
-    assert steps[-11:] == [*"RDLUA", "dark", "captured", "develop", "detect", "trace", "measure", "finished"][-11:]
+    assert steps[-11:] == [*"RDLUA", "captured", "develop", "detect", "trace", "measure", "finished"]
 
 
 def test_five_frames_are_imported_and_graded_afterwards(daemon, frames):
@@ -116,7 +116,8 @@ def test_analysing_again_keeps_the_earlier_result_and_the_reviews(daemon, frames
     review = {"decision": "reject", "kind": "crack", "points": scan["cracks"][0]["points"], "note": "saw cut"}
     assert daemon.api.post(f"/scans/{scan['id']}/reviews", json=review).status_code == 201
     again = daemon.api.post(f"/scans/{scan['id']}/analysis?wait=true").json()
-    assert [earlier["cracks"] for earlier in again["earlier"]] == [scan["cracks"]]
+    assert [earlier["cracks"][0]["points"] for earlier in again["earlier"]] == [review["points"]]
+    assert (again["verdict"], again["cracks"][0]["review"], again["reviewed_verdict"]) == ("defects", "reject", "sound")
     assert [review["note"] for review in again["reviews"]] == ["saw cut"]
 
 

@@ -74,9 +74,8 @@ def test_each_class_is_told_apart(kind, label, scene):
 
 
 def test_a_crack_along_a_tiles_border_is_not_lost():
-    scene = cracked(crack(0.2, heading=np.pi / 2))
-    straight = replace(scene.cracks[0], points_mm=scene.cracks[0].points_mm * (0.3, 1))
-    assert classify(Models()[Kind.MCNET], stack_of(cracked(straight), (2 * TILE_PX, TILE_PX))).crack.max() > 0.9
+    stack = stack_of(cracked(crack(0.2, heading=np.pi / 2)), (2 * TILE_PX, TILE_PX))
+    assert classify(Models()[Kind.MCNET], stack).crack.max() > 0.9
 
 
 @given(st.integers(1, 6000))

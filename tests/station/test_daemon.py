@@ -48,7 +48,7 @@ def test_field_report_4_the_lights_do_not_outlast_a_stop(slow, tmp_path, how):
     lit = tmp_path / "lit"
     with serving(slow, tmp_path / "data") as daemon:
         scan_id = daemon.api.post("/scans").json()["id"]
-        until(lambda: lit.read_text() == "D")
+        until(lambda: lit.read_text() == "R")
         daemon.process.send_signal(how)
         daemon.process.wait()
     assert bool(lit.read_text()) == (how == signal.SIGKILL)
