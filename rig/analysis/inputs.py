@@ -16,7 +16,7 @@ from rig.core.errors import InputError
 from rig.core.geometry import Geometry, Viewpoint
 from rig.core.lights import STACK_ORDER, Light
 from rig.core.stack import Stack
-from rig.imaging.files import IMAGE_SUFFIXES, Picture, read_picture, read_range
+from rig.imaging.files import IMAGE_SUFFIXES, MAX_PIXELS, MAX_STACK_PIXELS, Picture, read_picture, read_range
 from rig.imaging.lens import undistort
 from rig.imaging.register import register
 from rig.imaging.srgb import WHITE
@@ -74,7 +74,8 @@ def _light_of(path: Path) -> Light | None:
 
 def open_files(paths: list[Path], lens: Lens | None = None) -> Stack:
     """One file, or five frames in stack order."""
-    return _stack_of(paths, spread(read_picture, paths), lens)
+    most_pixels = MAX_PIXELS if len(paths) == 1 else MAX_STACK_PIXELS
+    return _stack_of(paths, spread(lambda path: read_picture(path, most_pixels), paths), lens)
 
 
 def open_range(path: Path, mm_per_px: float | None = None) -> Stack:

@@ -15,7 +15,7 @@ from rig.core.scan import Scan
 from rig.measure.cracks import as_points
 
 REACH_MM = 1.5
-STEP_MM = 0.5
+STEP_MM = 0.25
 NEIGHBOURS = 12
 """How many scans before and after it a scan is tried against. Neighbours are taken close in time."""
 
@@ -136,7 +136,7 @@ def _spliced(one: Points, other: Points) -> Points | None:
         other[last + 1 :] if after[1] > after[0] else other[:0],
     )
     start, end = nearest[first] if len(head) else 0, nearest[last] + 1 if len(tail) else len(one)
-    return polylines.resample(np.concatenate([head, one[start:end], tail]), STEP_MM)
+    return np.concatenate([head, one[start:end], tail])
 
 
 def _spalls(group: list[tuple[Scan, Floats]]) -> Iterator[JoinedSpall]:

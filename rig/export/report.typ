@@ -6,15 +6,16 @@
   paper: if report.unit == "in" { "us-letter" } else { "a4" },
   margin: (x: 18mm, y: 20mm),
   header: if report.simulated { align(center, text(fill: rgb("#a11b00"), strong[SIMULATED: this is not a real structure])) },
-  footer: context text(8pt)[#report.title #h(1fr) #counter(page).display("1 of 1", both: true)],
+  footer: context text(8pt, grid(columns: (1fr, auto), report.title, counter(page).display("1 of 1", both: true))),
 )
 #show heading: set text(fill: accent)
 #show heading: set block(above: 1.6em, below: 0.9em)
-#set table(stroke: (_, y) => (bottom: if y == 0 { 0.8pt + accent } else { 0.3pt + luma(190) }), inset: (x: 3.5pt, y: 5pt))
+#set table(stroke: (_, y) => (bottom: if y == 0 { 0.8pt + accent } else { 0.3pt + luma(190) }))
 #show table.cell.where(y: 0): strong
 
-#let listing(headings, rows, columns: auto) = table(
-  columns: if columns == auto { headings.map(_ => auto) } else { columns },
+#let listing(headings, rows, columns: (), gap: 3.5pt) = table(
+  columns: columns,
+  inset: (x: gap, y: 5pt),
   table.header(..headings),
   ..rows.flatten(),
 )
@@ -38,9 +39,12 @@
   })
 }
 
-#text(10pt, fill: accent)[CONCRETE SURFACE INSPECTION] \
-#text(20pt, strong(report.title)) \
-Report made on #report.made. All sizes are in #if report.unit == "in" [inches] else [millimetres].
+#stack(
+  spacing: 4mm,
+  text(10pt, fill: accent)[CONCRETE SURFACE INSPECTION],
+  text(20pt, strong(report.title)),
+  [Report made on #report.made. All sizes are in #if report.unit == "in" [inches] else [millimetres].],
+)
 
 = Summary
 #listing(("Element", "Type, exposure", "Scans", "Widest crack", "Worst grade", "Action"), report.elements, columns: (auto,) * 5 + (1fr,))
@@ -73,7 +77,7 @@ simulated scenes and public photographs only. Suggested actions follow from the 
   heading(scan.title)
   text(11pt)[*#scan.verdict* #h(1fr) #scan.grade]
   if "picture" in scan { align(center, image(scan.picture, width: 100%, height: 116mm, fit: "contain")) }
-  if scan.rows.len() > 0 { text(8pt, listing(scan.headings, scan.rows, columns: (auto, 1fr) + (auto,) * (scan.headings.len() - 2))) }
+  if scan.rows.len() > 0 { text(8pt, listing(scan.headings, scan.rows, columns: (auto, 1fr) + (auto,) * (scan.headings.len() - 2), gap: 6pt)) }
   if scan.remarks.len() > 0 { list(..scan.remarks) }
   v(2mm)
   text(8pt, grid(columns: (24mm, 1fr), row-gutter: 5pt, ..scan.facts.map(((name, value)) => (strong(name), value)).flatten()))

@@ -15,7 +15,8 @@ from rig.imaging import srgb, tiff
 from rig.imaging.tiff import StackNotes
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp")
-MAX_PIXELS = 80_000_000
+MAX_PIXELS = 64_000_000
+MAX_STACK_PIXELS = 32_000_000  # Either needs about 1 GB to analyse.
 MAX_SIDE_PX = 32_000  # OpenCV remaps with 16-bit coordinates.
 _TIFF_MAGIC = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 # For each EXIF orientation: whether to transpose, then the step along rows and along columns.
@@ -54,18 +55,18 @@ class Picture:
         return pixels if self.notes.encoding == "linear" else srgb.to_linear(pixels)
 
 
-def read_picture(path: Path) -> Picture:
-    pixels, bits, notes = _read(path)
+def read_picture(path: Path, most_pixels: int = MAX_PIXELS) -> Picture:
+    pixels, bits, notes = _read(path, most_pixels)
     return Picture(_opaque(_whole_numbers(path, pixels, bits)), notes)
 
 
 def read_range(path: Path) -> Floats:
     """A laser's or depth camera's distances, in whatever unit they are stored."""
-    pixels = _read(path)[0].astype(np.float32)
+    pixels = _read(path, MAX_PIXELS)[0].astype(np.float32)
     return pixels if pixels.ndim == 2 else pixels[..., 0]
 
 
-def _read(path: Path) -> tuple[Array, int, StackNotes]:
+def _read(path: Path, most_pixels: int) -> tuple[Array, int, StackNotes]:
     """The upright pixels as they are stored, how many of their bits are used, and our notes."""
     try:
         with path.open("rb") as file:
@@ -73,13 +74,13 @@ def _read(path: Path) -> tuple[Array, int, StackNotes]:
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     try:
-        pixels, bits, orientation, notes = _read_tiff(path) if is_tiff else _read_other(path)
+        pixels, bits, orientation, notes = _read_tiff(path, most_pixels) if is_tiff else _read_other(path, most_pixels)
     except InputError:
         raise
     except UnidentifiedImageError as error:
         raise InputError(f"{path.name} is not a picture that we can read. Give a PNG, JPEG or TIFF.") from error
     except Image.DecompressionBombError as error:
-        raise _too_large(path) from error
+        raise _too_large(path, most_pixels) from error
     except Exception as error:  # Each codec has its own errors, and to the user they all mean this.
         raise InputError(f"{path.name} is damaged or cut short. Copy it again from its source.") from error
     if orientation in _UPRIGHT:
@@ -88,28 +89,33 @@ def _read(path: Path) -> tuple[Array, int, StackNotes]:
     return pixels, bits, notes
 
 
-def _read_tiff(path: Path) -> tuple[Array, int, int, StackNotes]:
+def _read_tiff(path: Path, most_pixels: int) -> tuple[Array, int, int, StackNotes]:
     with tifffile.TiffFile(path) as file:
         page = file.pages.first
-        _check_size(path, page.imagewidth, page.imagelength)
         alike = sum(other.shape == page.shape for other in file.pages)
+        _check_size(
+            path,
+            MAX_STACK_PIXELS if 5 in (alike, page.samplesperpixel) else most_pixels,
+            page.imagewidth,
+            page.imagelength,
+        )
         if page.samplesperpixel > 5 or (alike > 1 and (alike, page.samplesperpixel) != (5, 1)):
             raise InputError(
                 f"{path.name} has {alike} page(s) of {page.samplesperpixel} channel(s). "
                 "Give one photo, or a stack of the five grey channels R, D, L, U and A."
             )
         if page.photometric in (tifffile.PHOTOMETRIC.PALETTE, tifffile.PHOTOMETRIC.SEPARATED):
-            return _read_other(path)
+            return _read_other(path, most_pixels)
         pixels = tiff.read_pixels(file)
         if page.photometric == tifffile.PHOTOMETRIC.MINISWHITE:
             pixels = ~pixels
         return pixels, page.bitspersample, page.tags.valueof("Orientation", 1), tiff.read_notes(file)
 
 
-def _read_other(path: Path) -> tuple[Array, int, int, StackNotes]:
+def _read_other(path: Path, most_pixels: int) -> tuple[Array, int, int, StackNotes]:
     content = path.read_bytes()
     with Image.open(BytesIO(content)) as image:
-        _check_size(path, *image.size)
+        _check_size(path, most_pixels, *image.size)
         if image.format == "PNG":  # Pillow would cut 16-bit colour to 8 bits.
             image.verify()
             pixels = _decode_png(content)
@@ -149,14 +155,14 @@ def _opaque(pixels: Array) -> Array:
     return np.ascontiguousarray(colour[..., 0] if colour.shape[2] == 1 else colour)
 
 
-def _check_size(path: Path, width: int, height: int) -> None:
-    if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE_PX:
-        raise _too_large(path)
+def _check_size(path: Path, most_pixels: int, width: int, height: int) -> None:
+    if width * height > most_pixels or max(width, height) > MAX_SIDE_PX:
+        raise _too_large(path, most_pixels)
 
 
-def _too_large(path: Path) -> TooLargeError:
+def _too_large(path: Path, most_pixels: int) -> TooLargeError:
     return TooLargeError(
-        f"{path.name} is over {MAX_PIXELS // 10**6} megapixels or {MAX_SIDE_PX} px a side. Cut it into parts."
+        f"{path.name} is over {most_pixels // 10**6} megapixels or {MAX_SIDE_PX} px a side. Cut it into parts."
     )
 
 

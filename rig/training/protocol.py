@@ -90,11 +90,12 @@ def _input_of(name: str) -> Callable[[Example], U16]:
 def balanced(examples: Sequence[Example], binary: bool, most: int) -> tuple[list[Example], Array]:
     """As many of each class, and their numbers. Binary is crack against none."""
     names = [("none",), ("thin", "thick", "crack")] if binary else [(name,) for name in CLASSES]
-    groups = [[example for example in examples if example.label in group] for group in names]
+    by_name = sorted(examples, key=lambda example: example.path.name)
+    groups = [[example for example in by_name if example.label in group] for group in names]
     count = min(most // len(groups), *map(len, groups))
     if count < 2 * FOLDS:
         raise InputError(f"Each class needs {2 * FOLDS} tiles or more. Add tiles, or use --binary.")
-    # Neighbours in the sorted list, so that scenes keep several tiles each, as the paper's do.
+    # Neighbours by name, so that scenes keep several tiles each, as the paper's do.
     return [example for group in groups for example in group[:count]], np.arange(len(groups)).repeat(count)
 
 

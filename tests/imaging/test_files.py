@@ -97,7 +97,7 @@ def test_a_truncated_file_is_refused_by_name(tmp_path, suffix, kept):
 
 def test_too_many_pixels_are_refused_from_the_header(tmp_path):
     Image.new("1", (9100, 9100)).save(tmp_path / "huge.png")
-    with pytest.raises(TooLargeError, match="80 megapixels"):
+    with pytest.raises(TooLargeError, match="64 megapixels"):
         read_picture(tmp_path / "huge.png")
 
 
