@@ -118,7 +118,8 @@ def scaling() -> None:
         stack = rehearse(Bench(simulated_profile(*size_px), scene))
         metres = sum(crack.length_mm or 0 for crack in analyze(stack, Models()).cracks) / 1000
         print(
-            f"{np.prod(size_px) / 1e6:.0f} MP with {metres:.1f} m of cracks: {seconds(partial(analyze, stack, Models())):.2f} s",
+            f"{np.prod(size_px) / 1e6:.0f} MP with {metres:.1f} m of cracks: "
+            f"{seconds(partial(analyze, stack, Models())):.2f} s",
             flush=True,
         )
 
@@ -138,7 +139,8 @@ def gain() -> None:
             errors += [abs((each.width_mm or 0) - 0.1) for each in cracks[:1]]
         hold_s = 12 * e50_us / 1e6 + 7 * 0.11
         print(
-            f"{gain_db} dB: hold {hold_s:.1f} s, length found {np.mean(found):.2f}, width error {np.mean(errors):.3f} mm",
+            f"{gain_db} dB: hold {hold_s:.1f} s, "
+            f"length found {np.mean(found):.2f}, width error {np.mean(errors):.3f} mm",
             flush=True,
         )
 

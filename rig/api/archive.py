@@ -69,4 +69,4 @@ def list_trash(station: StationDep) -> list[str]:
 @router.delete("/trash", status_code=204)
 def empty_trash(station: StationDep) -> None:
     for scan_id in station.store.deleted():
-        station.delete(scan_id, for_good=True)
+        station.purge(scan_id)

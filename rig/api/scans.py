@@ -116,9 +116,12 @@ def review(station: StationDep, scan_id: str, review: Review) -> Scan:
 
 
 @router.delete("/{scan_id}", status_code=204)
-def delete(station: StationDep, scan_id: str, for_good: bool = False) -> None:
-    """Into the trash, from where it can be restored. Only `for_good` frees its space."""
-    station.delete(scan_id, for_good)
+def delete(station: StationDep, scan_id: str, for_good: bool = False, revision: str | None = None) -> None:
+    """Into the trash, from where it can be restored. Only `for_good` frees its space.
+
+    With `revision`, the SHA-256 of a copy of its `scan.json`, it is kept if it has changed since.
+    """
+    station.delete(scan_id, for_good, revision)
 
 
 @router.post("/{scan_id}/restore")

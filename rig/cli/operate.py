@@ -85,12 +85,15 @@ def sync(
     from rig.system.archive import Archive, finished
 
     settings = Settings.given(data=data, url=url)
+    if "://" not in target and Path(target).resolve().is_relative_to(settings.data.resolve()):
+        raise InputError(f"{target} is inside the rig's own data folder. Give a folder elsewhere.")
     archive, client = Archive(target), Client(settings) if free else None
 
     def copy(folder: ScanFolder, report: Report) -> show.Record:
+        revision = folder.revision()
         sent = archive.send(folder, read_back=free)
         if client:
-            client.call("DELETE", f"/scans/{folder.path.name}?for_good=true")
+            client.call("DELETE", f"/scans/{folder.path.name}", params={"for_good": True, "revision": revision})
         return {"files_sent": sent, "freed": free}
 
     def tell(record: show.Record) -> None:

@@ -34,11 +34,10 @@ def overlay(picture: U8, findings: Findings, labels: bool = True) -> U8:
             )
             key["suspect"] = SUSPECT
     for number, spall in enumerate(findings.spalls, 1):
-        pen.line(np.array(spall.outline + spall.outline[:1]), SPALL)
-        pen.label(
-            f"S{number}" + (f" {spall.depth_mm:.1f} mm deep" if spall.depth_mm else ""), np.mean(spall.outline, axis=0)
-        )
-        key["spall"] = SPALL
+        colour, depth = SPALL if spall.counts else FLAT, f" {spall.depth_mm:.1f} mm deep" if spall.depth_mm else ""
+        pen.line(np.array(spall.outline + spall.outline[:1]), colour)
+        pen.label(f"S{number}{depth if spall.counts else ' rejected'}", np.mean(spall.outline, axis=0))
+        key["spall" if spall.counts else "no defect"] = colour
     for number, crack in enumerate(findings.cracks, 1):
         key |= _draw_crack(pen, crack, findings.mm_per_px)
         if number <= 12:
@@ -60,7 +59,7 @@ def overlay(picture: U8, findings: Findings, labels: bool = True) -> U8:
 def _draw_crack(pen: "_Pen", crack: Crack, mm_per_px: float | None) -> dict[str, Colour]:
     points = np.array(crack.points)
     if not crack.counts or mm_per_px is None or not crack.widths_px:
-        name, colour = ("no crack", FLAT) if not crack.counts else ("crack", UNSCALED)
+        name, colour = ("no defect", FLAT) if not crack.counts else ("crack", UNSCALED)
         pen.line(points, colour)
         return {name: colour}
     names, colours = ["<0.1 mm", "0.1-0.3 mm", "0.3-1 mm", ">1 mm"], list(WIDTH_BANDS_MM.values())

@@ -77,9 +77,16 @@ class Report:
         worst = max(grades, key=lambda grade: grade.rank, default=None)
         widths = [crack.max_width_mm for scan in scans for crack in scan.real_cracks if crack.max_width_mm]
         verdicts = [scan.reviewed_verdict or scan.verdict for scan in scans]
+        ungraded = any(
+            scan.added
+            or not all(each.grade for each in scan.real_cracks)
+            or not all(each.grade for each in scan.real_spalls)
+            for scan in scans
+        )
+        mild = not ungraded and worst is not None and worst.rank == 0
         actions = {
-            "Have an engineer assess the defects.": Verdict.DEFECTS in verdicts and (not worst or worst.rank > 0),
-            "Monitor at the next visit.": Verdict.DEFECTS in verdicts and worst and worst.rank == 0,
+            "Have an engineer assess the defects.": Verdict.DEFECTS in verdicts and not mild,
+            "Monitor at the next visit.": Verdict.DEFECTS in verdicts and mild,
             "Review the doubtful scans.": Verdict.REVIEW in verdicts,
             "Retake the scans that could not be judged.": Verdict.UNUSABLE in verdicts or None in verdicts,
         }
@@ -89,7 +96,9 @@ class Report:
             ", ".join(filter(None, (grading.element, grading.exposure))) or "Not given",
             str(len(scans)),
             self._figure("max_width", self.units(max(widths, default=None))) or "None",
-            f"{worst.name} ({worst.standard})" if worst else "Not graded",
+            f"{worst.name} ({worst.standard})" + ", but some defects are not graded" * ungraded
+            if worst
+            else "Not graded",
             " ".join(action for action, needed in actions.items() if needed) or "None.",
         ]
 

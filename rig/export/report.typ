@@ -47,7 +47,7 @@
 )
 
 = Summary
-#listing(("Element", "Type, exposure", "Scans", "Widest crack", "Worst grade", "Action"), report.elements, columns: (auto,) * 5 + (1fr,))
+#listing(("Element", "Type, exposure", "Scans", "Widest crack", "Worst grade", "Action"), report.elements, columns: (1fr, auto, auto, auto, 1.2fr, 1.4fr))
 
 = Method and limits
 The surface was photographed under five lights. Widths come from the light that a crack takes away, and depths from

@@ -40,7 +40,7 @@ def reviewed(scan: Scan) -> Scan:
         unseen = [
             box
             for box in boxes
-            if not any(((points >= box[:2]) & (points <= box[:2] + box[2:])).all(axis=1).any() for points in rejected)
+            if not any(((points >= box[:2]) & (points <= box[:2] + box[2:])).all() for points in rejected)
         ]
         verdict = Verdict.REVIEW if unseen or any(crack.review is None for crack in scan.cracks) else Verdict.SOUND
     return scan.model_copy(update={"reviewed_verdict": verdict})

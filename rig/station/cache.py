@@ -34,7 +34,7 @@ class Cache:
         scan = self._store.get(scan_id)
         makers = derived.OF_ANY if scan.is_photo else derived.MAKERS
         if name not in makers:
-            originals = {frame.original_name or frame.file: frame for frame in scan.frames}
+            originals = {each: frame for frame in scan.frames for each in (frame.file, frame.original_name) if each}
             if name in originals:
                 return self._store.folder(scan_id).checked(originals[name])
             raise NotFoundError(f"The scan has no file '{name}'. Ask for one of {', '.join([*makers, *originals])}.")

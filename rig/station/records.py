@@ -2,7 +2,11 @@
 
 from pathlib import Path
 
-from rig.core.findings import Grading, Verdict
+import numpy as np
+
+from rig.core import polylines
+from rig.core.errors import InputError
+from rig.core.findings import Grading
 from rig.core.scan import Review, Scan, ScanRequest, Selection, Summary
 from rig.grade.grading import graded
 from rig.grade.reviews import reviewed
@@ -27,24 +31,38 @@ class Records:
         changes = self.completed(changes)
         given = {name: getattr(changes, name) for name in changes.model_fields_set}
         scan = self._store.change(scan_id, lambda scan: self.judged(scan.model_copy(update=given)))
-        for other in self._of_element(scan, -1) if "grading" in given else ():
+        if "grading" in given:
+            self.share_grading(scan)
+        return scan
+
+    def share_grading(self, scan: Scan) -> None:
+        for other in self._of_element(scan, -1):
             if other.grading != scan.grading:
                 self._store.change(
                     other.id, lambda each: self.judged(each.model_copy(update={"grading": scan.grading}))
                 )
-        return scan
 
     def review(self, scan_id: str, review: Review) -> Scan:
-        dated = review.model_copy(update={"at": self._clock.now()})
-        return self._store.change(
-            scan_id, lambda scan: self.judged(scan.model_copy(update={"reviews": (*scan.reviews, dated)}))
-        )
+        dated, points = review.model_copy(update={"at": self._clock.now()}), np.array(review.points)
+
+        def add(scan: Scan) -> Scan:
+            if not (scan.width_px and scan.height_px):
+                raise InputError(f"Scan {scan_id} has not been analysed, so it cannot be reviewed.")
+            inside = polylines.within(points, scan.width_px, scan.height_px, margin=-2).all()
+            if not inside or polylines.length(points) > 20 * (scan.width_px + scan.height_px):
+                raise InputError(f"The points must trace one defect within the {scan.width_px}x{scan.height_px} image.")
+            return self.judged(scan.model_copy(update={"reviews": (*scan.reviews, dated)}))
+
+        return self._store.change(scan_id, add)
 
     def judged(self, scan: Scan) -> Scan:
         scan = graded(reviewed(scan), self._table(scan.grading), scan.grading)
-        # Something was added by hand to a scan in which the rig measured nothing to grade.
-        ungraded = scan.reviewed_verdict is Verdict.DEFECTS and not (scan.real_cracks or scan.real_spalls)
-        return scan.model_copy(update={"grade": None}) if ungraded else scan
+        if not (scan.grade and scan.added):
+            return scan
+        partial = scan.grade.model_copy(
+            update={"cautions": (*scan.grade.cautions, "It leaves out what was added by hand.")}
+        )
+        return scan.model_copy(update={"grade": partial if scan.real_cracks or scan.real_spalls else None})
 
     def _of_element(self, request: ScanRequest, limit: int) -> list[Summary]:
         place = request.place

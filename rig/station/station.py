@@ -113,6 +113,7 @@ class Station:
             except BaseException:
                 self.apparatus.give_back()
                 raise
+        self.workers.when_idle(lambda: self.records.share_grading(job.scan))
         self.workers.capture(job, alone=len(self._jobs) == 1)
         return job
 
@@ -124,13 +125,18 @@ class Station:
                 return job
             request = self.records.completed(request)
             self._check_room()
-            return self._queue(store_uploads(self.store, self.scratch, uploads, request, mm_per_px, self._stamp(key)))
+            scan = store_uploads(self.store, self.scratch, uploads, request, mm_per_px, self._stamp(key))
+            self.records.share_grading(scan)
+            return self._queue(scan)
 
     def take_evidence(self, archive: IO[bytes]) -> list[str]:
         """The ids of the scans that were new here."""
         with self._importing, tempfile.TemporaryDirectory(dir=self.scratch) as scratch:
             folders = evidence.unpack(archive, Path(scratch), self.room_bytes())
-            scans = [self.store.take(folder) for folder in folders if not self.store.has(folder.read().id)]
+            new = [folder for folder in folders if not self.store.has(folder.read().id)]
+            for folder in new:
+                self.store.check_free(folder.read().id)
+            scans = [self.store.take(folder) for folder in new]
         for scan in scans:
             if scan.status is Status.RUNNING:
                 self._resume(scan)
@@ -144,14 +150,17 @@ class Station:
                 raise InputError(f"Scan {scan_id} lacks some of its frames. Capture it again.")
             return self._queue(self.store.update(scan_id, status=Status.RUNNING, error=None))
 
-    def delete(self, scan_id: str, for_good: bool) -> None:
+    def delete(self, scan_id: str, for_good: bool, revision: str | None = None) -> None:
         with self._admission:
             self._check_idle(scan_id)
             if not (for_good and scan_id in self.store.deleted()):
-                self.store.delete(scan_id)
+                self.store.delete(scan_id, revision)
         if for_good:
-            self.store.purge(scan_id)
-            self.cache.forget(scan_id)
+            self.purge(scan_id)
+
+    def purge(self, scan_id: str) -> None:
+        self.store.purge(scan_id)
+        self.cache.forget(scan_id)
 
     def close(self) -> None:
         self.workers.closing = True

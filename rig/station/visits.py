@@ -69,17 +69,26 @@ class Visits:
 
     def join(self, scans: list[Scan]) -> list[Sheet]:
         """Of a spot that was visited more than once, only the last scan."""
-        usable = {scan.place.spot or scan.id: scan for scan in scans if _judged(scan) and scan.mm_per_px}
+        usable = {scan.place.spot or scan.id: scan for scan in _in_order(scans) if _judged(scan) and scan.mm_per_px}
         return join(list(usable.values()), self._match)
 
     def _earlier(self, scan: Scan) -> list[Scan]:
         if not scan.place.spot:
             return []
-        same = self._store.select(Selection(**dict(scan.place), status=Status.DONE), before=scan.id)
-        return [self._store.get(each.id) for each in same if each.place == scan.place][:MOST_VISITS]
+        same = self._store.select(Selection(**dict(scan.place), status=Status.DONE))
+        visits = _in_order(
+            [self._store.get(each.id) for each in same if each.place == scan.place and each.id != scan.id] + [scan]
+        )
+        return visits[: visits.index(scan)][::-1][:MOST_VISITS]
 
     def _match(self, one: Scan, other: Scan) -> tuple[Points, Points] | None:
         return matching_points(self._cache.landmarks(one.id), self._cache.landmarks(other.id))
+
+
+def _in_order(scans: list[Scan]) -> list[Scan]:
+    """One rig's scans go by its count, since its clock may jump. Those of several can only go by the date."""
+    one_rig = len({scan.rig for scan in scans}) == 1
+    return sorted(scans, key=lambda scan: scan.number if one_rig else scan.started_at.timestamp())
 
 
 def _judged(scan: Scan) -> bool:

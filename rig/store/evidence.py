@@ -1,7 +1,9 @@
 """Scans as one ZIP, to hand to another rig."""
 
+import lzma
 import re
 import shutil
+import zlib
 from pathlib import Path
 from typing import IO
 from zipfile import BadZipFile, ZipFile
@@ -44,7 +46,7 @@ def unpack(file: IO[bytes], into: Path, room_bytes: int) -> list[ScanFolder]:
                 files.make_folder((into / name).parent)
                 with archive.open(member) as packed, files.durably(into / name) as unpacked:
                     shutil.copyfileobj(packed, unpacked)
-    except (BadZipFile, NotImplementedError, RuntimeError, EOFError) as error:
+    except (BadZipFile, NotImplementedError, RuntimeError, EOFError, zlib.error, lzma.LZMAError) as error:
         raise InputError(f"The ZIP is damaged or locked ({error}). Export it again.") from error
     if not (folders := [ScanFolder(path) for path in sorted(into.iterdir())]):
         raise InputError("The ZIP holds no scans. Give one that a rig exported.")

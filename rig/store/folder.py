@@ -30,6 +30,10 @@ class ScanFolder:
     def read(self) -> Scan:
         return read_document(self.path / RECORD, Scan)
 
+    def revision(self) -> str:
+        """It changes whenever the record does."""
+        return files.sha256(self.path / RECORD)
+
     def write(self, scan: Scan) -> None:
         files.make_folder(self.path)
         files.write_text(self.path / RECORD, scan.model_dump_json())

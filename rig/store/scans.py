@@ -10,7 +10,7 @@ from pathlib import Path
 from secrets import token_hex
 from typing import Any
 
-from rig.core.errors import InputError, NotFoundError
+from rig.core.errors import BusyError, InputError, NotFoundError
 from rig.core.scan import ID_PATTERN, Scan, ScanRequest, Selection, Summary
 from rig.store import files
 from rig.store.folder import RECORD, ScanFolder
@@ -78,10 +78,21 @@ class Store:
         with self._lock:
             return self._index.places()
 
-    def delete(self, scan_id: str) -> None:
+    def delete(self, scan_id: str, revision: str | None = None) -> None:
         with self._lock:
-            _move(self.folder(scan_id).path, self._trash / scan_id)
+            folder = ScanFolder(self._scans / scan_id) if scan_id in self.damaged else self.folder(scan_id)
+            if revision and revision != folder.revision():
+                raise BusyError(f"Scan {scan_id} has changed since it was copied, so it is kept. Copy it again.")
+            _move(folder.path, self._trash / scan_id)
             self._index.drop(scan_id)
+            self.damaged.pop(scan_id, None)
+
+    def check_free(self, scan_id: str) -> None:
+        """That a scan from elsewhere could take this id."""
+        if scan_id in self.deleted():
+            raise InputError(f"Scan {scan_id} is in the trash. Restore it, or empty the trash.")
+        if scan_id in self.damaged:
+            raise InputError(f"A damaged scan {scan_id} is here. Delete it for good, and import again.")
 
     def restore(self, scan_id: str) -> Scan:
         if scan_id not in self.deleted():
@@ -92,8 +103,6 @@ class Store:
         """Move in a whole scan from elsewhere on the same disk."""
         with self._lock:
             scan = folder.read()
-            if (self._scans / scan.id).exists():
-                raise InputError(f"Scan {scan.id} is here already. Delete it first to replace it.")
             _move(folder.path, self._scans / scan.id)
             self._last_number = max(self._last_number, scan.number)
             self._list(scan)

@@ -40,6 +40,8 @@ class Archive:
         A copy that was verified when it was sent is read back again only if asked.
         """
         scan, home = folder.read(), f"{self._root}/{folder.path.name}"
+        if "file" in self._there.protocol and Path(home).exists() and Path(home).samefile(folder.path):
+            raise InputError(f"{self._url} is where the rig keeps its scans, so it holds no copy. Give another folder.")
         with self._reaching():
             if self._there.exists(f"{home}/{RECORD}"):
                 content = self._there.cat_file(f"{home}/{RECORD}")

@@ -110,7 +110,10 @@ def install(root: Path, wanted: dict[str, File]) -> None:
     """What each file first held goes into a ledger before anything is touched."""
     ledger = _ledger(root)
     for name, file in wanted.items():
-        ledger[name] = {"before": ledger.get(name, {"before": _read(root / name)})["before"], "after": file.text}
+        now, noted = _read(root / name), ledger.get(name)
+        # A file of the system's that was changed since the last install must not go back to before that change.
+        ours = noted is not None and (noted["before"] is None or noted["after"] == now)
+        ledger[name] = {"before": noted["before"] if noted and ours else now, "after": file.text}
     write(root, {LEDGER: File(json.dumps(ledger, indent=2), private=True), **wanted})
 
 

@@ -42,8 +42,11 @@ def test_filters_paging_and_an_elements_grading(tmp_path):
         api.patch(f"/scans/{second['id']}", json={"grading": {"element": "reinforced", "exposure": "XC1"}})
         assert api.get(f"/scans/{first['id']}").json()["grading"]["exposure"] == "XC1"
 
+        scan("Deck", grading={"element": "reinforced", "exposure": "XC4"})
+        assert api.get(f"/scans/{other['id']}").json()["grading"]["exposure"] == "XC4"
+
         assert listed(element="Pier") == [second["id"], first["id"]]
-        assert (len(listed(search="GRÖSSE 100%")), listed(search="' OR 1=1 --"), listed(search="_")) == (3, [], [])
+        assert (len(listed(search="GRÖSSE 100%")), listed(search="' OR 1=1 --"), listed(search="_")) == (4, [], [])
         assert listed(element="Pier", before=api.get("/scans?element=Pier&limit=1").json()["next"]) == [first["id"]]
 
 

@@ -1,6 +1,8 @@
 import csv
 import io
 import os
+import shutil
+import subprocess
 import zipfile
 from dataclasses import replace
 
@@ -76,3 +78,28 @@ def test_the_command_exports(daemon, tmp_path):
     scan_id = daemon.api.post("/scans?wait=true").json()["id"]
     run("export", tmp_path / "Out.CSV", "--scan", scan_id, "--data", daemon.data, env=os.environ | {"RIG_TOKEN": TOKEN})
     assert scan_id in (tmp_path / "Out.CSV").read_text("utf-8-sig")
+
+
+def test_a_deleted_or_damaged_scan_blocks_an_import_until_it_is_gone(pier, tmp_path):
+    upload = {"file": export(pier, "evidence.zip").content}
+    with small_station(tmp_path) as (_, api):
+        first, second, *_ = api.post("/evidence", files=upload).json()["imported"]
+        api.delete(f"/scans/{first}")
+    (tmp_path / "scans" / second / "scan.json").write_text("{")
+    with small_station(tmp_path) as (_, api):
+        for scan_id, words in ((first, "in the trash"), (second, "damaged")):
+            assert words in api.post("/evidence", files=upload).json()["detail"]
+            api.delete(f"/scans/{scan_id}?for_good=true")
+        assert api.post("/evidence", files=upload).json()["imported"] == [first, second]
+
+
+def test_what_is_added_by_hand_is_never_called_good(tmp_path):
+    grading = {"element": "reinforced", "exposure": "XC1"}
+    with small_station(tmp_path, cracked(crack(0.1))) as (_, api):
+        home = f"/scans/{api.post('/scans?wait=true', json={'grading': grading}).json()['id']}"
+        far, near = ({"decision": "add", "kind": "exposed rebar", "points": [[9, 9], [x, 9]]} for x in (1e9, 30))
+        assert api.post(f"{home}/reviews", json=far).status_code == 422
+        assert "added by hand" in api.post(f"{home}/reviews", json=near).json()["grade"]["cautions"][-1]
+        (tmp_path / "r.pdf").write_bytes(api.get(f"{home}/files/report.pdf").content)
+    if shutil.which("pdftotext") or os.environ.get("CI"):
+        assert b"Have an engineer" in subprocess.check_output(["pdftotext", tmp_path / "r.pdf", "-"])

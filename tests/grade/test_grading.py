@@ -1,8 +1,10 @@
 import pytest
 
 from rig.core.errors import InputError
-from rig.core.findings import Crack, Findings, Grading, Spall
+from rig.core.findings import Crack, Findings, Flag, Grading, Spall
+from rig.core.scan import Review, Scan
 from rig.grade.grading import graded
+from rig.grade.reviews import reviewed
 from rig.grade.table import load_table
 
 
@@ -76,3 +78,13 @@ def test_a_users_own_table(tmp_path):
     )
     result = grade(a_crack(0.2), "ours", folder=tmp_path)
     assert (result.standard, result.name, result.cautions) == ("Ours", "b", ())
+
+
+def test_rejecting_one_suspect_box_does_not_clear_its_neighbour():
+    flags = [Flag(box=(left, 0, 224, 224), label="thin", probability=1) for left in (0, 190)]
+
+    def after_rejecting(*lefts):
+        reviews = [Review(decision="reject", kind="crack", points=[(left + 1, 1), (left + 222, 222)]) for left in lefts]
+        return reviewed(Scan(id="1-a", started_at=0, verdict="review", flags=flags, reviews=reviews)).reviewed_verdict
+
+    assert (after_rejecting(0), after_rejecting(0, 190)) == ("review", "sound")

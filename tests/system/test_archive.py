@@ -118,3 +118,19 @@ def test_a_cluster_gives_the_same_results_though_a_worker_dies(data, folder):
     assert [line["cracks"] for line in lines] == [
         scan.read().model_dump(mode="json")["cracks"] for scan in finished(data)
     ]
+
+
+def test_the_only_copy_is_never_taken_for_a_second(data, tmp_path):
+    (tmp_path / "link").symlink_to(data / "scans")
+    with pytest.raises(RigError, match="holds no copy"):
+        Archive(str(tmp_path / "link")).send(next(finished(data)))
+
+
+def test_a_scan_reviewed_since_its_copy_is_not_freed(data):
+    revision = (scan := next(finished(data))).revision()
+    with small_station(data) as (_, api):
+        api.post(f"/scans/{scan.path.name}/reviews", json={"decision": "add", "kind": "rust", "points": [[5, 5]]})
+        assert (
+            api.delete(f"/scans/{scan.path.name}", params={"for_good": True, "revision": revision}).status_code == 409
+        )
+    assert scan.verify().reviews

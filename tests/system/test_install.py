@@ -73,6 +73,15 @@ def test_install_is_repeatable_passes_systemd_and_can_be_undone(root, profile):
     assert left == before
 
 
+@needs_systemd
+def test_undo_never_takes_back_a_later_change_to_the_boot_line(root):
+    install(root, "--profile", "pi5")
+    (root / "boot/firmware/cmdline.txt").write_text("root=PARTUUID=new\n")
+    install(root, "--profile", "pi5")
+    install(root, "--undo")
+    assert (root / "boot/firmware/cmdline.txt").read_text() == "root=PARTUUID=new\n"
+
+
 def test_the_daemon_tells_systemd_that_it_is_ready_and_alive(tmp_path):
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
         systemd.bind(f"\0{tmp_path}")

@@ -16,19 +16,22 @@ async function latestScan() {
 }
 
 export function Capture() {
-  const { role, live, revision, refresh, fail } = useRig();
+  const { role, running, revision, refresh, fail } = useRig();
   const [request, setRequest] = useRemembered("request", NOWHERE);
   const [scan] = useLoaded(latestScan, [revision]);
   const [aiming, setAiming] = useState(false);
   const [pressed, setPressed] = useState(false);
-  const step = live?.step ?? (pressed ? "queued" : null);
+  // An earlier scan may still be analysed. The one under the lamps decides whether the rig may move.
+  const exposing = running.find((event) => HOLDING.includes(event.step));
+  const live = exposing ?? running.at(-1);
+  const step = exposing?.step ?? (pressed ? "queued" : live?.step);
   const holding = HOLDING.includes(step);
+  // Without a type or exposure, the rig keeps those that the element has.
+  const body = request.grading.element || request.grading.exposure ? request : { place: request.place };
 
   const capture = () => {
     setAiming(false);
     setPressed(true);
-    // Without a type or exposure, the rig keeps those that the element has.
-    const body = request.grading.element || request.grading.exposure ? request : { place: request.place };
     call("POST", "/scans", { query: { wait: "captured" }, body })
       .catch(fail)
       .finally(() => setPressed(false));
@@ -39,7 +42,7 @@ export function Capture() {
 
   const differs =
     scan && JSON.stringify([scan.place, scan.grading]) !== JSON.stringify([request.place, request.grading]);
-  const applyToLast = () => call("PATCH", `/scans/${scan.id}`, { body: request }).then(refresh, fail);
+  const applyToLast = () => call("PATCH", `/scans/${scan.id}`, { body }).then(refresh, fail);
   return html`<div class="split">
     <div class="column">
       <h1 class="unseen">Scan</h1>
@@ -60,7 +63,7 @@ export function Capture() {
           ${scan.captured && html`<a class="button primary" href="#/scans/${scan.id}">Inspect</a>`}
         <//>`
       }
-      <${Place} value=${request} onChange=${setRequest}>
+      <${Place} startsAfresh value=${request} onChange=${(changes) => setRequest({ ...request, ...changes })}>
         <p class="faint">This carries over to each new scan.</p>
         ${differs && request !== NOWHERE && html`<button onClick=${applyToLast}>Also use for ${number(scan).toLowerCase()}</button>`}
       <//>

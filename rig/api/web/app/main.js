@@ -29,7 +29,7 @@ function App({ role }) {
   const [hash, setHash] = useState(location.hash);
   const [health, setHealth] = useState(null);
   const [standards, setStandards] = useState({});
-  const [live, setLive] = useState(null);
+  const [running, setRunning] = useState([]); // The last event of each scan that is under way.
   const [revision, setRevision] = useState(0); // Counts the times that what is on screen may have gone stale.
   const [online, setOnline] = useState(true);
   const [message, say] = useState(null);
@@ -43,12 +43,14 @@ function App({ role }) {
     );
     call("GET", "/standards").then(setStandards, fail);
     const onEvent = (event) => {
-      setLive(event.status === "running" ? event : null);
+      setRunning((all) =>
+        [...all.filter(({ id }) => id !== event.id), event].filter(({ status }) => status === "running"),
+      );
       if (event.status !== "running") refresh();
     };
     return listen(onEvent, (connected) => {
       setOnline(connected);
-      setLive(null);
+      setRunning([]);
       if (connected) refresh();
     });
   }, []);
@@ -61,7 +63,7 @@ function App({ role }) {
 
   const path = hash.slice(2).split("/").map(decodeURIComponent);
   const here = path[0] === "map" ? "scans" : path[0];
-  const shared = { role, health, standards, live, revision, refresh, units, setUnits, say, fail };
+  const shared = { role, health, standards, running, revision, refresh, units, setUnits, say, fail };
   return html`<${Rig.Provider} value=${shared}>
     <header>
       <strong>Concrete Rig</strong>

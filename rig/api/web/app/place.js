@@ -11,7 +11,7 @@ export const NOWHERE = {
 };
 const PARTS = { structure: "Structure", element: "Element", spot: "Spot" };
 
-export function Place({ value: { place, grading }, onChange, children }) {
+export function Place({ value: { place, grading }, onChange, startsAfresh, children }) {
   const { standards, revision } = useRig();
   const [typed, setTyped] = useState({}); // So that an event from the rig does not wipe a half-typed name.
   const [recent] = useLoaded(() => call("GET", "/scans", { query: { limit: 200 } }), [revision]);
@@ -28,11 +28,15 @@ export function Place({ value: { place, grading }, onChange, children }) {
       (scan) => scan.place.element && scan.place.element === next.element && scan.place.structure === next.structure,
     );
     const leaves = part !== "spot" && place[part] && place[part] !== next[part];
-    const fresh = leaves ? { ...NOWHERE.grading, standard: grading.standard } : grading;
+    // Only a grading that is known, or that was left behind, is passed on: an empty one would wipe the element's.
+    const brought =
+      part === "spot"
+        ? null
+        : (same?.grading ?? (leaves && startsAfresh ? { ...NOWHERE.grading, standard: grading.standard } : null));
     setTyped({});
-    onChange({ place: next, grading: part === "spot" ? grading : (same?.grading ?? fresh) });
+    onChange(brought ? { place: next, grading: brought } : { place: next });
   };
-  const grade = (changes) => onChange({ place, grading: { ...grading, ...changes } });
+  const grade = (changes) => onChange({ grading: { ...grading, ...changes } });
 
   return html`<details class="card">
     <summary>Place: ${Object.values(place).filter(Boolean).join(" · ") || "not set"}</summary>
