@@ -13,6 +13,7 @@ from rig.analysis.rehearsal import simulated_profile, true_calibration
 
 RIG = Path(sys.executable).with_name("rig")
 TOKEN = "benchmark"
+AS_THE_UNIT = {"MALLOC_ARENA_MAX": "2", "MALLOC_MMAP_THRESHOLD_": "4194304"}
 
 
 def small_profile(folder: Path, width_px: int, height_px: int) -> Path:
@@ -35,7 +36,7 @@ def serving(
 ) -> Iterator[tuple[subprocess.Popen[bytes], httpx.Client]]:
     words = [*command, "serve", "--profile", profile, "--data", data, "--port", "0"]
     with subprocess.Popen(
-        words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=os.environ | {"RIG_TOKEN": TOKEN}
+        words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=os.environ | AS_THE_UNIT | {"RIG_TOKEN": TOKEN}
     ) as process:
         try:
             assert process.stdout

@@ -37,6 +37,7 @@ def seconds(work: Callable[[], object]) -> float:
 def scan(api: httpx.Client) -> tuple[str, dict[str, float]]:
     """The time of each step, from the events. Metering is left out, since the simulator renders in it."""
     at = {}
+    time.sleep(3)  # The inspector moves the rig.
     with api.stream("GET", "/events") as stream:
         scan_id = api.post("/scans", json={"place": {"structure": "S", "element": "E", "spot": "1"}}).json()["id"]
         for line in stream.iter_lines():
@@ -59,7 +60,7 @@ def through_the_page(url: str) -> dict[str, float]:
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         inspect = page.get_by_role("link", name="Inspect")
-        figures = {"Page: open, s": seconds(lambda: (page.goto(f"{url}/#token={TOKEN}"), inspect.wait_for()))}  # type: ignore[func-returns-value]
+        figures = {"Page: open, s": seconds(lambda: (page.goto(f"{url}/#token={TOKEN}"), inspect.wait_for()))}
         started = time.perf_counter()
         with page.expect_response(lambda response: "/tiles/" in response.url):
             inspect.click()

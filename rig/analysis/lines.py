@@ -15,13 +15,15 @@ PRUNING = Pruning(shortest_path_px=14, shortest_branch_px=12)
 LONGEST_GAP_CELLS = 60
 PATCH_RADIUS_CELLS = 7
 """A patch costs the fourth power of its side. The scout's map is clean enough for one of 30 px."""
+DARKNESS = (6.5 * np.sqrt(np.arange(256) / 255) - 0.5).clip(0).astype(np.float32)
+"""For each of the scout's 256 chances. One in seven is as dark as a line that is just visible."""
 EVEN_ODDS = 0.25
 """A stretch of line counts for a crack where the scout gives it more than this, and against below."""
 
 
 def find_lines(line_map: U8, tiles: Tiles) -> list[Points]:
     """The scout's map is the darkness of all five lights, with the grain and the look-alikes taken out."""
-    darkness = crests(cv2.LUT(line_map, (6.5 * np.sqrt(np.arange(256) / 255) - 0.5).clip(0).astype(np.float32)))
+    darkness = crests(cv2.LUT(line_map, DARKNESS))
     kept = []
     for cells in trace(darkness, PRUNING, LONGEST_GAP_CELLS, PATCH_RADIUS_CELLS, 4):
         cells = polylines.resample(cells)

@@ -6,6 +6,7 @@ import numpy as np
 
 from rig.analysis.lines import find_lines, sure_tiles, tiles_on
 from rig.core import polylines
+from rig.core.arrays import Mask
 from rig.core.errors import InputError
 from rig.core.findings import Crack, Findings, Flag, Spall, Verdict
 from rig.core.kinds import Kind
@@ -37,7 +38,8 @@ def analyze(stack: Stack, models: Models, classifier: Kind | None = None, report
     report("trace")
     lines = find_lines(maps[0], tiles)
     report("measure")
-    cracks, spalls = measure_cracks(stack, lines), find_spalls(stack)
+    cracks, hollows = measure_cracks(stack, lines), find_spalls(stack)
+    spalls = [spall for spall in hollows if _is_believed(spall, tiles)]
     used = {model.manifest.kind.value: model.manifest.sha256 for model in (pointer, judge)}
     return _judged(_findings(stack, cracks=cracks, spalls=spalls, flags=_flags(tiles, cracks, spalls), models=used))
 
@@ -67,15 +69,25 @@ def _findings(stack: Stack, **found: object) -> Findings:
     )
 
 
+def _tiles_over(spall: Spall, tiles: Tiles) -> Mask:
+    outline = np.array(spall.outline)
+    return np.asarray(
+        ((tiles.corners + TILE_PX + 32 > outline.min(axis=0)) & (tiles.corners - 32 < outline.max(axis=0))).all(axis=1)
+    )
+
+
+def _is_believed(spall: Spall, tiles: Tiles) -> bool:
+    """A shallow hollow may be a joint or a broom's furrow, so the classifier must see a spall there too."""
+    seen = tiles.chances[_tiles_over(spall, tiles), CLASSES.index("spalling")].max(initial=0)
+    return bool(seen > 0.3 or (spall.depth_mm or 0) > 4)
+
+
 def _flags(tiles: Tiles, cracks: list[Crack], spalls: list[Spall]) -> list[Flag]:
     explained = np.zeros(len(tiles.corners), bool)
     for crack in cracks:
         explained |= tiles_on(polylines.resample(np.array(crack.points), 2), tiles, 16)
     for spall in spalls:
-        outline = np.array(spall.outline)
-        explained |= (
-            (tiles.corners + TILE_PX + 32 > outline.min(axis=0)) & (tiles.corners - 32 < outline.max(axis=0))
-        ).all(axis=1)
+        explained |= _tiles_over(spall, tiles)
     return [
         Flag(
             box=(*tiles.corners[tile].tolist(), TILE_PX, TILE_PX),

@@ -39,7 +39,7 @@ class Change(Data):
 
 def landmarks(stack: Stack) -> Landmarks:
     """From the frame under all lamps, which shows colour and little of the light's direction."""
-    factor = max(2, round(max(stack.planes.shape) / 1400))
+    factor = max(2, round(max(stack.planes.shape) / 900))
     light = np.sqrt(shrink(stack.planes[-1], factor).astype(np.float32))
     contrast = light / np.maximum(cv2.GaussianBlur(light, (0, 0), 12), 1) - 1
     picture = (128 + 30 * contrast / max(float(np.median(abs(contrast))) * 1.48, 1e-4)).clip(0, 255).astype(np.uint8)

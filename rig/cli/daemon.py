@@ -34,6 +34,8 @@ def serve(
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise InputError(f"Cannot listen on {host}:{port}: {error.strerror}. Give another --host or --port.") from error
+    # asyncio leaves this off on a socket that it did not make, and each small answer would then wait 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
     import uvicorn
 

@@ -25,7 +25,7 @@ app.add_typer(model.app, name="model")
 def main() -> None:
     # Our matrices are small, and BLAS's idle threads would spin on the cores that the analysis needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(50_000)  # Importing makes a great many objects, and no garbage.
+    gc.set_threshold(20_000)  # Importing makes a great many objects, and no garbage.
     try:
         app()
     except RigError as error:

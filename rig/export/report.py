@@ -8,8 +8,6 @@ from datetime import datetime
 from itertools import groupby
 from pathlib import Path
 
-import typst
-
 from rig.analysis.joining import Sheet
 from rig.core.findings import Verdict
 from rig.core.scan import Scan
@@ -50,6 +48,8 @@ class Report:
     made_at: datetime
 
     def pdf(self) -> bytes:
+        import typst
+
         scans = sorted(self.scans, key=lambda scan: (scan.place.element or "", scan.number))
         content = {
             "title": scans[0].place.structure or "Unnamed structure",

@@ -51,6 +51,6 @@ def _movement(reference: list[Floats], patches: list[Floats], centres: Floats) -
     if np.median(np.hypot(*shifts.T)) < STILL_PX:
         return None
     if len(centres) < 3:
-        return np.c_[np.eye(2), shifts.mean(axis=0)]
+        return np.asarray(np.c_[np.eye(2), shifts.mean(axis=0)])
     move, agreed = cv2.estimateAffinePartial2D(centres, centres + shifts, ransacReprojThreshold=1)
     return np.asarray(move) if move is not None and agreed.mean() > 0.5 else None

@@ -85,6 +85,8 @@ def _measure(stack: Stack, fine: Relief, mask: Mask, cell_px: int) -> Spall | No
     depths_mm = -fine.height_mm[mask] * (1 + CONCRETE_ALBEDO * enclosed) * growth**0.5
     # Each cell looks a little farther, and so covers a little more, the deeper it is.
     depths_mm *= 1 + depths_mm / stack.viewpoint.distance_mm / 2
+    # Off the axis the near wall is partly out of sight. The share that this loses was measured on the simulator.
+    depths_mm *= 1 + 0.045 * np.hypot(*stack.viewpoint.camera_slopes(outline.mean(axis=0)))
     depth_mm = float(depths_mm.max())
     is_tie_hole = across_px * mm_per_px < 36 and area_px > 0.86 * np.pi * across_px**2 / 4
     short, long = sorted(cv2.minAreaRect(contour)[1])

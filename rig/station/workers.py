@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 
 from rig.analysis.develop import Developing
@@ -111,7 +112,14 @@ class Workers:
                 scan.model_copy(update={**dict(findings), "earlier": earlier, "status": Status.DONE})
             )
 
-        self._done(job, self._store.change(job.scan.id, conclude))
+        self._done(job, scan := self._store.change(job.scan.id, conclude))
+        # While its stack is in memory. Later, each of these would have to develop the scan again.
+        with suppress(OSError, RigError):
+            for name in ["thumbnail.jpg", "preview.jpg"] + ["landmarks.npz"] * bool(
+                scan.place.element or scan.place.spot
+            ):
+                if name == "thumbnail.jpg" or not self._apparatus.busy:
+                    self._cache.file(scan.id, name)
 
     def _guarded(self, job: Job, work: Callable[[Job], None]) -> None:
         """However the work fails, the scan says why and its callers are let go."""

@@ -49,8 +49,15 @@ class ScanFolder:
         with files.durably(path) as file:
             # As pairs of pixels, so that each is predicted from the last one of its own colour.
             pairs = raw.mosaic.reshape(len(raw.mosaic), -1, 2)
-            options = {"compression": "zstd", "compressionargs": {"level": 1}, "predictor": True}
-            tifffile.imwrite(file, pairs, photometric="minisblack", planarconfig="contig", **options)  # type: ignore[arg-type]
+            tifffile.imwrite(
+                file,
+                pairs,
+                photometric="minisblack",
+                planarconfig="contig",
+                rowsperstrip=256,
+                compression="jpegxl",
+                compressionargs={"lossless": True, "effort": 1},
+            )
         return FrameRecord(
             light=raw.light, exposure_us=raw.exposure_us, drive=raw.drive, file=path.name, sha256=files.sha256(path)
         )

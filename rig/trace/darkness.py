@@ -25,14 +25,14 @@ def darkness_of(image: Floats) -> Floats:
 def crests(darkness: Floats) -> Floats:
     """Scale each strong line down until only its middle is a barrier, so a wide crack gets one cut."""
     highest = cv2.dilate(darkness, np.ones((9, 9), np.uint8))
-    scaled: Floats = darkness.clip(0) * (CREST / np.maximum(highest, CREST))
-    return scaled
+    scaled = cv2.divide(darkness, np.maximum(highest, CREST, out=highest), highest, CREST)
+    return np.asarray(np.maximum(scaled, 0, out=scaled))
 
 
 def _roughness(contrast: Floats) -> Floats:
     """The grain hereabouts, against the whole picture's. Paint and patches have grain of their own."""
     small = cv2.resize(np.minimum(abs(contrast), 2), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
-    return cv2.resize(np.maximum(cv2.GaussianBlur(small, (0, 0), 8) / 0.78, 0.6), contrast.shape[::-1])
+    return np.asarray(cv2.resize(np.maximum(cv2.GaussianBlur(small, (0, 0), 8) / 0.78, 0.6), contrast.shape[::-1]))
 
 
 def _in_grains(values: Floats, floor: float) -> Floats:

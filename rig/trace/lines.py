@@ -1,5 +1,6 @@
 """Path voting from end to end."""
 
+import cv2
 import numpy as np
 
 from rig.core import polylines
@@ -14,7 +15,8 @@ def trace(
 ) -> list[Points]:
     """The centre lines in a darkness map, longest first. A branch is a line of its own."""
     # A cut must cross its whole patch, so it runs on past a crack's tip. Only darkness makes it count.
-    votes = vote(darkness, radius_px, step_px) * np.minimum(darkness / 2, 1)
+    votes = vote(darkness, radius_px, step_px)
+    cv2.multiply(votes, np.minimum(darkness, 2), votes, 0.5)
     return stitch(paths_in(votes, pruning), darkness, longest_gap_px)
 
 

@@ -44,7 +44,7 @@ def paths_in(votes: Floats, pruning: Pruning) -> list[Points]:
 def seed_points(votes: Floats, least: float) -> tuple[Points, Floats]:
     """Evenly spaced points on the crests of the vote map, and the votes at each."""
     smooth = cv2.GaussianBlur(votes, (5, 5), 0.8)
-    rows, columns = np.nonzero(smooth >= least)
+    rows, columns = np.divmod(np.flatnonzero(smooth >= least), smooth.shape[1])
     order = np.argsort(-smooth[rows, columns], kind="stable")
     seeds = _thin(smooth, rows[order], columns[order])
     return seeds[:, :2], seeds[:, 2]
