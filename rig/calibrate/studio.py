@@ -40,7 +40,7 @@ class Studio:
     def look(self) -> U8:
         """Grey sRGB under all lamps, evenly lit, with the lens's distortion left in."""
         raw, sensor = self.shoot(Light.A), self.profile.sensor
-        black = Raw(Light.DARK, np.full_like(raw.mosaic, sensor.black_level), raw.dose / 2, 0)
+        black = Raw(Light.DARK, np.full_like(raw.mosaic, sensor.black_level), raw.dose, 0)
         return srgb.to_srgb(Darkroom(sensor, self.calibration, black).grey_on_sensor(raw))
 
     def rgb(self, light: Light, colour: Colour = WHITE) -> Floats:

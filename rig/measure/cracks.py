@@ -50,7 +50,7 @@ def _clear(stack: Stack, profiles: list[Profiles]) -> list[Mask]:
 
 
 def _crack(stack: Stack, profiles: Profiles, width: Width) -> Crack:
-    points, steady = profiles.points, width.without_chips_px()
+    points, steady = profiles.points, width.along_px
     # Keep a point for each bend, and one now and then between so that the widths can be followed.
     bends = cv2.approxPolyDP(points.astype(np.float32), 0.25, closed=False)[:, 0]
     kept = np.union1d(KDTree(points).query(bends)[1], [*range(0, len(points), 10), len(points) - 1])

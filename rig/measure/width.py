@@ -31,15 +31,11 @@ class Section(Enum):
 @dataclass(frozen=True)
 class Width:
     along_px: Floats
-    """At each point of the profiles."""
+    """At each point of the profiles, leaving out bugholes and chips."""
     median_px: float
     uncertainty_px: float
     """A 95% half-interval of the median."""
     section: Section
-
-    def without_chips_px(self) -> Floats:
-        steady: Floats = median_filter(self.along_px, min(CHIP_STATIONS, len(self.along_px)), mode="reflect")
-        return steady
 
 
 def width_of(profiles: Profiles, clear: Mask, view: Viewpoint) -> Width:
@@ -61,7 +57,8 @@ def width_of(profiles: Profiles, clear: Mask, view: Viewpoint) -> Width:
     spread_px = 1.48 * np.median(abs(widths - np.median(widths)))
     chance_px = 2.5 * spread_px / np.sqrt(max(1, len(widths) / 5))
     median_px = max(float(np.median(widths)), 0)
-    along = np.interp(np.arange(len(clear)), np.flatnonzero(clear), widths).clip(0)
+    steady = median_filter(widths, min(CHIP_STATIONS, len(widths)), mode="reflect")
+    along = np.interp(np.arange(len(clear)), np.flatnonzero(clear), steady).clip(0)
     return Width(along, median_px, float(np.linalg.norm([fixed_px, share * median_px, chance_px])), section)
 
 

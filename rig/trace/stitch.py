@@ -45,6 +45,11 @@ def stitch(pieces: list[Points], darkness: Floats, longest_gap_px: float) -> lis
             while entry >= 0:
                 runs.append(pieces[entry // 2][:: -1 if entry % 2 else 1])
                 entry = partner.get(entry ^ 1, -1)
+            # A fork drags the points next to it sideways, so the joints are cut short.
+            runs = [
+                run[bool(place) * 2 : len(run) - 2 * (place < len(runs) - 1)] if len(run) > 6 else run
+                for place, run in enumerate(runs)
+            ]
             lines.append(np.concatenate(runs))
     return _distinct(lines)
 

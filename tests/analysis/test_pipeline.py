@@ -114,3 +114,10 @@ def test_exporting_and_importing_changes_no_result(both, tmp_path, name):
     MAKERS[name](Subject(stack, findings), file := BytesIO())
     (tmp_path / name).write_bytes(file.getvalue())
     assert analyze(open_input(tmp_path / name), Models()) == findings
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_fork_does_not_widen_its_crack(seed):
+    trunk = crack(0.35, heading=1.1, length_mm=60, seed=seed)
+    found = findings_of(cracked(trunk, features.branch(rng(seed), trunk, 20))).cracks[0]
+    assert found.max_width_mm == pytest.approx(0.35, abs=0.05)

@@ -31,7 +31,7 @@ function Sheet({ frames, cracks, spalls }) {
         ${spalls.map((spall) => html`<polygon points=${spall.outline_mm.join(" ")} fill="#cc79c8" />`)}
         ${cracks.map((crack) => html`<polyline points=${crack.points_mm.join(" ")} stroke="var(--defects)" stroke-width="3" />`)}
       </g>
-      ${cracks.map((crack, index) => html`<text x=${middle(crack)[0]} y=${middle(crack)[1]} dx="0.4em" dy="1.1em" font-size=${Math.max(width / 45, height / 20)} fill="currentColor">J${index + 1}</text>`)}
+      ${cracks.map((crack, index) => html`<text x=${middle(crack)[0]} y=${middle(crack)[1]} dx="0.7em" dy="-0.5em" font-size=${Math.max(width / 45, height / 20)} fill="currentColor">J${index + 1}</text>`)}
     </svg>
     ${cracks.map(
       (crack, index) =>

@@ -1,0 +1,58 @@
+"""A full-size simulated rig with hidden faults, calibrated by the routines alone, and then measuring cracks.
+
+python -m benchmarks.calibrating
+"""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.revisits import truths, twenty_cracks
+from benchmarks.speed import seconds
+from rig.analysis.pipeline import analyze
+from rig.analysis.rehearsal import rehearse, simulated_profile
+from rig.calibrate.board import Board, find_corners
+from rig.detect.models import Models
+from rig.simulator.bench import Bench
+from rig.simulator.targets import Stagehand
+from rig.station.apparatus import Apparatus
+from rig.station.devices import Devices
+from rig.station.wizard import Wizard
+
+HIDDEN = {
+    "focal_px": 3420,
+    "distortion": (-0.09, 0.03, 0.001, 0, 0),
+    "distance_mm": 362,
+    "vignetting": 2.5,
+    "arm_strengths": (1.2, 0.85, 1.0, 0.95),
+    "lamp_offsets_mm": ((15, 0, -10), (0, 0, 0), (-5, 12, 8), (0, -10, 0)),
+    "colour_response": (0.5, 1, 0.9),
+}
+
+
+def main(data: Path) -> None:
+    bench = Bench(simulated_profile(5472, 3648, **HIDDEN).model_copy(update={"calibration": None}))
+    apparatus = Apparatus(bench.profile, data, Devices(bench, bench))
+    wizard = Wizard(apparatus)
+    for routine in ("lens", "scale", "light"):
+        prompt = wizard.start(routine)
+        while not prompt.done:
+            prompt = wizard.answer(prompt.number, {})
+    print(f"The scale is off by {apparatus.calibration.viewpoint().mm_per_px / (362 / 3420) - 1:+.3%}.")
+
+    bench.place(scene := twenty_cracks(0))
+    findings, concrete = analyze(rehearse(bench, apparatus.calibration), Models()), apparatus.preview()
+    pairs = truths(scene, bench.view, findings).items()
+    errors = [(findings.cracks[found].width_mm or 0) - np.median(scene.cracks[true].widths_mm) for found, true in pairs]
+    print(f"Mean width error of {len(errors)} cracks of 0.1-0.5 mm: {np.mean(np.abs(errors)):.3f} mm. {findings.notes}")
+
+    Stagehand(bench).board((9, 6), 25, (1, 1), (20, 0))
+    for name, grey in (("A board is found", apparatus.preview()), ("Its absence is declared", concrete)):
+        print(f"{name} in {seconds(partial(find_corners, grey, Board())):.2f} s.")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        main(Path(name))
