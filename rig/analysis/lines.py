@@ -26,7 +26,8 @@ def find_lines(line_map: U8, tiles: Tiles) -> list[Points]:
     darkness = crests(cv2.LUT(line_map, DARKNESS))
     kept = []
     for cells in trace(darkness, PRUNING, LONGEST_GAP_CELLS, PATCH_RADIUS_CELLS, 4):
-        cells = polylines.resample(cells)
+        cells = _run_on(polylines.resample(cells))
+        cells = cells[polylines.within(cells, *line_map.shape[::-1], margin=0.01)]
         columns, rows = np.round(cells).astype(int).T
         stretch, evidence = _best_stretch(line_map[rows, columns] / 255 - EVEN_ODDS)
         line = (cells[stretch] + 0.5) * SCOUT_STRIDE_PX - 0.5
@@ -41,6 +42,12 @@ def tiles_on(points: Points, tiles: Tiles, margin_px: float = 0) -> Mask:
         for axis in (0, 1)
     )
     return np.asarray((xs & ys).any(axis=1))
+
+
+def _run_on(cells: Points) -> Points:
+    """A little past both tips. Seed points stop where they happen to, and the map should say where a crack ends."""
+    reach = min(4, len(cells) - 1)
+    return np.pad(cells, [(reach, reach), (0, 0)], "reflect", reflect_type="odd")
 
 
 def _best_stretch(gains: Floats) -> tuple[slice, float]:

@@ -48,8 +48,8 @@ class Workers:
     def analyze(self, job: Job) -> None:
         self._analyst.submit(self._guarded, job, self._analyze)
 
-    def when_idle(self, work: Callable[[], object]) -> None:
-        self._analyst.submit(work)
+    def when_idle(self, work: Callable[[], object]) -> Future[object]:
+        return self._analyst.submit(work)
 
     def stalled_s(self) -> float:
         """How long the present capture or analysis has taken."""

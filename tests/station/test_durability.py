@@ -65,10 +65,11 @@ class Disk:
 
 
 def test_field_report_25_a_cut_anywhere_keeps_all_that_was_answered(tmp_path, monkeypatch):
-    with small_station(tmp_path / "data", **TINY) as (_, api), monkeypatch.context() as patch:
+    with small_station(tmp_path / "data", **TINY) as (station, api), monkeypatch.context() as patch:
         disk = Disk(tmp_path / "data", patch)
         scan = api.post("/scans?wait=true").json()
         disk.promised["scan"] = scan["id"]
+        station.workers.when_idle(bool).result()
         api.post(f"/scans/{scan['id']}/reviews", json=REVIEW)
         disk.promised["review"] = True
         disk.promised["token"] = api.post("/tokens", json={"name": "crew", "role": "view"}).json()["token"]
@@ -104,10 +105,10 @@ def test_field_report_24_a_failure_at_any_write_leaves_no_partial_file(tmp_path,
         while left[0] <= 0:
             left[0] = len(outcomes) + 1
             outcomes.append(api.post("/scans?wait=true").json()["status"])
+            station.workers.when_idle(bool).result()
             assert not list(tmp_path.rglob("*.partial"))
             assert not station.apparatus.devices.lights.drives.any()
-    assert set(outcomes[:-2]) == {507, "failed"}  # If the very last sync fails, the result is written again.
-    assert outcomes[-1] == "done"
+    assert list(dict.fromkeys(outcomes)) == [507, "failed", "done"]  # The last writes are only of pictures.
     assert run("verify", "--data", tmp_path).returncode == 0
 
 
