@@ -57,7 +57,12 @@ def _best_stretch(gains: Floats) -> tuple[slice, float]:
     lenient = total + 0.6 * EVEN_ODDS * np.arange(len(total))
     last = int(np.argmax(lenient - np.minimum.accumulate(lenient)))
     first = int(np.argmin(lenient[: last + 1]))
-    return slice(first, last), float((total - np.minimum.accumulate(total)).max())
+    # The map fades out past a tip. Halfway down that slope is where the tip is, wherever the cells fall.
+    chances = gains[first:last] + EVEN_ODDS
+    early, late = (
+        int(np.argmax(end[:12] >= end[:12].max() / 2)) if len(end) else 0 for end in (chances, chances[::-1])
+    )
+    return slice(first + early, last - late), float((total - np.minimum.accumulate(total)).max())
 
 
 def _believed(line: Points, evidence_px: float, tiles: Tiles) -> bool:
