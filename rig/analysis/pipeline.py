@@ -78,8 +78,8 @@ def _tiles_over(spall: Spall, tiles: Tiles) -> Mask:
 
 def _is_believed(spall: Spall, tiles: Tiles) -> bool:
     """A shallow hollow may be a joint or a broom's furrow, so the classifier must see a spall there too."""
-    seen = tiles.chances[_tiles_over(spall, tiles), CLASSES.index("spalling")].max(initial=0)
-    return bool(seen > 0.3 or (spall.depth_mm or 0) > 4)
+    seen = tiles.chances[_tiles_over(spall, tiles), CLASSES.index("spalling")].sum()
+    return bool(seen > 0.3 * max(1, spall.area_px / TILE_PX**2) or (spall.depth_mm or 0) > 6)
 
 
 def _flags(tiles: Tiles, cracks: list[Crack], spalls: list[Spall]) -> list[Flag]:
