@@ -32,7 +32,9 @@ def scout(model: Model, extremes: U8) -> U8:
         padding = 0, side - len(codes), 0, side - codes.shape[1]
         codes = cv2.copyMakeBorder(codes, *padding, cv2.BORDER_CONSTANT, value=(NEUTRAL, NEUTRAL))
         folded = cv2.LUT(model.raw(codes).view(np.uint8).reshape(BLOCK // 2, -1), chances)
-        cells = folded.reshape(BLOCK // 2, BLOCK // 2, 2, 2, 2).transpose(2, 0, 3, 1, 4).reshape(2, BLOCK, BLOCK)
+        # Side-by-side cells move as one 16-bit pair, which is several times quicker than byte by byte.
+        pairs = folded.view(np.uint16).reshape(BLOCK // 2, BLOCK // 2, 2, 2).transpose(2, 0, 3, 1)
+        cells = np.ascontiguousarray(pairs).view(np.uint8).reshape(2, BLOCK, BLOCK)
         maps[:, down, across] = cells[:, down.start - top : down.stop - top, across.start - left : across.stop - left]
 
     spread(run, product(_shares(rows), _shares(columns)))

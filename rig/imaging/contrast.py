@@ -13,10 +13,11 @@ NEUTRAL = 128
 CELL_PX = 16
 
 
-def shrink(image: U16, factor: int) -> U16:
-    """Means of factor x factor cells. The last rows and columns are left out if they fill no cell."""
+def shrink(image: U16, factor: int, every: int = 1) -> U16:
+    """Means of factor x factor cells, from `every` so many rows. Rows and columns that fill no cell are left out."""
     rows, columns = (max(1, side // factor) for side in image.shape[:2])
-    return cv2.resize(image[: rows * factor, : columns * factor], (columns, rows), interpolation=cv2.INTER_AREA)
+    cells = image[every // 2 : rows * factor : every, : columns * factor]
+    return cv2.resize(cells, (columns, rows), interpolation=cv2.INTER_AREA)
 
 
 def against_mean(tile: U16 | Floats) -> U8:
@@ -41,7 +42,9 @@ def extremes(planes: U16) -> U8:
 
 def _gains(plane: U16) -> Floats:
     """One over the background, with a row for each cell and a column for each pixel."""
-    background = cv2.GaussianBlur(shrink(plane, CELL_PX).astype(np.float32), (0, 0), 2)
+    background = cv2.GaussianBlur(
+        shrink(plane, CELL_PX, every=4 if plane.size > 2**22 else 1).astype(np.float32), (0, 0), 2
+    )
     padded = cv2.copyMakeBorder(1 / np.maximum(background, 1), 0, 0, 0, 1, cv2.BORDER_REPLICATE)
     return cv2.resize(padded, (padded.shape[1] * CELL_PX, len(padded)))[:, : plane.shape[1]].copy()
 

@@ -63,7 +63,7 @@ def half_depth_width_px(profile: Floats, offsets_px: Floats) -> float:
 
 
 def _breadth_px(planes: U16, points: Points) -> float:
-    every = max(1, len(points) // 48)
+    every = max(1, len(points) // 32)
     offsets = np.arange(-WIDEST_PX, WIDEST_PX + 1.0)
     light = np.median(_sample(planes, points[::every], _normals(points, 4)[::every], offsets), axis=1)
     deficit = 1 - light / np.maximum(np.median(light, axis=1, keepdims=True), 1)

@@ -31,7 +31,13 @@ def relief(stack: Stack, cell_px: int, box: Box | None = None, sound: Mask | Non
     """`sound` marks the cells that are known to be sound. Without it, most cells must be."""
     left, top, right, bottom = box or (0, 0, stack.width_px, stack.height_px)
     light = (
-        np.stack([shrink(plane[top:bottom, left:right], cell_px) for plane in stack.planes[:4]]).astype(np.float32) + 1
+        np.stack(
+            [
+                shrink(plane[top:bottom, left:right], cell_px, 2 if cell_px % 16 == 0 else 1)
+                for plane in stack.planes[:4]
+            ]
+        ).astype(np.float32)
+        + 1
     )
     rows, columns = light.shape[1:]
     grid = np.meshgrid(

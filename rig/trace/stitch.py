@@ -3,7 +3,7 @@
 The longest path through a crossing often turns the corner, and would give two cracks one width.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -15,8 +15,7 @@ BASELINE_PX = 24
 TOUCHING_PX = 6
 
 
-@dataclass(frozen=True)
-class _End:
+class _End(NamedTuple):
     tip: Points
     anchor: Points
     """A little way in, clear of the bend that a fork puts on the last points."""
@@ -28,12 +27,11 @@ def stitch(pieces: list[Points], darkness: Floats, longest_gap_px: float) -> lis
     if not pieces:
         return []
     ends = [_end(run) for piece in pieces for run in (piece, piece[::-1])]
-    pairs = KDTree([end.tip for end in ends]).query_pairs(longest_gap_px)
-    offers = sorted((_cost(ends[one], ends[other], darkness), one, other) for one, other in pairs)
     partner: dict[int, int] = {}
     opposite = {end: end ^ 1 for end in range(len(ends))}  # The two free ends of each chain so far.
-    for cost, one, other in offers:
-        if cost < np.inf and one not in partner and other not in partner and opposite[one] != other:
+    for one, other in _offers(ends, longest_gap_px):
+        free = one not in partner and other not in partner and opposite[one] != other
+        if free and _can_bridge(ends[one], ends[other], darkness):
             partner[one], partner[other] = other, one
             first, last = opposite[one], opposite[other]
             opposite[first], opposite[last] = last, first
@@ -61,22 +59,25 @@ def _end(run: Points) -> _End:
     return _End(run[0], anchor, (anchor - behind) / max(np.hypot(*(anchor - behind)), 1e-6), along[-1])
 
 
-def _cost(one: _End, other: _End, darkness: Floats) -> float:
-    """In radians of turning, more or less. Infinite if the two cannot be one line."""
-    gap_px, shorter_px = np.hypot(*(other.tip - one.tip)), min(one.length_px, other.length_px)
-    leap = (other.anchor - one.anchor) / max(np.hypot(*(other.anchor - one.anchor)), 1e-6)
-    turn = np.arccos(np.clip([one.heading @ leap, -other.heading @ leap], -1, 1)).sum()
-    if gap_px > TOUCHING_PX:
-        if turn > 1.1:
-            return np.inf
-        columns, rows = np.round(polylines.resample(np.stack([one.tip, other.tip]))).astype(int).T
-        unseen_px = (darkness[rows, columns] < 1).sum()
-        if unseen_px > TOUCHING_PX + 0.3 * shorter_px:
-            return np.inf
-    elif turn > 1.9:
-        return np.inf
+def _offers(ends: list[_End], longest_gap_px: float) -> list[list[int]]:
+    """The pairs of ends that could be one line, those that turn least first."""
+    tips, anchors, headings, lengths_px = (np.array(each) for each in zip(*ends, strict=True))
+    pairs = KDTree(tips).query_pairs(longest_gap_px, output_type="ndarray")
+    one, other = pairs.T
+    gaps_px, leaps = np.hypot(*(tips[other] - tips[one]).T), anchors[other] - anchors[one]
+    leaps /= np.hypot(*leaps.T).clip(1e-6)[:, None]
+    turns = np.arccos(np.clip([(headings[one] * leaps).sum(1), -(headings[other] * leaps).sum(1)], -1, 1)).sum(0)
     # A short piece's heading says little, so the long pieces at a crossing choose first.
-    return float(turn + 0.008 * gap_px + 0.8 * max(0, 1 - shorter_px / (1.5 * BASELINE_PX)))
+    doubts = (1 - lengths_px[pairs].min(axis=1) / (1.5 * BASELINE_PX)).clip(0)
+    order = np.argsort(turns + 0.008 * gaps_px + 0.8 * doubts)
+    offers: list[list[int]] = pairs[order[(turns <= np.where(gaps_px > TOUCHING_PX, 1.1, 1.9))[order]]].tolist()
+    return offers
+
+
+def _can_bridge(one: _End, other: _End, darkness: Floats) -> bool:
+    """The longer both pieces are, the more of the gap between them may show nothing."""
+    columns, rows = np.round(polylines.resample(np.stack([one.tip, other.tip]))).astype(int).T
+    return bool((darkness[rows, columns] < 1).sum() <= TOUCHING_PX + 0.3 * min(one.length_px, other.length_px))
 
 
 def _distinct(lines: list[Points]) -> list[Points]:
