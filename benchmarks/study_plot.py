@@ -34,7 +34,7 @@ def main(rows_file: Path, plot_file: Path) -> None:
     models.set(title="Crack against none", ylabel="Accuracy, %", ylim=(85, 98))
     models.legend()
     lights.plot(list("RDLUA"), [ours[light] for light in "RDLUA"], "o")
-    lights.set(title="One light alone (the paper's best: 93.1, 89.4)")
+    lights.set(title="One light alone")
     exposure.plot(list(exposures), list(exposures.values()), "o-")
     exposure.plot([each / PAPER_METERED for each in PAPER_EXPOSURES], list(PAPER_EXPOSURES.values()), "s-")
     exposure.set(title="Traditional, by exposure", xlabel="Times the metered exposure")

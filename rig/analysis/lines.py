@@ -27,7 +27,7 @@ def find_lines(line_map: U8, tiles: Tiles) -> list[Points]:
     kept = []
     for cells in trace(darkness, PRUNING, LONGEST_GAP_CELLS, PATCH_RADIUS_CELLS, 4):
         cells = _run_on(polylines.resample(cells))
-        cells = cells[polylines.within(cells, *line_map.shape[::-1], margin=0.01)]
+        cells = cells[polylines.within(cells, line_map.shape[1], line_map.shape[0], margin=0.01)]
         columns, rows = np.round(cells).astype(int).T
         stretch, evidence = _best_stretch(line_map[rows, columns] / 255 - EVEN_ODDS)
         line = (cells[stretch] + 0.5) * SCOUT_STRIDE_PX - 0.5
