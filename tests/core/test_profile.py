@@ -25,7 +25,7 @@ def test_the_simulated_rigs_come_calibrated(name):
         ("bits = 12", "bits = 40", "'sensor.bits' is wrong"),
         ("= 350", "= 350,5", "syntax error.*line"),
         ("= 350", "= nan", "finite"),
-        ('driver = "simulator"', "", "'driver' is missing"),
+        ('driver = "simulator"', "", "'camera.driver' is missing"),
     ],
 )
 def test_a_mistake_in_a_profile_is_named_on_one_line(tmp_path, old, new, message):
