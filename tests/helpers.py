@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -12,6 +13,7 @@ from pathlib import Path
 import cv2
 import httpx
 import numpy as np
+import pytest
 from fastapi.testclient import TestClient
 from scipy.spatial import KDTree
 
@@ -145,3 +147,9 @@ def small_station(data, scene=None, size=(256, 256), **options):
     return stationed(
         bench.profile.model_copy(update={"calibration": data / "designed.json"}), data, Devices(bench, bench), **options
     )
+
+
+def needs(*programs):
+    """Skips without them, except in CI, which must have everything."""
+    missing = [program for program in programs if not shutil.which(program)]
+    return pytest.mark.skipif(bool(missing) and not os.environ.get("CI"), reason=f"Not installed: {', '.join(missing)}")

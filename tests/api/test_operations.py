@@ -9,7 +9,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.helpers import RIG, TOKEN, run, serving, small_station, write_profile
+from tests.helpers import RIG, TOKEN, needs, run, serving, small_station, write_profile
 
 EXAMPLES = Path(__file__).parents[2] / "docs/examples"
 
@@ -109,6 +109,7 @@ def test_the_examples_run(daemon, tmp_path, example):
     assert printed.startswith("done: ") or "Pier 4" in printed
 
 
+@needs("openssl")
 def test_tls_and_logs_without_secrets(tmp_path):
     pem = tmp_path / "rig.pem"
     make = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=rig -addext subjectAltName=IP:127.0.0.1 -keyout -"

@@ -3,21 +3,11 @@
 import numpy as np
 import pytest
 
+from benchmarks.calibrating import HIDDEN
 from rig.analysis.rehearsal import simulated_profile
 from rig.simulator.bench import Bench
 from rig.station.devices import Devices
 from tests.helpers import crack, cracked, run, stationed, write_profile
-
-# The whole field, at a sixth of the resolution.
-HIDDEN = {
-    "focal_px": 571,
-    "distortion": (-0.09, 0.03, 0.001, 0, 0),
-    "distance_mm": 362,
-    "vignetting": 2.5,
-    "arm_strengths": (1.2, 0.85, 1.0, 0.95),
-    "lamp_offsets_mm": ((15, 0, -10), (0, 0, 0), (-5, 12, 8), (0, -10, 0)),
-    "colour_response": (0.5, 1, 0.9),
-}
 
 
 def walk(api, routine, **answers):
@@ -32,7 +22,7 @@ def walk(api, routine, **answers):
 
 @pytest.fixture(scope="module")
 def calibrated(tmp_path_factory):
-    profile = simulated_profile(912, 608, **HIDDEN)
+    profile = simulated_profile(912, 608, **HIDDEN | {"focal_px": 571})  # The whole field, at a sixth of the size.
     profile = profile.model_copy(
         update={"calibration": None, "camera": profile.camera.model_copy(update={"pixel_um": 14.4})}
     )

@@ -1,7 +1,6 @@
 import csv
 import io
 import os
-import shutil
 import subprocess
 import zipfile
 from dataclasses import replace
@@ -12,7 +11,7 @@ import pytest
 
 from rig.core import polylines
 from rig.simulator.scene import Finish
-from tests.helpers import TOKEN, crack, cracked, run, small_station
+from tests.helpers import TOKEN, crack, cracked, needs, run, small_station
 
 LONG = crack(0.4, heading=0, length_mm=150, seed=3)
 NAME = '=HYPERLINK("x") ../橋'
@@ -93,6 +92,7 @@ def test_a_deleted_or_damaged_scan_blocks_an_import_until_it_is_gone(pier, tmp_p
         assert api.post("/evidence", files=upload).json()["imported"] == [first, second]
 
 
+@needs("pdftotext")
 def test_what_is_added_by_hand_is_never_called_good(tmp_path):
     grading = {"element": "reinforced", "exposure": "XC1"}
     with small_station(tmp_path, cracked(crack(0.1))) as (_, api):
@@ -101,5 +101,4 @@ def test_what_is_added_by_hand_is_never_called_good(tmp_path):
         assert api.post(f"{home}/reviews", json=far).status_code == 422
         assert "added by hand" in api.post(f"{home}/reviews", json=near).json()["grade"]["cautions"][-1]
         (tmp_path / "r.pdf").write_bytes(api.get(f"{home}/files/report.pdf").content)
-    if shutil.which("pdftotext") or os.environ.get("CI"):
-        assert b"Have an engineer" in subprocess.check_output(["pdftotext", tmp_path / "r.pdf", "-"])
+    assert b"Have an engineer" in subprocess.check_output(["pdftotext", tmp_path / "r.pdf", "-"])

@@ -1,17 +1,14 @@
 """Always on a scratch root."""
 
 import os
-import shutil
 import socket
 import subprocess
 
 import pytest
 
-from tests.helpers import RIG, run, write_profile
+from tests.helpers import RIG, needs, run, write_profile
 
-needs_systemd = pytest.mark.skipif(
-    not (shutil.which("systemd-analyze") or os.environ.get("CI")), reason="systemd is not installed"
-)
+needs_systemd = needs("systemd-analyze", "systemd-sysusers")
 
 
 @pytest.fixture

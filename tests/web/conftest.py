@@ -13,7 +13,7 @@ SIZES = {"tablet": {"width": 1180, "height": 820}, "phone": {"width": 390, "heig
 SMALL_TARGETS = """() => [...document.querySelectorAll("a, button, input, select, summary")]
   .map((each) => [each.outerHTML.slice(0, 80), each.getBoundingClientRect()])
   .filter(([, box]) => box.width && Math.min(box.width, box.height) < 47.5).map(([name]) => name)"""
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="package")

@@ -16,7 +16,7 @@ from rig.simulator.scene import Finish
 from rig.station.devices import Devices
 from rig.station.settings import Settings
 from rig.station.station import Station
-from tests.helpers import TOKEN, crack, cracked, rng
+from tests.helpers import TOKEN, crack, cracked, needs, rng
 
 STRUCTURE = "<img src=x> Brücke 橋"
 
@@ -53,6 +53,7 @@ def capture(page):
     expect(page.get_by_role("link", name="Inspect")).to_be_visible()
 
 
+@needs("pdftotext")
 @pytest.mark.parametrize(("size", "scheme"), [("tablet", "light"), ("phone", "dark")])
 def test_an_inspectors_day(tablet, audit, tmp_path, size, scheme):
     with rig_before(scene(0.25), tmp_path) as (url, bench, _), tablet(url, size, color_scheme=scheme) as page:
