@@ -37,20 +37,20 @@ def overlay(picture: U8, findings: Findings, labels: bool = True) -> U8:
         colour, depth = SPALL if spall.counts else FLAT, f" {spall.depth_mm:.1f} mm deep" if spall.depth_mm else ""
         pen.line(np.array(spall.outline + spall.outline[:1]), colour)
         pen.label(f"S{number}{depth if spall.counts else ' rejected'}", np.mean(spall.outline, axis=0))
-        key["spall" if spall.counts else "no defect"] = colour
-    for number, crack in enumerate(findings.cracks, 1):
+        key["spall" if spall.counts else "flat or rejected"] = colour
+    for crack in findings.cracks:
         key |= _draw_crack(pen, crack, findings.mm_per_px)
-        if number <= 12:
-            remark = (
-                " rejected"
-                if crack.review == "reject"
-                else " flat"
-                if not crack.counts
-                else f" {crack.width_mm:.2f} mm"
-                if crack.width_mm
-                else ""
-            )
-            pen.label(f"C{number}{remark}", np.array(crack.points[len(crack.points) * (2 + number % 3) // 6]))
+    for number, crack in enumerate(findings.cracks[:30], 1):
+        remark = (
+            " rejected"
+            if crack.review == "reject"
+            else " flat"
+            if not crack.counts
+            else f" {crack.width_mm:.2f} mm"
+            if crack.width_mm
+            else ""
+        )
+        pen.label(f"C{number}{remark}", np.array(crack.points[len(crack.points) * (2 + number % 3) // 6]))
     if labels:
         pen.footer(findings, dict(sorted(key.items(), key=lambda entry: entry[0].replace("<", "0").replace(">", "9"))))
     return canvas
@@ -59,7 +59,7 @@ def overlay(picture: U8, findings: Findings, labels: bool = True) -> U8:
 def _draw_crack(pen: "_Pen", crack: Crack, mm_per_px: float | None) -> dict[str, Colour]:
     points = np.array(crack.points)
     if not crack.counts or mm_per_px is None or not crack.widths_px:
-        name, colour = ("no defect", FLAT) if not crack.counts else ("crack", UNSCALED)
+        name, colour = ("flat or rejected", FLAT) if not crack.counts else ("crack", UNSCALED)
         pen.line(points, colour)
         return {name: colour}
     names, colours = ["<0.1 mm", "0.1-0.3 mm", "0.3-1 mm", ">1 mm"], list(WIDTH_BANDS_MM.values())
@@ -74,15 +74,18 @@ class _Pen:
 
     def __init__(self, canvas: U8, zoom: float, labels: bool) -> None:
         self._canvas, self._zoom, self._labels = canvas, zoom, labels
+        self._labelled: list[tuple[float, float]] = []
         self._unit = max(0.6, max(canvas.shape) / 1000)
 
     def line(self, points: Array, colour: Colour) -> None:
         fixed = np.round(((points + 0.5) * self._zoom - 0.5) * 16).astype(np.int32)
-        cv2.polylines(self._canvas, [fixed], False, colour, round(1.6 * self._unit), cv2.LINE_AA, 4)
+        cv2.polylines(self._canvas, [fixed], False, colour, round(2 * self._unit), cv2.LINE_AA, 4)
 
     def label(self, text: str, at: Array) -> None:
         x, y = (at * self._zoom + 8 * self._unit).tolist()
-        if self._labels:
+        crowded = any(abs(x - u) < 100 * self._unit and abs(y - v) < 22 * self._unit for u, v in self._labelled)
+        if self._labels and not crowded:
+            self._labelled.append((x, y))
             self._text(text, x, y, FLAT)
 
     def footer(self, findings: Findings, key: dict[str, Colour]) -> None:
