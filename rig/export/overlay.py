@@ -41,19 +41,16 @@ def overlay(picture: U8, findings: Findings, labels: bool = True) -> U8:
     for crack in findings.cracks:
         key |= _draw_crack(pen, crack, findings.mm_per_px)
     for number, crack in enumerate(findings.cracks[:30], 1):
-        remark = (
-            " rejected"
-            if crack.review == "reject"
-            else " flat"
-            if not crack.counts
-            else f" {crack.width_mm:.2f} mm"
-            if crack.width_mm
-            else ""
-        )
-        pen.label(f"C{number}{remark}", np.array(crack.points[len(crack.points) * (2 + number % 3) // 6]))
+        pen.label(f"C{number}{_remark(crack)}", np.array(crack.points[len(crack.points) * (2 + number % 3) // 6]))
     if labels:
         pen.footer(findings, dict(sorted(key.items(), key=lambda entry: entry[0].replace("<", "0").replace(">", "9"))))
     return canvas
+
+
+def _remark(crack: Crack) -> str:
+    if not crack.counts:
+        return " rejected" if crack.review else " flat"
+    return f" {crack.width_mm:.2f} mm" if crack.width_mm else ""
 
 
 def _draw_crack(pen: "_Pen", crack: Crack, mm_per_px: float | None) -> dict[str, Colour]:
