@@ -32,7 +32,8 @@ def analyze(stack: Stack, models: Models, classifier: Kind | None = None, report
         return _findings(stack, verdict=Verdict.UNUSABLE, reason=stack.fault)
 
     report("detect")
-    pointer, judge = (models[Kind.SCOUT], models[classifier or (Kind.FUSEDNET if stack.is_photo else Kind.MCNET)])
+    pointer = models[Kind.SCOUT]
+    judge = models[classifier or (Kind.FUSEDNET if stack.is_photo else Kind.MCNET)]
     maps = scout(pointer, encode(Kind.SCOUT, stack.planes))
     tiles = classify(judge, stack, maps)
     report("trace")
@@ -104,13 +105,9 @@ def _judged(findings: Findings) -> Findings:
     if findings.real_cracks or findings.spalls:
         verdict = Verdict.DEFECTS
     elif not all(flag.confirmed for flag in findings.flags):
-        verdict, reason = (
-            Verdict.REVIEW,
-            "The model suspects a defect that could not be measured. Look at the boxed places.",
-        )
+        verdict = Verdict.REVIEW
+        reason = "The model suspects a defect that could not be measured. Look at the boxed places."
     elif findings.cracks:
-        verdict, reason = (
-            Verdict.REVIEW,
-            "Only flat lines were found, such as pencil leaves. Check that no crack runs in them.",
-        )
+        verdict = Verdict.REVIEW
+        reason = "Only flat lines were found, such as pencil leaves. Check that no crack runs in them."
     return findings.model_copy(update={"verdict": verdict, "reason": reason})

@@ -92,9 +92,14 @@ class Scan(Findings, ScanRequest):
         return int(self.id.partition("-")[0])
 
     @property
+    def standing_reviews(self) -> list[Review]:
+        """The last word on each defect."""
+        return list({review.points: review for review in self.reviews}.values())
+
+    @property
     def added(self) -> list[Review]:
         """The defects that people added and have not taken back."""
-        return [review for review in {each.points: each for each in self.reviews}.values() if review.decision == "add"]
+        return [review for review in self.standing_reviews if review.decision == "add"]
 
     def findings(self) -> Findings:
         return Findings(**{name: getattr(self, name) for name in Findings.model_fields})

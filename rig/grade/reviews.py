@@ -11,7 +11,7 @@ def reviewed(scan: Scan) -> Scan:
     """Reviews are matched to defects by where they lie, so they hold after a new analysis."""
     if not scan.reviews:
         return scan
-    last_word = list({review.points: review for review in scan.reviews}.values())
+    last_word = scan.standing_reviews
 
     def decision(kind: str, points: tuple[Point, ...]) -> Decision | None:
         said = [

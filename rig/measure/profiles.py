@@ -28,11 +28,6 @@ class Profiles:
     def step_px(self) -> float:
         return float(self.offsets_px[1] - self.offsets_px[0])
 
-    def areas_px(self) -> Floats:
-        """Lights x points: the width of a black line that would take as much light. Blur leaves it alone."""
-        areas: Floats = self.deficits[..., abs(self.offsets_px) <= self.core_px].sum(-1) * self.step_px
-        return areas
-
 
 def across(planes: U16, line: Points) -> Profiles:
     """Profiles along a rough centre line, which is first moved onto the middle of the dark."""

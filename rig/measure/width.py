@@ -79,8 +79,9 @@ def _under_lamps(deficits: Floats, profiles: Profiles) -> tuple[Floats, Section,
     """
     offsets = profiles.offsets_px
     core = (abs(offsets) <= profiles.core_px) * profiles.step_px
-    areas = deficits @ core
-    steady = uniform_filter1d(areas, CHIP_STATIONS, axis=1).clip(0.05)
+    areas = deficits @ core  # The width of a black line that would take as much light. Blur leaves it alone.
+    signed = uniform_filter1d(areas, CHIP_STATIONS, axis=1)
+    steady = signed.clip(0.05)
     middles = uniform_filter1d(deficits @ (core * offsets), CHIP_STATIONS, axis=1) / steady
     darkest = steady.max(axis=0)
     weights = np.exp((steady - darkest) / (0.03 * darkest + 0.03))
@@ -98,7 +99,7 @@ def _under_lamps(deficits: Floats, profiles: Profiles) -> tuple[Floats, Section,
     lit_strip = 1 + (lit_strip - 1) * darkest**2 / (darkest**2 + 1)
     widths = gaussian_filter1d((weights * areas).sum(axis=0), 1.5) * lit_strip / darkness
     share = 0.13 - 0.08 * resolved + 0.3 * float(np.median(lit_strip) - 1)
-    return widths, _section(steady, areas, middles, breadth_px, peak), share
+    return widths, _section(steady, signed, middles, breadth_px, peak), share
 
 
 def _wall_glare(profiles: Profiles, view: Viewpoint) -> Floats:
@@ -110,9 +111,8 @@ def _wall_glare(profiles: Profiles, view: Viewpoint) -> Floats:
     return glare
 
 
-def _section(steady: Floats, areas: Floats, middles: Floats, breadth_px: float, peak: float) -> Section:
+def _section(steady: Floats, signed: Floats, middles: Floats, breadth_px: float, peak: float) -> Section:
     area_px = float(np.median(steady.max(axis=0)))
-    signed = uniform_filter1d(areas, CHIP_STATIONS, axis=1)
     if np.median(signed.mean(axis=0)) < 0.25 * area_px:
         return Section.RIDGE
     # Opposite lamps are paired, since the slopes of the grain brighten one as much as they dim the other.

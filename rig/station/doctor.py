@@ -9,7 +9,6 @@ from rig.calibrate.studio import Studio
 from rig.core.errors import RigError
 from rig.core.kinds import Kind
 from rig.core.lights import ARM_SIDES, ARMS, Light
-from rig.station.registry import Registry
 from rig.station.station import Station
 from rig.system import checks
 from rig.system.checks import Check
@@ -43,9 +42,7 @@ def examine(station: Station) -> Iterator[Check]:
     yield checks.clock(station.clock.trusted, station.clock.now())
     for kind in Kind:
         try:
-            yield Check.of(
-                f"Model {kind}", True, Registry(station.settings.models).active()[kind].manifest.sha256[:12], ""
-            )
+            yield Check.of(f"Model {kind}", True, station.models.active()[kind].manifest.sha256[:12], "")
         except RigError as error:
             yield Check.of(f"Model {kind}", False, "Does not load", f"{error} Or run `rig model rollback {kind}`.")
     doubt, last = apparatus.calibration.doubt(), apparatus.calibration.daily_check

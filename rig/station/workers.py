@@ -115,11 +115,11 @@ class Workers:
         self._done(job, scan := self._store.change(job.scan.id, conclude))
         # While its stack is in memory. Later, each of these would have to develop the scan again.
         with suppress(OSError, RigError):
-            for name in ["thumbnail.jpg", "preview.jpg"] + ["landmarks.npz"] * bool(
-                scan.place.element or scan.place.spot
-            ):
-                if name == "thumbnail.jpg" or not self._apparatus.busy:
-                    self._cache.file(scan.id, name)
+            self._cache.file(scan.id, "thumbnail.jpg")
+            if not self._apparatus.busy:
+                self._cache.file(scan.id, "preview.jpg")
+            if not self._apparatus.busy and (scan.place.element or scan.place.spot):
+                self._cache.file(scan.id, "landmarks.npz")
 
     def _guarded(self, job: Job, work: Callable[[Job], None]) -> None:
         """However the work fails, the scan says why and its callers are let go."""

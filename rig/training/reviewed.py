@@ -41,7 +41,7 @@ class Testimony:
 
     @classmethod
     def of(cls, scan: Scan) -> "Testimony":
-        last_word = list({review.points: review for review in scan.reviews if len(review.points) > 1}.values())
+        last_word = [review for review in scan.standing_reviews if len(review.points) > 1]
         widths = {crack.points: crack.width_mm for each in (*scan.earlier, scan) for crack in each.cracks}
         real = [review for review in last_word if review.decision != "reject"]
         judged = [np.array(review.points) for review in last_word]
