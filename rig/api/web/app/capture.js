@@ -18,7 +18,6 @@ async function latestScan() {
 export function Capture() {
   const { role, running, revision, refresh, fail } = useRig();
   const [request, setRequest] = useRemembered("request", NOWHERE);
-  const [scan] = useLoaded(latestScan, [revision]);
   const [aiming, setAiming] = useState(false);
   const [pressed, setPressed] = useState(false);
   // An earlier scan may still be analysed. The one under the lamps decides whether the rig may move.
@@ -26,6 +25,8 @@ export function Capture() {
   const live = exposing ?? running.at(-1);
   const step = exposing?.step ?? (pressed ? "queued" : live?.step);
   const holding = HOLDING.includes(step);
+  // The last scan is forgotten as soon as another starts, so that its verdict can never pass for the new one's.
+  const [scan] = useLoaded(() => (step ? null : latestScan()), [revision, Boolean(step)]);
   // Without a type or exposure, the rig keeps those that the element has.
   const body = request.grading.element || request.grading.exposure ? request : { place: request.place };
 
@@ -60,7 +61,7 @@ export function Capture() {
         !step &&
         html`<${Result} scan=${scan}>
           <p class="faint">${title(scan)}, ${when(scan.started_at)}</p>
-          ${scan.captured && html`<a class="button primary" href="#/scans/${scan.id}">Inspect</a>`}
+          ${scan.captured && scan.status !== "running" && html`<a class="button primary" href="#/scans/${scan.id}">Inspect</a>`}
         <//>`
       }
       <${Place} startsAfresh value=${request} onChange=${(changes) => setRequest({ ...request, ...changes })}>
