@@ -15,9 +15,9 @@ import numpy as np
 
 from benchmarks.daemon import RIG, small_profile
 from rig.core import polylines
+from rig.core.polylines import as_points
 from rig.core.profile import load_profile
 from rig.core.scan import Review, ScanRequest
-from rig.measure.cracks import as_points
 from rig.simulator import features
 from rig.simulator.bench import Bench
 from rig.simulator.invent import invent, log_uniform

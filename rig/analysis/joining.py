@@ -10,9 +10,8 @@ from scipy.spatial import KDTree
 from rig.core import polylines
 from rig.core.arrays import Floats, Points
 from rig.core.documents import Data
-from rig.core.findings import Point
+from rig.core.observations import Point
 from rig.core.scan import Scan
-from rig.measure.cracks import as_points
 
 REACH_MM = 1.5
 STEP_MM = 0.25
@@ -100,7 +99,7 @@ def _sheet(group: list[tuple[Scan, Floats]]) -> Sheet:
             runs.append(run)
     cracks = [
         JoinedCrack(
-            points_mm=as_points(cv2.approxPolyDP(run.points.astype(np.float32), 0.1, closed=False)[:, 0]),
+            points_mm=polylines.as_points(cv2.approxPolyDP(run.points.astype(np.float32), 0.1, closed=False)[:, 0]),
             length_mm=round(polylines.length(run.points), 1),
             max_width_mm=run.widest[0],
             width_uncertainty_mm=run.widest[1],
@@ -109,7 +108,7 @@ def _sheet(group: list[tuple[Scan, Floats]]) -> Sheet:
         for run in runs
     ]
     frames = {
-        scan.id: as_points(
+        scan.id: polylines.as_points(
             _moved(np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (scan.width_px or 0, scan.height_px or 0), onto)
         )
         for scan, onto in group
@@ -157,5 +156,7 @@ def _spalls(group: list[tuple[Scan, Floats]]) -> Iterator[JoinedSpall]:
             if cv2.pointPolygonTest(outline, each[0].tolist(), measureDist=True) > -2 * cell_mm
         ]
         yield JoinedSpall(
-            outline_mm=as_points(outline), area_mm2=round(cv2.contourArea(outline)), depth_mm=max(depths, default=None)
+            outline_mm=polylines.as_points(outline),
+            area_mm2=round(cv2.contourArea(outline)),
+            depth_mm=max(depths, default=None),
         )

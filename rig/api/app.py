@@ -10,7 +10,7 @@ from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
-from rig.analysis.pipeline import SOFTWARE
+from rig.analysis.observe import SOFTWARE
 from rig.api import access, archive, inspect, scans, technician, watch
 from rig.api.problems import answer_errors
 from rig.station.station import Station

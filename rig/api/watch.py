@@ -11,7 +11,7 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import AwareDatetime, field_validator
 
-from rig.analysis.pipeline import SOFTWARE
+from rig.analysis.observe import SOFTWARE
 from rig.api.access import offered
 from rig.api.depends import StationDep
 from rig.calibrate.routines import sharpness

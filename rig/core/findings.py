@@ -9,8 +9,8 @@ from typing import Literal
 from pydantic import Field
 
 from rig.core.documents import Data
+from rig.core.observations import Flag, MeasuredCrack, MeasuredSpall
 
-Point = tuple[float, float]
 Decision = Literal["confirm", "reject"]
 Element = Literal["reinforced", "prestressed"]
 
@@ -38,27 +38,9 @@ class Grade(Data):
     cautions: tuple[str, ...] = ()
 
 
-class Crack(Data):
-    points: tuple[Point, ...]
-    length_px: float
-    length_mm: float | None
-    width_px: float | None
-    width_mm: float | None
-    """The median along the crack."""
-    max_width_mm: float | None
-    """The widest stretch, leaving out bugholes and chips."""
-    max_width_at: Point | None
-    width_uncertainty_mm: float | None
-    """A 95% half-interval, the scale's own included."""
-    widths_px: tuple[float, ...]
-    """At each of the points."""
-    direction_deg: float
-    """From end to end: 0 is across the image, 90 is up it."""
+class Crack(MeasuredCrack):
     spacing_mm: float | None = None
     """To the nearest crack that runs beside it."""
-    relief: bool | None
-    """False for a line that looks flat, such as pencil. A single photo cannot tell."""
-    leaves_frame: bool
     grade: Grade | None = None
     review: Decision | None = None
 
@@ -68,32 +50,13 @@ class Crack(Data):
         return self.review == "confirm" if self.review else self.relief is not False
 
 
-class Spall(Data):
-    outline: tuple[Point, ...]
-    area_px: float
-    area_mm2: float | None
-    across_mm: float | None
-    depth_mm: float | None
-    depth_uncertainty_mm: float | None
-    volume_mm3: float | None
-    leaves_frame: bool
+class Spall(MeasuredSpall):
     grade: Grade | None = None
     review: Decision | None = None
 
     @property
     def counts(self) -> bool:
         return self.review != "reject"
-
-
-class Flag(Data):
-    """A tile in which the classifier sees a defect."""
-
-    box: tuple[int, int, int, int]
-    """Left, top, width, height."""
-    label: str
-    probability: float
-    confirmed: bool = False
-    """Whether a traced line or a measured spall accounts for it."""
 
 
 class Findings(Data):

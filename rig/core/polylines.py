@@ -3,6 +3,15 @@
 import numpy as np
 
 from rig.core.arrays import Floats, Mask, Points
+from rig.core.observations import Point
+
+EDGE_PX = 12
+"""A defect that comes this near the frame's edge is taken to go on beyond it."""
+
+
+def as_points(points: Points) -> tuple[Point, ...]:
+    """As a record holds them."""
+    return tuple(map(tuple, points.astype(float).round(2).tolist()))
 
 
 def distances_along(points: Points) -> Floats:

@@ -8,8 +8,9 @@ from pydantic import Field, StringConstraints
 
 from rig.core.calibration import DailyCheck
 from rig.core.documents import Data
-from rig.core.findings import Findings, Grade, Grading, Point, Verdict
+from rig.core.findings import Findings, Grade, Grading, Verdict
 from rig.core.lights import Light
+from rig.core.observations import Point
 from rig.core.profile import Sensor
 
 ID_PATTERN = r"^[0-9]{1,15}-[0-9a-f]{1,32}$"

@@ -5,7 +5,7 @@ import io
 import numpy as np
 
 from rig.analysis.joining import Sheet
-from rig.core.findings import Point
+from rig.core.observations import Point
 
 COLOURS = {"FRAMES": 8, "CRACKS": 1, "SPALLS": 6, "LABELS": 7}
 GAP_MM = 100

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from rig.core.findings import Decision, Point, Verdict
+from rig.core.findings import Decision, Verdict
+from rig.core.observations import Point
 from rig.core.polylines import follows
 from rig.core.scan import Scan
 

@@ -8,9 +8,9 @@ from rig.core import polylines
 from rig.core.arrays import Points
 from rig.core.documents import Data
 from rig.core.errors import InputError
-from rig.core.findings import Point
+from rig.core.observations import Point
 from rig.core.stack import Stack
-from rig.measure.cracks import RELIEF, as_points, uncertainty_mm
+from rig.measure.cracks import RELIEF, uncertainty_mm
 from rig.measure.profiles import across
 from rig.measure.width import width_of
 
@@ -44,7 +44,7 @@ def gauge(stack: Stack, at: Point) -> Reading:
         return Reading(at=at)
     return Reading(
         at=at,
-        found_at=as_points(profiles.points)[len(profiles.points) // 2],
+        found_at=polylines.as_points(profiles.points)[len(profiles.points) // 2],
         width_px=round(width.median_px, 3),
         width_mm=stack.mm(width.median_px),
         width_uncertainty_mm=uncertainty_mm(stack, width),

@@ -6,9 +6,8 @@ from scipy import ndimage
 
 from rig.core import polylines
 from rig.core.arrays import Floats, Mask
-from rig.core.findings import Spall
+from rig.core.observations import MeasuredSpall
 from rig.core.stack import Stack
-from rig.measure.cracks import EDGE_PX, as_points
 from rig.measure.relief import Box, Relief, relief
 
 NARROWEST_MM = 18.0
@@ -19,7 +18,7 @@ RIM_MM = 0.25
 CONCRETE_ALBEDO = 0.5
 
 
-def find_spalls(stack: Stack) -> list[Spall]:
+def find_spalls(stack: Stack) -> list[MeasuredSpall]:
     """A coarse look at the whole frame, then a close one wherever it is broken."""
     mm_per_px = stack.viewpoint.mm_per_px
     cell_px = max(2, round(np.clip(stack.width_px / 342 * mm_per_px, 1.6, 3.2) / mm_per_px))
@@ -29,7 +28,7 @@ def find_spalls(stack: Stack) -> list[Spall]:
     steep = _steepness(coarse) > 0.12
     broken = ndimage.binary_fill_holes(_grow(steep, 1)) | (coarse.height_mm < -SHALLOWEST_MM)
     regions, _ = ndimage.label(_cores(broken, 0.85 * NARROWEST_MM / (cell_px * mm_per_px)))
-    spalls: list[Spall] = []
+    spalls: list[MeasuredSpall] = []
     for number, (rows, columns) in enumerate(ndimage.find_objects(regions), 1):
         if steep[rows, columns][regions[rows, columns] == number].mean() < 0.2:
             continue
@@ -41,7 +40,7 @@ def find_spalls(stack: Stack) -> list[Spall]:
     return sorted(spalls, key=lambda spall: -spall.area_px)
 
 
-def _look_closely(stack: Stack, box: Box, coarse_px: int, region: Mask, sound: Mask) -> list[Spall]:
+def _look_closely(stack: Stack, box: Box, coarse_px: int, region: Mask, sound: Mask) -> list[MeasuredSpall]:
     cell_px = max(2, round(coarse_px * np.sqrt(region.size) / 260))
     left, top, right, bottom = box[0], box[1], min(box[2], stack.width_px), min(box[3], stack.height_px)
     rows = (np.arange((bottom - top) // cell_px) * cell_px // coarse_px).clip(max=region.shape[0] - 1)
@@ -69,7 +68,7 @@ def _is_joint(mask: Mask, hollow: Mask, cell_mm: float) -> bool:
     return bool(inward_mm[mask].max() < 1.5 * inward_mm[beside].max(initial=0))
 
 
-def _measure(stack: Stack, fine: Relief, mask: Mask, cell_px: int) -> Spall | None:
+def _measure(stack: Stack, fine: Relief, mask: Mask, cell_px: int) -> MeasuredSpall | None:
     mm_per_px = stack.viewpoint.mm_per_px
     contour = max(cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0], key=len)
     outline = cv2.approxPolyDP(contour, 0.8, closed=True)[:, 0] * cell_px + fine.points_px[0, 0]
@@ -93,8 +92,8 @@ def _measure(stack: Stack, fine: Relief, mask: Mask, cell_px: int) -> Spall | No
     is_straight = long > 4 * short and mask.sum() > 0.75 * long * short
     if depth_mm < SHALLOWEST_MM or is_tie_hole or is_straight or area_px * mm_per_px**2 < np.pi * NARROWEST_MM**2 / 4:
         return None
-    return Spall(
-        outline=as_points(outline),
+    return MeasuredSpall(
+        outline=polylines.as_points(outline),
         area_px=area_px,
         area_mm2=stack.mm(area_px, 2),
         across_mm=stack.mm(across_px),
@@ -104,7 +103,7 @@ def _measure(stack: Stack, fine: Relief, mask: Mask, cell_px: int) -> Spall | No
             / mm_per_px
         ),
         volume_mm3=stack.mm(depths_mm.sum() / mm_per_px * cell_px**2 * growth, 3),
-        leaves_frame=not polylines.within(outline, stack.width_px, stack.height_px, EDGE_PX + cell_px).all(),
+        leaves_frame=not polylines.within(outline, stack.width_px, stack.height_px, polylines.EDGE_PX + cell_px).all(),
     )
 
 

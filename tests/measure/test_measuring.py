@@ -36,11 +36,10 @@ def test_the_widest_place_is_found_and_a_bughole_is_not_taken_for_it():
     assert found.max_width_at[0] == pytest.approx(320 + 15 / 0.105, abs=70)
 
 
-def test_direction_spacing_and_leaving_the_frame():
+def test_direction_and_leaving_the_frame():
     one, other = (crack(0.3, heading=-0.5, middle=(0, y), length_mm=length) for y, length in ((-5, 120), (5, 30)))
     long, short = measured(cracked(one, other))
     assert long.direction_deg == pytest.approx(np.degrees(0.5), abs=12)
-    assert short.spacing_mm == pytest.approx(10 * np.cos(0.5), abs=2.5)
     assert (long.leaves_frame, short.leaves_frame) == (True, False)
 
 

@@ -1,0 +1,114 @@
+"""All that was seen in one frame, before anyone judges it. Points are (x, y) in the upright, undistorted image.
+
+What was not measured is None, never 0: without a scale, that is every value in millimetres.
+Each uncertainty is a 95% half-interval, the scale's own included.
+"""
+
+from typing import Literal
+
+from pydantic import Field
+
+from rig.core.documents import Data
+
+Point = tuple[float, float]
+
+
+class MeasuredCrack(Data):
+    points: tuple[Point, ...]
+    length_px: float
+    length_mm: float | None
+    width_px: float | None
+    width_mm: float | None
+    """The median along the crack."""
+    width_uncertainty_mm: float | None
+    max_width_mm: float | None
+    """The widest stretch, leaving out bugholes and chips."""
+    max_width_uncertainty_mm: float | None = None
+    max_width_at: Point | None
+    width_is_lower_bound: bool = False
+    """The crack may be wider than `max_width_mm` by any amount, as when one of its lips is out of sight."""
+    widths_px: tuple[float, ...]
+    """At each of the points."""
+    step_mm: float | None = None
+    """How far one lip stands above the other. A single photo cannot tell."""
+    step_uncertainty_mm: float | None = None
+    direction_deg: float
+    """From end to end: 0 is across the image, 90 is up it."""
+    relief: bool | None
+    """False for a line that looks flat, such as pencil. A single photo cannot tell."""
+    leaves_frame: bool
+
+
+class MeasuredSpall(Data):
+    outline: tuple[Point, ...]
+    area_px: float
+    area_mm2: float | None
+    across_mm: float | None
+    depth_mm: float | None
+    depth_uncertainty_mm: float | None
+    depth_is_lower_bound: bool = False
+    """The spall may be deeper by any amount, as when no lamp reaches its floor."""
+    volume_mm3: float | None
+    leaves_frame: bool
+
+
+class LookAlike(Data):
+    """Something that could be taken for a defect, and was told from one."""
+
+    kind: Literal["joint", "groove", "wire", "ridge", "hole"]
+    points: tuple[Point, ...]
+    """A line's centre, or a hole's outline."""
+    reason: str
+
+
+class Unexplained(Data):
+    """Something that is there, and could be neither measured as a defect nor told from one."""
+
+    kind: Literal["gap", "step", "hollow", "suspect"]
+    """A `suspect` is a place in which a model sees a defect."""
+    outline: tuple[Point, ...]
+    reason: str
+
+
+class BlindSpot(Data):
+    """The parts of the frame that could not be judged, for one cause."""
+
+    reason: str
+    """The cause, and what to do about it."""
+    share: float
+    outlines: tuple[tuple[Point, ...], ...]
+
+
+class Flag(Data):
+    """A tile in which the classifier sees a defect."""
+
+    box: tuple[int, int, int, int]
+    """Left, top, width, height."""
+    label: str
+    probability: float
+    confirmed: bool = False
+    """Whether something that was traced or measured accounts for it."""
+
+
+class Observations(Data):
+    width_px: int
+    height_px: int
+    mm_per_px: float | None
+    fault: str | None = None
+    """Why nothing in the frame can be measured, and what to do."""
+    coverage: float
+    """The share of the frame that could be judged."""
+    detection_limit_mm: float | None = None
+    """The finest crack that it would have shown there."""
+    blind_spots: tuple[BlindSpot, ...] = ()
+    notes: tuple[str, ...] = ()
+    """How the rig stood, and why millimetres are withheld if they are."""
+    cracks: tuple[MeasuredCrack, ...] = ()
+    spalls: tuple[MeasuredSpall, ...] = ()
+    look_alikes: tuple[LookAlike, ...] = ()
+    unexplained: tuple[Unexplained, ...] = ()
+    flags: tuple[Flag, ...] = ()
+    simulated: bool = False
+    models: dict[str, str] = Field(default_factory=dict)
+    """The SHA-256 of each model that was used."""
+    software: str | None = None
