@@ -10,7 +10,7 @@ from rig.core import polylines
 from rig.core.arrays import Mask
 from rig.core.errors import InputError
 from rig.core.kinds import Kind
-from rig.core.observations import Flag, MeasuredCrack, MeasuredSpall, Observations, Unexplained
+from rig.core.observations import Flag, LookAlike, MeasuredCrack, MeasuredSpall, Observations, Unexplained
 from rig.core.progress import Report, ignore
 from rig.core.stack import Stack
 from rig.detect.classify import Tiles, classify
@@ -18,7 +18,7 @@ from rig.detect.encoding import CLASSES, TILE_PX, encode
 from rig.detect.models import Models
 from rig.detect.scout import scout
 from rig.measure.cracks import measure_cracks
-from rig.measure.spalls import find_spalls
+from rig.measure.spalls import find_hollows
 from rig.trace.darkness import darkness_of
 from rig.trace.lines import trace_alone
 
@@ -40,12 +40,16 @@ def observe(stack: Stack, models: Models, classifier: Kind | None = None, report
     report("trace")
     lines = find_lines(maps[0], tiles)
     report("measure")
-    cracks, hollows = measure_cracks(stack, lines), find_spalls(stack)
-    spalls = [spall for spall in hollows if _is_believed(spall, tiles)]
+    cracks, hollows = measure_cracks(stack, lines), find_hollows(stack)
+    spalls = [hollow for hollow in hollows if isinstance(hollow, MeasuredSpall)]
+    look_alikes = [hollow for hollow in hollows if isinstance(hollow, LookAlike)]
+    unexplained = [hollow for hollow in hollows if isinstance(hollow, Unexplained)]
     used = {model.manifest.kind.value: model.manifest.sha256 for model in (pointer, judge)}
     flags = _flags(tiles, cracks, spalls)
-    suspects = [_suspect(flag) for flag in flags if not flag.confirmed]
-    return _observations(stack, cracks=cracks, spalls=spalls, flags=flags, unexplained=suspects, models=used)
+    unexplained += [_suspect(flag) for flag in flags if not flag.confirmed]
+    return _observations(
+        stack, cracks=cracks, spalls=spalls, look_alikes=look_alikes, flags=flags, unexplained=unexplained, models=used
+    )
 
 
 def observe_by_tracing(stack: Stack) -> Observations:
@@ -85,12 +89,6 @@ def _tiles_over(spall: MeasuredSpall, tiles: Tiles) -> Mask:
     return np.asarray(
         ((tiles.corners + TILE_PX + 32 > outline.min(axis=0)) & (tiles.corners - 32 < outline.max(axis=0))).all(axis=1)
     )
-
-
-def _is_believed(spall: MeasuredSpall, tiles: Tiles) -> bool:
-    """A shallow hollow may be a joint or a broom's furrow, so the classifier must see a spall there too."""
-    seen = tiles.chances[_tiles_over(spall, tiles), CLASSES.index("spalling")].sum()
-    return bool(seen > 0.3 * max(1, spall.area_px / TILE_PX**2) or (spall.depth_mm or 0) > 6)
 
 
 def _flags(tiles: Tiles, cracks: list[MeasuredCrack], spalls: list[MeasuredSpall]) -> list[Flag]:

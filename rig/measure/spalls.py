@@ -6,9 +6,11 @@ from scipy import ndimage
 
 from rig.core import polylines
 from rig.core.arrays import Floats, Mask
-from rig.core.observations import MeasuredSpall
+from rig.core.observations import LookAlike, MeasuredSpall, Unexplained
 from rig.core.stack import Stack
 from rig.measure.relief import Box, Relief, relief
+
+Hollow = MeasuredSpall | LookAlike | Unexplained
 
 NARROWEST_MM = 18.0
 """Bugholes are seldom over 16 mm across."""
@@ -18,7 +20,7 @@ RIM_MM = 0.25
 CONCRETE_ALBEDO = 0.5
 
 
-def find_spalls(stack: Stack) -> list[MeasuredSpall]:
+def find_hollows(stack: Stack) -> list[Hollow]:
     """A coarse look at the whole frame, then a close one wherever it is broken."""
     mm_per_px = stack.viewpoint.mm_per_px
     cell_px = max(2, round(np.clip(stack.width_px / 342 * mm_per_px, 1.6, 3.2) / mm_per_px))
@@ -37,7 +39,7 @@ def find_spalls(stack: Stack) -> list[MeasuredSpall]:
         around = regions[top : rows.stop + margin, left : columns.stop + margin]
         box = left * cell_px, top * cell_px, (columns.stop + margin) * cell_px, (rows.stop + margin) * cell_px
         spalls += _look_closely(stack, box, cell_px, around == number, ~_grow(around > 0, 3))
-    return sorted(spalls, key=lambda spall: -spall.area_px)
+    return [*sorted(spalls, key=lambda spall: -spall.area_px)]
 
 
 def _look_closely(stack: Stack, box: Box, coarse_px: int, region: Mask, sound: Mask) -> list[MeasuredSpall]:

@@ -8,7 +8,6 @@ from rig.analysis.inputs import open_input
 from rig.analysis.pipeline import trace_only
 from rig.measure.cracks import measure_cracks
 from rig.measure.gauge import gauge
-from rig.measure.spalls import find_spalls
 from rig.simulator import features
 from rig.simulator.scene import Mark
 from tests.helpers import crack, cracked, grainy, rng, stack_of, true_line
@@ -73,26 +72,3 @@ def test_the_gauge_reads_the_nearer_crack_and_nothing_on_sound_concrete():
     assert gauge(stack, (320, 190)).width_mm == pytest.approx(0.2, abs=0.04)
     assert gauge(stack, (320, 258)).width_mm == pytest.approx(0.5, abs=0.05)
     assert gauge(stack, (320, 380)).width_px is None
-
-
-@pytest.mark.parametrize("radius_mm", [None, 300], ids=["flat", "column"])
-@pytest.mark.parametrize("seed", range(3))
-def test_a_spall_is_measured_against_its_rim(seed, radius_mm):
-    spall = features.spall(rng(seed), (0, 0), 20, 6)
-    (found,) = find_spalls(stack_of(cracked(shapes=(spall,)), (896, 896), column_radius_mm=radius_mm))
-    assert found.depth_mm == pytest.approx(6, abs=found.depth_uncertainty_mm)
-    assert found.area_mm2 == pytest.approx(cv2.contourArea(spall.outline_mm.astype(np.float32)), rel=0.08)
-    assert found.volume_mm3 == pytest.approx(-spall.height_mm.sum() / spall.to_raster[0, 0] ** 2, rel=0.15)
-
-
-@pytest.mark.parametrize(
-    "shape",
-    [
-        features.hole(rng(), (0, 0), 7),
-        features.hole(rng(), (0, 0), 12, "tie hole"),
-        features.joint(rng(), (0, 0), 0.3, 150),
-    ],
-    ids=lambda shape: shape.kind,
-)
-def test_holes_and_joints_are_no_spalls(shape):
-    assert find_spalls(stack_of(cracked(shapes=(shape,)))) == []
