@@ -107,6 +107,7 @@ def _stack_of(paths: list[Path], pictures: list[Picture], lens: Lens | None) -> 
         mm_per_px=notes.mm_per_px or USUAL_MM_PER_PX,
         distance_mm=geometry.distance_mm,
         lamps_mm=geometry.lamps_mm(),
+        beam=geometry.beam(),
     )
     undistorted = notes.undistorted or lens is not None
     stack = Stack(

@@ -7,7 +7,6 @@ import cv2
 import numpy as np
 
 from rig.core.arrays import U16, Floats
-from rig.core.geometry import irradiance
 from rig.core.lights import ARMS, Light
 from rig.core.profile import Sensor
 from rig.core.stack import Stack
@@ -83,8 +82,7 @@ def _daylight_changed(stack: Stack) -> bool:
     """Up to gains, A is the sum of the four. If they were flat-fielded, each counts by its share of the light."""
     step = max(1, max(stack.planes.shape) // 600)
     cells = np.stack([shrink(plane[::step, ::step], 12) for plane in stack.planes]).astype(np.float32) + 1
-    places = stack.viewpoint.surface_mm((np.indices(cells.shape[1:])[::-1].transpose(1, 2, 0) + 0.5) * 12 * step)
-    lit = np.stack([irradiance(lamp, places) for lamp in stack.viewpoint.lamps_mm])
+    lit = stack.viewpoint.irradiance((np.indices(cells.shape[1:])[::-1].transpose(1, 2, 0) + 0.5) * 12 * step)
     seen = cells[4] > 0.1 * cells[4].mean()
 
     def misfit(arms: Floats) -> float:

@@ -11,6 +11,17 @@ from rig.core.lights import ARMS
 from rig.imaging.raw import flat_field
 
 GRID = 24, 16
+# What is fitted: twelve lamp coordinates, the strips' length and directivity, and the lens's vignetting.
+OFFSETS, LENGTH, DIRECTIVITY, VIGNETTING = slice(12), 12, 13, 14
+SPREADS = np.array([*[40] * 12, 60, 0.5, 10])
+"""How far each may stray from the design, which decides wherever the sheet shows too little."""
+USUAL_VIGNETTING = 2
+CELL_ERROR = 0.005
+"""How plain a sheet is, from cell to cell."""
+MOST_UNEVENNESS = 0.3
+MOST_OFFSET_MM = 120
+WEAKEST_ARM = 0.3
+"""Against the strongest."""
 
 
 def fit_light(calibration: Calibration, geometry: Geometry, sheets: Floats) -> Calibration:
@@ -18,16 +29,20 @@ def fit_light(calibration: Calibration, geometry: Geometry, sheets: Floats) -> C
     from scipy.optimize import least_squares
 
     levels = sheets.mean(axis=(1, 2, 3))
-    if levels.min() < 0.3 * levels.max() or sheets.min() <= 0:
+    if levels.min() < WEAKEST_ARM * levels.max() or sheets.min() <= 0:
         raise InputError(f"Arm {ARMS[int(levels.argmin())]} gives too little light. Run `rig doctor`.")
     seen = np.stack([cv2.resize(sheet[..., 1], GRID, interpolation=cv2.INTER_AREA) for sheet in sheets])
     lens = calibration.lens
     places = (np.indices(GRID[::-1])[::-1].transpose(1, 2, 0) + 0.5) / GRID * (lens.width_px, lens.height_px) - 0.5
     designed = np.array(geometry.lamps_mm()) + np.array([0, 0, calibration.distance_mm - geometry.distance_mm])
+    beam = geometry.beam()
+    expected = np.r_[np.zeros(12), beam.length_mm, beam.directivity, USUAL_VIGNETTING]
 
     def with_lamps(fit: Floats) -> Calibration:
-        lamps = tuple(Lamp(position_mm=position) for position in (designed + fit[:12].reshape(4, 3)).tolist())
-        return calibration.model_copy(update={"lamps": lamps, "vignetting": float(abs(fit[12]))})
+        lamps = tuple(Lamp(position_mm=position) for position in (designed + fit[OFFSETS].reshape(4, 3)).tolist())
+        length_mm, directivity, vignetting = abs(fit[[LENGTH, DIRECTIVITY, VIGNETTING]]).tolist()
+        found = beam.model_copy(update={"length_mm": length_mm, "directivity": directivity})
+        return calibration.model_copy(update={"lamps": lamps, "beam": found, "vignetting": vignetting})
 
     def ratios(fit: Floats) -> Floats:
         trial = with_lamps(fit)
@@ -35,13 +50,14 @@ def fit_light(calibration: Calibration, geometry: Geometry, sheets: Floats) -> C
 
     def residuals(fit: Floats) -> Floats:
         logs = np.log(ratios(fit))
-        return np.concatenate([(logs - logs.mean(axis=(1, 2), keepdims=True)).ravel() / 0.02, fit[:12] / 40])
+        errors = logs - logs.mean(axis=(1, 2), keepdims=True)
+        return np.concatenate([errors.ravel() / CELL_ERROR, (fit - expected) / SPREADS])
 
-    fit = least_squares(residuals, np.r_[np.zeros(12), 2], x_scale=np.r_[np.full(12, 10), 1]).x
+    fit = least_squares(residuals, expected, x_scale=SPREADS, ftol=1e-4).x
     left = ratios(fit)
     strengths = left.mean(axis=(1, 2))
     left /= strengths[:, None, None]
-    if abs(left - 1).max() > 0.3 or abs(fit[:12]).max() > 120:
+    if abs(left - 1).max() > MOST_UNEVENNESS or abs(fit[OFFSETS]).max() > MOST_OFFSET_MM:
         raise InputError(
             "The light is not as four lamps give it on a plain sheet. Cover the whole view, and run `rig doctor`."
         )

@@ -8,7 +8,7 @@ from pydantic import Field, PositiveFloat, PositiveInt, field_validator
 
 from rig.core.arrays import Floats
 from rig.core.documents import Data
-from rig.core.geometry import Position, Viewpoint
+from rig.core.geometry import Beam, Position, Viewpoint
 
 
 class Lens(Data):
@@ -40,7 +40,7 @@ class Lamp(Data):
     strength: PositiveFloat = 1
     """Its light at the centre, against the mean of the four."""
     unevenness: tuple[tuple[PositiveFloat, ...], ...] = ((1,),)
-    """Its flat field over that of a point lamp, in cells that divide the sensor evenly."""
+    """Its flat field over that which the beam explains, in cells that divide the sensor evenly."""
 
 
 class DailyCheck(Data):
@@ -63,6 +63,7 @@ class Calibration(Data):
     """Light falls as this power of the cosine of the angle off the axis."""
     lamps: tuple[Lamp, ...] = Field(min_length=4, max_length=4)
     """In the order R, D, L, U."""
+    beam: Beam = Beam()
 
     missing: tuple[Literal["lens", "scale", "light"], ...] = ()
     """The routines that are still to be done. Until then, no millimetres are given."""
@@ -83,4 +84,5 @@ class Calibration(Data):
             mm_per_px=2 * self.distance_mm / sum(self.lens.focal_px),
             distance_mm=self.distance_mm,
             lamps_mm=tuple(lamp.position_mm for lamp in self.lamps),
+            beam=self.beam,
         )

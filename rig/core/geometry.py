@@ -11,10 +11,52 @@ from pydantic import Field, PositiveFloat
 
 from rig.core.arrays import Floats, Points
 from rig.core.documents import Data
-from rig.core.lights import ARM_SIDES, ARMS
+from rig.core.lights import ARM_SIDES, ARMS, Light
 from rig.core.stance import Stance
 
 Position = tuple[float, float, float]
+
+EMITTERS = 5
+"""At Gauss's nodes, so few points give a strip's light to better than a thousandth."""
+
+
+class Beam(Data):
+    """How each lamp sends out its light: as a level strip that lies across its arm.
+
+    With the defaults it is a bare point, which shines alike in all directions.
+    """
+
+    length_mm: float = Field(0, ge=0)
+    directivity: float = Field(0, ge=0)
+    """An emitter's light falls as this power of the cosine of the angle off its aim. A flat LED's is 1."""
+    dip_deg: float = Field(50, gt=0, lt=90)
+    """It is aimed toward the camera's axis, and this far below the level."""
+
+    def emitters_mm(self, arm: Light, lamp_mm: Position) -> tuple[Floats, Floats]:
+        """Points that stand for the strip, n x 3, and each one's share of its light."""
+        nodes, weights = np.polynomial.legendre.leggauss(EMITTERS if self.length_mm else 1)
+        x, y = ARM_SIDES[arm]
+        return lamp_mm + np.outer(nodes * self.length_mm / 2, (-y, x, 0)), weights / 2
+
+    def light_vectors(self, arm: Light, lamp_mm: Position, points_mm: Floats) -> Floats:
+        """At ... x 3 points, the vector whose dot product with a unit normal is the light that falls there."""
+        (x, y), dip = ARM_SIDES[arm], math.radians(self.dip_deg)
+        backward = np.array([x * math.cos(dip), y * math.cos(dip), math.sin(dip)])
+        vectors = np.zeros(points_mm.shape)
+        for emitter_mm, share in zip(*self.emitters_mm(arm, lamp_mm), strict=True):
+            toward = emitter_mm - points_mm
+            away_mm = np.sqrt(np.einsum("...i,...i", toward, toward))
+            sent = (toward @ backward / away_mm).clip(0) ** self.directivity
+            vectors += toward * (share * sent / away_mm**3)[..., None]
+        return vectors
+
+    def irradiance(self, arm: Light, lamp_mm: Position, surface_mm: Points) -> Floats:
+        """The lamp's light on the flat surface, as a share of its light at the centre."""
+        points_mm = np.concatenate([surface_mm, np.zeros_like(surface_mm[..., :1])], -1)
+        return self.light_vectors(arm, lamp_mm, points_mm)[..., 2] / self.at_centre(arm, lamp_mm)
+
+    def at_centre(self, arm: Light, lamp_mm: Position) -> float:
+        return float(self.light_vectors(arm, lamp_mm, np.zeros((1, 3)))[0, 2])
 
 
 class Geometry(Data):
@@ -26,6 +68,11 @@ class Geometry(Data):
     """In a straight line from the centre of the surface to each lamp."""
     lamp_elevation_deg: float = Field(50, gt=0, lt=90)
     """Above the surface."""
+    lamp_length_mm: float = Field(180, ge=0)
+    """Each lamp is a strip of LEDs that lies across its arm and faces the centre of the surface."""
+
+    def beam(self) -> Beam:
+        return Beam(length_mm=self.lamp_length_mm, directivity=1, dip_deg=self.lamp_elevation_deg)
 
     def lamps_mm(self) -> tuple[Position, ...]:
         elevation = math.radians(self.lamp_elevation_deg)
@@ -40,8 +87,22 @@ class Viewpoint(Data):
     mm_per_px: PositiveFloat
     distance_mm: PositiveFloat
     lamps_mm: tuple[Position, ...] = Field(min_length=4, max_length=4)
-    """In the order R, D, L, U."""
+    """The middle of each, in the order R, D, L, U."""
+    beam: Beam = Beam()
     stance: Stance = Stance()
+
+    def light_vectors(self, points_mm: Floats) -> Floats:
+        """For each lamp at ... x 3 points, the vector whose dot product with a unit normal is the light there.
+
+        4 x ... x 3, with nothing in the way, and scaled so that the flat surface gets 1 at its centre.
+        """
+        beam, lamps = self.beam, zip(ARMS, self.lamps_mm, strict=True)
+        return np.stack([beam.light_vectors(arm, lamp, points_mm) / beam.at_centre(arm, lamp) for arm, lamp in lamps])
+
+    def irradiance(self, points_px: Points) -> Floats:
+        """Each lamp's light on the flat surface, as a share of its light at the centre: 4 x ..."""
+        here, lamps = self.surface_mm(points_px), zip(ARMS, self.lamps_mm, strict=True)
+        return np.stack([self.beam.irradiance(arm, lamp, here) for arm, lamp in lamps])
 
     def on_surface_px(self, points_px: Points) -> Floats:
         """Where points of the image truly lie, in three dimensions, in units of `mm_per_px`."""
@@ -66,11 +127,3 @@ class Viewpoint(Data):
 
     def camera_slopes(self, points_px: Points) -> Floats:
         return -self.surface_mm(points_px) / self.distance_mm
-
-
-def irradiance(lamp_mm: Position, surface_mm: Points) -> Floats:
-    """A point lamp's light on the flat surface, as a share of its light at the centre."""
-    squared = (surface_mm[..., 0] - lamp_mm[0]) ** 2 + (surface_mm[..., 1] - lamp_mm[1]) ** 2 + lamp_mm[2] ** 2
-    nearness = sum(part**2 for part in lamp_mm) / squared
-    light: Floats = nearness * np.sqrt(nearness)
-    return light

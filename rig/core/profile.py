@@ -167,5 +167,6 @@ def _as_designed(profile: Profile) -> Calibration:
         ),
         distance_mm=profile.geometry.distance_mm,
         lamps=tuple(Lamp(position_mm=position) for position in profile.geometry.lamps_mm()),
+        beam=profile.geometry.beam(),
         missing=("lens", "scale", "light"),
     )

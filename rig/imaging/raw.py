@@ -9,7 +9,6 @@ import numpy as np
 from rig.core.arrays import U8, U16, Floats
 from rig.core.calibration import Calibration, Lamp, Lens
 from rig.core.cores import bands, compiled, spread
-from rig.core.geometry import irradiance
 from rig.core.lights import ARMS, Light
 from rig.core.profile import Sensor
 from rig.imaging import srgb
@@ -68,12 +67,13 @@ def flat_field(calibration: Calibration, light: Light, sensor_px: Floats) -> Flo
     """How bright a plain surface is at places on the sensor, against a standard arm at the centre."""
     lens = calibration.lens
     rays = cv2.undistortPoints(sensor_px.reshape(-1, 1, 2), lens.matrix(), lens.coefficients()).reshape(sensor_px.shape)
-    lamps = calibration.lamps if light is Light.A else [calibration.lamps[ARMS.index(light)]]
     places = rays * calibration.distance_mm
-    lit = np.mean(
-        [lamp.strength * irradiance(lamp.position_mm, places) * _uneven(lamp, lens, sensor_px) for lamp in lamps], 0
-    )
-    field: Floats = lit * (1 + (rays**2).sum(-1)) ** (-calibration.vignetting / 2)
+    each = [
+        lamp.strength * calibration.beam.irradiance(arm, lamp.position_mm, places) * _uneven(lamp, lens, sensor_px)
+        for arm, lamp in zip(ARMS, calibration.lamps, strict=True)
+        if light in (arm, Light.A)
+    ]
+    field: Floats = np.mean(each, axis=0) * (1 + (rays**2).sum(-1)) ** (-calibration.vignetting / 2)
     return field
 
 

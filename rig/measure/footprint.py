@@ -24,6 +24,8 @@ INDEPENDENT_CELLS = 12
 DISTANCE, SLOPE, CURVATURE, STRENGTHS, LAMPS = 0, slice(1, 3), slice(3, 6), slice(6, 10), slice(10, 22)
 SPREADS = np.array([0.15, 0.3, 0.3, 3, 3, 3, *[0.04] * 4, *[1.0] * 12])
 LOOSE_ARM_MM = 40
+GRAZING = 0.015
+"""The cosine below which a face counts as unlit."""
 SMALLEST_FIELD_MM = 4 * CELL_MM
 """Across less than this the light hardly varies, and the feet are all that there is to go by."""
 
@@ -102,6 +104,7 @@ class _Footprint:
             mm_per_px=view.mm_per_px * farther,
             distance_mm=view.distance_mm * farther,
             lamps_mm=lamps.tolist(),
+            beam=view.beam,
             stance=Stance(slope=fit[SLOPE].tolist(), curvature_per_m=fit[CURVATURE].tolist()),
         )
 
@@ -141,7 +144,7 @@ class _Footprint:
         """The logarithm of each lamp's light on each cell."""
         view = self.viewpoint(np.r_[max(fit[DISTANCE], -0.6), fit[1:]])
         points, normals = view.stance.meet(self._rays, view.distance_mm)
-        toward = np.array(view.lamps_mm)[:, None] - points
-        facing = (toward * normals).sum(-1).clip(5)
-        light: Floats = np.log(facing) - 1.5 * np.log((toward**2).sum(-1)) + fit[STRENGTHS, None]
+        vectors = np.stack([view.beam.light_vectors(*lamp, points) for lamp in zip(ARMS, view.lamps_mm, strict=True)])
+        facing = np.maximum((vectors * normals).sum(-1), GRAZING * np.linalg.norm(vectors, axis=-1) + 1e-12)
+        light: Floats = np.log(facing) + fit[STRENGTHS, None]
         return light

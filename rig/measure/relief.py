@@ -7,7 +7,6 @@ from scipy import fft
 
 from rig.core.arrays import Floats, Mask, Points
 from rig.core.cores import compiled
-from rig.core.geometry import irradiance
 from rig.core.stack import Stack
 from rig.imaging.contrast import shrink
 
@@ -49,7 +48,7 @@ def relief(stack: Stack, cell_px: int, box: Box | None = None, sound: Mask | Non
     # Frames may differ in gain and may or may not be flat-fielded, so each is levelled against the
     # others on the sound surface. That also takes out the surface's own tilt and curve.
     logs = np.log(light)
-    falloff = np.log([irradiance(lamp, view.surface_mm(points)) for lamp in view.lamps_mm]).astype(np.float32)
+    falloff = np.log(view.irradiance(points)).astype(np.float32)
     for each, ratio, lamp in zip(light, logs - logs.mean(axis=0), falloff - falloff.mean(axis=0), strict=True):
         each *= np.exp(-trend.fit(ratio, lamp))
 

@@ -3,7 +3,8 @@ import pytest
 
 from rig.analysis.rehearsal import true_calibration
 from rig.core.errors import InputError
-from rig.core.geometry import Geometry, irradiance
+from rig.core.geometry import Beam, Geometry
+from rig.core.lights import Light
 from rig.core.profile import load_calibration, load_profile
 from tests.helpers import write_profile
 
@@ -53,5 +54,5 @@ def test_a_calibration_for_another_sensor_size_is_refused(tmp_path):
 def test_one_arms_light_varies_twelve_to_one_across_the_frame():
     right = Geometry().lamps_mm()[0]
     assert right == pytest.approx((212.1, 0, 252.8), abs=0.1)
-    under_it, far_corner = irradiance(right, np.array([(212, 0), (-287, 191)]))
+    under_it, far_corner = Beam().irradiance(Light.R, right, np.array([(212, 0), (-287, 191)]))
     assert under_it / far_corner == pytest.approx(12.7, abs=0.2)
