@@ -13,7 +13,7 @@ from rig.core.profile import Sensor
 from rig.core.stack import Stack
 from rig.imaging.raw import Darkroom, Raw
 from rig.imaging.register import register
-from rig.measure.footprint import with_stance
+from rig.measure.stance import with_stance
 
 Fetch = Callable[[Light], Raw]
 
@@ -37,18 +37,18 @@ class Developing:
         """`fetch` gives a frame again, if its colour is ever wanted."""
         darkroom, calibration, viewpoint = self._darkroom, self._calibration, self._calibration.viewpoint()
         stack = Stack(
-            self._planes,
-            lambda index: darkroom.colour(fetch(STACK_ORDER[index])),
-            viewpoint,
-            viewpoint.mm_per_px,
-            calibration.scale_uncertainty,
-            simulated,
+            planes=self._planes,
+            colour=lambda index: darkroom.colour(fetch(STACK_ORDER[index])),
+            viewpoint=viewpoint,
+            scale_is_known=True,
+            scale_uncertainty=calibration.scale_uncertainty,
+            simulated=simulated,
             undistorted=True,
             fault=next(filter(None, [self._faults[light] for light in reversed(STACK_ORDER)]), None),
         )
         stack = vetted(register(stack))
-        if doubt := calibration.doubt():
-            return replace(stack, mm_per_px=None, notes=(doubt,))
+        if why := calibration.why_no_millimetres():
+            return replace(stack, scale_is_known=False, notes=(*stack.notes, why))
         return stack if stack.fault else with_stance(stack)
 
 

@@ -111,15 +111,16 @@ def _stack_of(paths: list[Path], pictures: list[Picture], lens: Lens | None) -> 
     )
     undistorted = notes.undistorted or lens is not None
     stack = Stack(
-        planes,
-        colour,
-        viewpoint,
-        notes.mm_per_px,
-        notes.scale_uncertainty,
-        notes.simulated,
-        undistorted,
-        notes.fault,
-        notes.notes,
+        planes=planes,
+        colour=colour,
+        viewpoint=viewpoint,
+        scale_is_known=notes.mm_per_px is not None,
+        scale_uncertainty=notes.scale_uncertainty,
+        simulated=notes.simulated,
+        undistorted=undistorted,
+        fault=notes.fault,
+        blind_spots=notes.blind_spots,
+        notes=notes.notes,
     )
     return stack if notes.viewpoint else vetted(register(stack))  # Our own TIFFs have been through both.
 
@@ -148,4 +149,4 @@ def with_scale(stack: Stack, mm_per_px: float | None) -> Stack:
             f"A scale of {mm_per_px} mm a pixel cannot be right. Give 0.001 to 20; the rig's is about 0.1."
         )
     viewpoint = stack.viewpoint.model_copy(update={"mm_per_px": mm_per_px})
-    return replace(stack, viewpoint=viewpoint, mm_per_px=mm_per_px, scale_uncertainty=GIVEN_SCALE_UNCERTAINTY)
+    return replace(stack, viewpoint=viewpoint, scale_is_known=True, scale_uncertainty=GIVEN_SCALE_UNCERTAINTY)

@@ -70,7 +70,7 @@ class Calibration(Data):
     saved_at: datetime | None = None
     daily_check: DailyCheck | None = None
 
-    def doubt(self) -> str | None:
+    def why_no_millimetres(self) -> str | None:
         """Why its millimetres cannot be trusted, if they cannot."""
         if self.missing:
             return f"The rig is not calibrated. Run `rig calibrate` for: {', '.join(self.missing)}."

@@ -5,24 +5,34 @@ from dataclasses import dataclass
 
 from rig.core.arrays import U8, U16
 from rig.core.geometry import Viewpoint
+from rig.core.observations import BlindSpot
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Stack:
     planes: U16
     """Lights x height x width of grey linear light: R, D, L, U and A, or the one light of a photo."""
     colour: Callable[[int], U8]
     """Develops the frame of that plane in sRGB. Most analyses never need it."""
     viewpoint: Viewpoint
-    mm_per_px: float | None = None
-    """None when unknown. The viewpoint then has the usual scale, good for the lamps' directions only."""
+    """Its scale is the best guess, and always good enough for the lamps' directions and for sizing a search."""
+    scale_is_known: bool = False
+    """Whether that scale is good enough to report millimetres by."""
     scale_uncertainty: float = 0.0
+    """A 95% half-interval, as a share of the scale."""
     simulated: bool = False
     undistorted: bool = False
     fault: str | None = None
-    """Why it cannot be judged, and what to do."""
+    """Why none of it can be judged, and what to do."""
+    blind_spots: tuple[BlindSpot, ...] = ()
+    """Spoilt parts that the planes no longer show, such as what was transparent. Coverage finds the rest."""
     notes: tuple[str, ...] = ()
     """What a reader of its measurements should know."""
+
+    @property
+    def mm_per_px(self) -> float | None:
+        """The scale to report by, if there is one."""
+        return self.viewpoint.mm_per_px if self.scale_is_known else None
 
     @property
     def is_photo(self) -> bool:

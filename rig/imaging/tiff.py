@@ -12,6 +12,7 @@ from rig.core.arrays import Array
 from rig.core.documents import Data
 from rig.core.geometry import Viewpoint
 from rig.core.lights import STACK_ORDER
+from rig.core.observations import BlindSpot
 
 _KEY = "concrete_rig"
 _NAMES = [light.value for light in STACK_ORDER]
@@ -29,6 +30,7 @@ class StackNotes(Data):
     scale_uncertainty: float = 0.0
     viewpoint: Viewpoint | None = None
     fault: str | None = None
+    blind_spots: tuple[BlindSpot, ...] = ()
     notes: tuple[str, ...] = ()
 
 

@@ -45,7 +45,7 @@ def examine(station: Station) -> Iterator[Check]:
             yield Check.of(f"Model {kind}", True, station.models.active()[kind].manifest.sha256[:12], "")
         except RigError as error:
             yield Check.of(f"Model {kind}", False, "Does not load", f"{error} Or run `rig model rollback {kind}`.")
-    doubt, last = apparatus.calibration.doubt(), apparatus.calibration.daily_check
+    doubt, last = apparatus.calibration.why_no_millimetres(), apparatus.calibration.daily_check
     yield Check.of(
         "Calibration",
         not doubt,

@@ -93,7 +93,7 @@ class Station:
         )
         full = [] if self.scans_left() else [FULL]
         damaged = [f"{len(self.store.damaged)} stored scans are damaged. Run `rig verify`."] * bool(self.store.damaged)
-        others = self.controls_fault, self.apparatus.calibration.doubt()
+        others = self.controls_fault, self.apparatus.calibration.why_no_millimetres()
         return [*self.apparatus.faults.values(), *usb, *full, *damaged, *filter(None, others)]
 
     def capture(self, request: ScanRequest, key: str | None = None) -> Job:

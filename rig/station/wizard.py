@@ -92,7 +92,7 @@ class Wizard:
                     routine=name,
                     number=self._number,
                     done=True,
-                    instruction=f"Saved. {end.value.doubt() or ''}".strip(),
+                    instruction=f"Saved. {end.value.why_no_millimetres() or ''}".strip(),
                 )
             except Exception:
                 self.cancel()

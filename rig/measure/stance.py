@@ -54,7 +54,7 @@ def with_stance(stack: Stack) -> Stack:
     if footprint.misfit(fit) > 3 * MISFIT or doubt > 0.25:
         why = "The lamps' light falls as on no plane or column, so no millimetres are given."
         return replace(
-            stack, mm_per_px=None, notes=(*stack.notes, f"{why} Stand the rig on its feet, and check its arms.")
+            stack, scale_is_known=False, notes=(*stack.notes, f"{why} Stand the rig on its feet, and check its arms.")
         )
 
     view = footprint.viewpoint(fit)
@@ -72,9 +72,7 @@ def with_stance(stack: Stack) -> Stack:
         "This is allowed for." + " Only the part that faces the rig can be judged." * bool(radius)
     )
     uncertainty = float(np.hypot(stack.scale_uncertainty, doubt))
-    return replace(
-        stack, viewpoint=view, mm_per_px=view.mm_per_px, scale_uncertainty=uncertainty, notes=(*stack.notes, *notes)
-    )
+    return replace(stack, viewpoint=view, scale_uncertainty=uncertainty, notes=(*stack.notes, *notes))
 
 
 def _with_loose_arm(arm: int) -> Floats:
