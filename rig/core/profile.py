@@ -1,7 +1,7 @@
 """A profile describes one build of the rig."""
 
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveFloat, model_validator
 
@@ -10,6 +10,8 @@ from rig.core.calibration import Calibration, Lamp, Lens
 from rig.core.documents import Data, read_document
 from rig.core.errors import InputError
 from rig.core.geometry import Geometry, Position
+
+SideBlur = Annotated[float, Field(ge=-20, le=20)]
 
 
 class Sensor(Data):
@@ -89,6 +91,28 @@ class Simulation(Data):
     colour_response: tuple[PositiveFloat, PositiveFloat, PositiveFloat] = (0.625, 1, 0.8)
     arm_strengths: tuple[float, float, float, float] = (1.04, 0.97, 1.0, 0.99)
     lamp_offsets_mm: tuple[Position, Position, Position, Position] = ((0, 0, 0),) * 4
+    lamp_length_mm: float = Field(0, ge=0)
+    """Each lamp is a strip that lies across its arm and faces the centre."""
+    lamp_width_mm: float = Field(12, ge=0)
+    lamp_beam: float = Field(0, ge=0, le=20)
+    """An emitter's light falls as this power of the cosine off its aim: 1 for a bare LED, 0 for a bulb."""
+    matt_deg: float = Field(0, ge=0, le=60)
+    """Oren and Nayar's roughness, of any surface that does not state its own."""
+    blur_px: float = Field(0.55, gt=0, le=20)
+    """The lens's Gaussian spread in the middle of the frame."""
+    corner_blur_px: float = Field(0, ge=0, le=20)
+    """What the corners add to that."""
+    side_blur_px: tuple[SideBlur, SideBlur] = (0, 0)
+    """What the right edge adds, and the bottom. A negative value is for the left, or the top."""
+    tremor_px: float = Field(0, ge=0, le=20)
+    """The spread of the picture's place from frame to frame."""
+    smear_px: float = Field(0, ge=0, le=40)
+    """How far the picture slides during a frame."""
+    flicker: float = Field(0, ge=0, le=1)
+    """How far the bands of pulsed lamps rise and fall, as a share of their light."""
+    flicker_rows: PositiveFloat = 170
+    black_level: int | None = Field(None, ge=0)
+    """Unless given, the sensor's."""
     distance_mm: PositiveFloat | None = None
     """Unless given, the geometry's."""
     tilt_deg: tuple[float, float] = (0, 0)

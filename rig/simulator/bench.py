@@ -15,6 +15,8 @@ from rig.core.profile import Profile
 from rig.hardware.camera import Frame
 from rig.hardware.lights import WHITE, Colour
 from rig.simulator.invent import any_scene
+from rig.simulator.lamps import Lamps
+from rig.simulator.optics import Focus, shakes
 from rig.simulator.render import Renderer
 from rig.simulator.scene import Scene
 from rig.simulator.view import View
@@ -45,6 +47,8 @@ def true_view(profile: Profile) -> View:
         truth.column_radius_mm,
         vignetting=truth.vignetting,
         lamp_offsets_mm=truth.lamp_offsets_mm,
+        lamps=Lamps(truth.lamp_length_mm, truth.lamp_width_mm, truth.lamp_beam),
+        matt_deg=truth.matt_deg,
     )
 
 
@@ -111,14 +115,20 @@ class Bench:
         return self._fixed_scene or any_scene(np.random.default_rng([truth.seed, self._visits]), size_mm)
 
     def _render(self) -> U16:
-        """Through the Bayer filter, under each lamp and under daylight: 5 x height x width."""
-        width, height = self.profile.sensor.width_px, self.profile.sensor.height_px
-        renderer, radiance = Renderer(self.scene(), self.view), np.empty((5, height, width), np.uint16)
-        response = self.profile.simulation.colour_response
+        """Through the Bayer filter, under each lamp and under daylight: 5 x height x width.
+
+        A rig that trembles stands somewhere else again for frame A, which is then a sixth.
+        """
+        width, height, truth = self.profile.sensor.width_px, self.profile.sensor.height_px, self.profile.simulation
+        focus = Focus(truth.blur_px, truth.corner_blur_px, truth.side_blur_px)
+        moves = shakes(np.random.default_rng([truth.seed, self._visits, 1]), truth.tremor_px, truth.smear_px)
+        renderer, response = Renderer(self.scene(), self.view, focus), truth.colour_response
+        radiance = np.empty((6 if moves else 5, height, width), np.uint16)
 
         def window(corner: tuple[int, ...]) -> None:
             top, left = corner
-            rgb = renderer.render((left, top, min(WINDOW_PX, width - left), min(WINDOW_PX, height - top)))
+            part = left, top, min(WINDOW_PX, width - left), min(WINDOW_PX, height - top)
+            rgb = renderer.render_shaken(part, moves, truth.arm_strengths) if moves else renderer.render(part)
             for y, x in product((0, 1), (0, 1)):
                 filtered = rgb[:, y::2, x::2, y + x] * (response[y + x] * 65535 / BRIGHTEST) + 0.5
                 radiance[:, top + y : top + WINDOW_PX : 2, left + x : left + WINDOW_PX : 2] = filtered.clip(0, 65535)
@@ -127,26 +137,37 @@ class Bench:
         return radiance
 
     def _expose(self, radiance: U16, exposure_us: float) -> U16:
-        sensor = self.profile.sensor
-        sources = np.c_[self.drives.T * self.profile.simulation.arm_strengths, [2 * self.daylight] * 3]
+        sensor, truth = self.profile.sensor, self.profile.simulation
+        sources = np.c_[self.drives.T * truth.arm_strengths, [2 * self.daylight] * 3, np.zeros(3)]
+        if len(radiance) == 6 and self.drives.any(axis=1).all():
+            sources[:, 5], sources[:, :4] = sources[:, :4].sum(axis=1), 0
         electrons = (sources * BRIGHTEST / 65535 * WELLS_PER_S * FULL_WELL_E * exposure_us / 1e6).astype(np.float32)
         # Each row reads a long run of noise from its own start: as good as fresh, and far quicker.
         noise = self._random.standard_normal(2**19, np.float32)
         starts = self._random.integers(0, len(noise) - sensor.width_px, sensor.height_px)
         mosaic = np.empty(radiance.shape[1:], np.uint16)
         gain = 10 ** (self.profile.camera.gain_db / 20) * (sensor.white_level - sensor.black_level) / FULL_WELL_E
-        levels = sensor.black_level, sensor.white_level, gain
+        levels = sensor.black_level if truth.black_level is None else truth.black_level, sensor.white_level, gain
+        flicker = self._flicker()
         spread(
-            lambda rows: _count(radiance, electrons, noise, starts, levels, rows.start, rows.stop, mosaic),
+            lambda rows: _count(radiance, electrons, flicker, noise, starts, levels, rows.start, rows.stop, mosaic),
             bands(len(mosaic)),
         )
         return mosaic
+
+    def _flicker(self) -> Floats:
+        """The share of the lamps' light that each row gets. Rows open in turn, and so catch more or fewer pulses."""
+        truth, rows = self.profile.simulation, np.arange(self.profile.sensor.height_px)
+        phase = self._random.random() if truth.flicker else 0
+        triangle = 4 * abs((rows / truth.flicker_rows + phase) % 1 - 0.5) - 1
+        return np.asarray(1 + truth.flicker * (1.5 * triangle).clip(-1, 1), np.float32)
 
 
 @compiled
 def _count(
     radiance: U16,
     electrons: Floats,
+    flicker: Floats,
     noise: Floats,
     starts: Floats,
     levels: tuple[int, int, float],
@@ -156,10 +177,11 @@ def _count(
 ) -> None:
     black, white, counts_per_e = levels
     for y in range(top, bottom):
-        chance = noise[starts[y] :]
+        chance, gains = noise[starts[y] :], electrons * flicker[y]
+        gains[:, 4] = electrons[:, 4]  # Daylight is steady.
         for x in range(mosaic.shape[1]):
             mean = np.float32(0)
-            for source in range(5):
-                mean += radiance[source, y, x] * electrons[y % 2 + x % 2, source]
+            for source in range(len(radiance)):
+                mean += radiance[source, y, x] * gains[y % 2 + x % 2, source]
             read = mean + chance[x] * np.sqrt(mean + np.float32(READ_NOISE_E**2))
             mosaic[y, x] = min(max(black + read * counts_per_e + 0.5, 0), white)

@@ -7,7 +7,8 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial import KDTree
 
 from rig.core.arrays import Floats, Points
-from rig.simulator.scene import Crack, Mark, Shape
+from rig.simulator.scene import Crack, Mark, Shape, Strip
+from rig.simulator.sections import joined
 
 Place = tuple[float, float]
 STEP_MM = 0.2
@@ -78,36 +79,36 @@ def streak(random: Generator, middle: Place, heading: float, length_mm: float) -
 
 def seam(random: Generator, middle: Place, heading: float, length_mm: float) -> Mark:
     """The faint, dead-straight print of two formwork boards."""
-    along = np.linspace(-0.5, 0.5, int(length_mm))[:, None] * length_mm * np.array([np.cos(heading), np.sin(heading)])
     width_mm, tone = random.uniform(0.8, 3), random.uniform(0.7, 1.2)
-    return Mark("seam", along + middle, width_mm, (tone,) * 3, width_mm * random.uniform(0.1, 0.3))
+    return Mark(
+        "seam", straight(middle, heading, length_mm), width_mm, (tone,) * 3, width_mm * random.uniform(0.1, 0.3)
+    )
 
 
-def fin(random: Generator, middle: Place, heading: float, length_mm: float) -> Shape:
+def fin(random: Generator, middle: Place, heading: float, length_mm: float) -> Strip:
     """Paste that ran between two boards. Often one board stood a little proud of the other."""
-    half_mm = random.uniform(0.5, 2.2)
-    across = np.arange(-8, 8, 0.1)[:, None]
-    ridge = np.exp(-(abs(across / half_mm) ** random.uniform(2, 4))) * half_mm * random.uniform(0.3, 1.1)
-    step = random.choice([0, 0.3]) * (1 + np.tanh(across / 0.4)) * (1 - abs(across) / 8) ** 2
-    return _strip("fin", middle, heading, (ridge + step) * np.exp(0.15 * wobble(random, int(length_mm), 5)))
+    half_mm, across = random.uniform(0.5, 2.2), np.linspace(-1.6, 1.6, 9)
+    ridge = np.exp(-(abs(across) ** random.uniform(2, 4))) * half_mm * random.uniform(0.3, 1.1)
+    ridge[[0, -1]] = 0
+    step, points = random.choice([0, 0.3]) * np.tanh(3 * across), straight(middle, heading, length_mm)
+    heights = ridge * np.exp(0.15 * wobble(random, len(points), 2.5))[:, None] + step
+    corners = np.stack([np.broadcast_to(across * half_mm, heights.shape), heights], -1)
+    return Strip("fin", points, joined(corners), np.ones(10), ragged_mm=0.04)
 
 
-def joint(random: Generator, middle: Place, heading: float, length_mm: float) -> Shape:
-    half_mm = random.uniform(3, 9)
-    across = np.arange(-half_mm - 1, half_mm + 1, 0.1)[:, None]
-    groove = -((half_mm - abs(across)) * random.uniform(0.7, 2)).clip(0, random.uniform(2, 6))
-    return _strip("joint", middle, heading, groove * np.ones(int(length_mm)))
+def joint(random: Generator, middle: Place, heading: float, length_mm: float) -> Strip:
+    """Formed by a strip of wood, with sloping sides."""
+    half_mm, slope = random.uniform(3, 9), random.uniform(0.7, 2)
+    depth_mm = min(random.uniform(2, 6), half_mm * slope)
+    floor_mm = half_mm - depth_mm / slope
+    corners = np.array([(-half_mm, 0), (-floor_mm, -depth_mm), (floor_mm, -depth_mm), (half_mm, 0)])
+    return Strip("joint", straight(middle, heading, length_mm), joined(corners), np.ones(5), roughness=0.06)
 
 
-def _strip(kind: str, middle: Place, heading: float, heights: Floats) -> Shape:
-    """A straight shape whose raster has a row each 0.1 mm across and a column each mm along."""
-    rows, columns = heights.shape
-    heights[:, [0, -1]] = 0
-    axes = np.array([[np.cos(heading), np.sin(heading)], [-10 * np.sin(heading), 10 * np.cos(heading)]])
-    to_raster = np.c_[axes, np.array([columns, rows]) / 2 - axes @ middle]
-    edge = np.array([(x, y) for x in np.linspace(0, columns, 20) for y in (0, rows)])
-    outline = (edge - to_raster[:, 2]) @ np.linalg.inv(axes).T
-    return Shape(kind, to_raster, heights.astype(np.float32), np.ones(heights.shape, np.float32), outline)
+def straight(middle: Place, heading: float, length_mm: float, step_mm: float = 2) -> Points:
+    along = np.linspace(-0.5, 0.5, int(length_mm / step_mm) + 2)[:, None] * length_mm
+    points: Points = along * (np.cos(heading), np.sin(heading)) + middle
+    return points
 
 
 def hole(random: Generator, middle: Place, radius_mm: float, kind: str = "bughole") -> Shape:
@@ -119,7 +120,7 @@ def hole(random: Generator, middle: Place, radius_mm: float, kind: str = "bughol
         (4 * share).clip(max=1) * 10 if tie else np.sqrt(1 - (1 - share) ** 2) * radius_mm * random.uniform(0.3, 1.2)
     )
     tone = 1 - (4 * share).clip(max=1) * random.uniform(0, 0.5)
-    return Shape(kind, to_raster, -depth.astype(np.float32), tone.astype(np.float32), outline)
+    return Shape(kind, to_raster, -depth.astype(np.float32), np.dstack([tone] * 3).astype(np.float32), outline)
 
 
 def spall(random: Generator, middle: Place, radius_mm: float, depth_mm: float) -> Shape:
@@ -144,7 +145,9 @@ def spall(random: Generator, middle: Place, radius_mm: float, depth_mm: float) -
     tones = np.exp(random.normal(random.uniform(-0.15, 0.2), random.uniform(0.05, 0.2), len(stones)))
     tone = np.where(inward_mm > 0, cv2.resize(tones[stone], (columns, rows)), 1)
     heights = -depth * depth_mm / depth.max()
-    return Shape("spall", to_raster, heights.astype(np.float32), tone.astype(np.float32), outline)
+    return Shape(
+        "spall", to_raster, heights.astype(np.float32), np.dstack([tone] * 3).astype(np.float32), outline, 0.08
+    )
 
 
 def _hollow(random: Generator, middle: Place, radius_mm: float, raggedness: float) -> tuple[Points, Floats, Floats]:

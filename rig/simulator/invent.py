@@ -8,7 +8,7 @@ from numpy.random import Generator
 from rig.core.arrays import Floats
 from rig.simulator import features
 from rig.simulator.features import Place
-from rig.simulator.scene import Crack, Finish, Scene
+from rig.simulator.scene import Crack, Finish, Scene, Shape, Strip
 
 LOOK_ALIKES = ("pencil", "streak", "seam", "fin", "joint", "tie hole", "bugholes", "algae", "damp", "brushing")
 
@@ -50,7 +50,7 @@ def invent(
 
     marks = {"pencil": features.pencil, "streak": features.streak, "seam": features.seam}
     strips = {"fin": features.fin, "joint": features.joint}
-    shapes = [make(*line()) for name, make in strips.items() if name in look_alikes]
+    shapes: list[Shape | Strip] = [make(*line()) for name, make in strips.items() if name in look_alikes]
     if "bugholes" in look_alikes:
         count = 1 + random.poisson(size_mm[0] * size_mm[1] / 1500)
         shapes += [features.hole(random, place(), min(6, 0.6 + random.exponential(1))) for _ in range(count)]

@@ -1,119 +1,203 @@
-"""Shading: the fine slopes of the finish, and shapes that cast shadows."""
+"""Shapes, ray-traced as height fields: what the camera sees of them, their shadows and the light that they bounce."""
 
 import math
+from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
-from rig.core.arrays import Floats, Points
+from rig.core.arrays import Floats
 from rig.core.cores import compiled
-from rig.simulator.lines import LAMP_SPREAD
+from rig.simulator.lamps import CAMERA, PLACE, SHADOW_RAYS, dither, emitter, nearness
+from rig.simulator.reflect import matt
 from rig.simulator.scene import Shape
-from rig.simulator.view import GRID_PX, Sight
+from rig.simulator.texture import Skin
+from rig.simulator.view import GRID_PX, Sight, View
 
-BOUNCE = 0.3
-"""The share of light that a hollow's walls pass on to each other."""
+CELL = 5
+"""Bounced light is smooth, so it is worked out once for this many cells of a shape's raster, each way."""
+MOST_CELLS = 200
+BEARINGS = 10
+BOUNCES = 3
+ALONG_A_RAY = (1.0, 0.8, 0.6, 0.42, 0.27, 0.15, 0.07, 0.025)
+"""Where a ray is tested on its way out of a shape. The first makes the rim's shadow exact."""
 
-
-def draw_shape(shape: Shape, outline_px: Points, sight: Sight, slopes: Floats, albedo: Floats, shade: Floats) -> None:
-    left, top, width, height = sight.window
-    margin = 16 + 30 * max(0, shape.height_mm.max())  # What stands proud shades the ground beside it.
-    x0, y0 = (outline_px.min(axis=0) - (left, top) - margin).clip(0).astype(int)
-    x1, y1 = (outline_px.max(axis=0) - (left, top) + margin).clip(0, (width, height)).astype(int)
-    if x1 > x0 and y1 > y0:
-        span = float(shape.height_mm.min()), float(shape.height_mm.max())
-        box = x0, y0, x1, y1
-        _shade_shape(
-            shape.to_raster,
-            shape.height_mm,
-            shape.tone,
-            span,
-            box,
-            sight.surface_mm,
-            sight.slopes,
-            slopes,
-            albedo,
-            shade,
-        )
+Frame = tuple[float, float, float]
+"""A raster's cells to the millimetre, and the column and row of the origin."""
 
 
-@compiled
-def shade_finish(slopes: Floats, toward: Floats) -> Floats:
-    """Lambert's law, against the smooth surface: 5 x height x width, daylight last."""
-    height, width, _ = slopes.shape
-    shade = np.empty((5, height, width), np.float32)
-    for y in range(height):
-        for x in range(width):
-            p, q = slopes[y, x, 0], slopes[y, x, 1]
-            shade[4, y, x] = upright = 1 / math.sqrt(1 + p * p + q * q)
-            for light in range(4):
-                lamp = toward[light, y // GRID_PX, x // GRID_PX]
-                shade[light, y, x] = max(0.05, 1 - p * lamp[0] - q * lamp[1]) * upright
-    return shade
+@dataclass(frozen=True)
+class Lit:
+    """A shape, and the light that fills its shadows."""
+
+    shape: Shape
+    frame: Frame
+    depth_mm: float
+    fill: Floats
+    """Rows x columns x (each lamp's bounced light, then daylight), against the smooth surface."""
+    fill_frame: Frame
 
 
-@compiled
-def wet(slopes: Floats, toward: Floats, shade: Floats) -> None:
-    """Water beads on the grain, so a facet glints where it faces halfway between lamp and camera."""
-    for y in range(shade.shape[1]):
-        for x in range(shade.shape[2]):
-            here = toward[:, y // GRID_PX, x // GRID_PX]
-            shade[:, y, x] *= 0.55
-            for light in range(4):
-                p = 3 * slopes[y, x, 0] + (here[light, 0] + here[4, 0]) / 2
-                q = 3 * slopes[y, x, 1] + (here[light, 1] + here[4, 1]) / 2
-                shade[light, y, x] += 8 * math.exp(-(p * p + q * q) / 0.008)
+def light_up(shape: Shape, view: View, albedo: float) -> Lit:
+    scale, (x0, y0) = float(shape.to_raster[0, 0]), shape.to_raster[:, 2].tolist()
+    cell = max(CELL, max(shape.height_mm.shape) // MOST_CELLS)
+    heights, tones = (np.ascontiguousarray(each[::cell, ::cell]) for each in (shape.height_mm, shape.tone[..., 1]))
+    frame = scale / cell, x0 / cell, y0 / cell
+    sources = view.sources_at(shape.outline_mm.mean(axis=0))
+    direct = _direct(heights, frame, sources, view.lamps.beam)
+    fill = np.zeros_like(direct)
+    for _ in range(BOUNCES):
+        fill = _gather(heights, frame, (direct + fill) * (albedo * tones[..., None]).clip(max=0.9))
+    return Lit(shape, (scale, x0, y0), shape.depth_mm, cv2.GaussianBlur(fill, (0, 0), 0.7), frame)
+
+
+def draw_shape(lit: Lit, box: tuple[int, int, int, int], sight: Sight, skin: Skin, shade: Floats) -> None:
+    """`box` is left, top, right and bottom in the window."""
+    optics = sight.beam, skin.back, lit.shape.roughness
+    rasters = lit.shape.height_mm, lit.shape.tone, lit.fill
+    _trace(
+        rasters, lit.frame, lit.fill_frame, -lit.depth_mm, box, sight.window[:2], sight.surface_mm, sight.sources,
+        optics, skin.bare, skin.grit, skin.albedo, skin.intact, shade,
+    )  # fmt: skip
 
 
 @compiled
-def _at(raster: Floats, to_raster: Floats, u: float, v: float) -> float:
-    x = min(max(to_raster[0, 0] * u + to_raster[0, 1] * v + to_raster[0, 2], 0), raster.shape[1] - 1.001)
-    y = min(max(to_raster[1, 0] * u + to_raster[1, 1] * v + to_raster[1, 2], 0), raster.shape[0] - 1.001)
-    column, row = int(x), int(y)
-    upper = raster[row, column] + (x - column) * (raster[row, column + 1] - raster[row, column])
-    lower = raster[row + 1, column] + (x - column) * (raster[row + 1, column + 1] - raster[row + 1, column])
+def _height(heights: Floats, frame: Frame, u: float, v: float) -> float:
+    x = min(max(frame[0] * u + frame[1], 0), heights.shape[1] - 1.001)
+    y = min(max(frame[0] * v + frame[2], 0), heights.shape[0] - 1.001)
+    column, row = np.uint32(x), np.uint32(y)
+    right, below = np.uint32(column + 1), np.uint32(row + 1)
+    upper = heights[row, column] + (x - column) * (heights[row, right] - heights[row, column])
+    lower = heights[below, column] + (x - column) * (heights[below, right] - heights[below, column])
     return float(upper + (y - row) * (lower - upper))
 
 
 @compiled
-def _shade_shape(
-    to_raster: Floats, heights: Floats, tone: Floats, span: tuple[float, float], box: tuple[int, int, int, int],
-    surface_mm: Floats, toward: Floats, slopes: Floats, albedo: Floats, shade: Floats,
+def _blend(layers: Floats, layer: int, frame: Frame, u: float, v: float) -> float:
+    x = min(max(frame[0] * u + frame[1], 0), layers.shape[1] - 1.001)
+    y = min(max(frame[0] * v + frame[2], 0), layers.shape[0] - 1.001)
+    column, row = int(x), int(y)
+    upper = (column + 1 - x) * layers[row, column, layer] + (x - column) * layers[row, column + 1, layer]
+    lower = (column + 1 - x) * layers[row + 1, column, layer] + (x - column) * layers[row + 1, column + 1, layer]
+    return float(upper + (y - row) * (lower - upper))
+
+
+@compiled
+def _slopes(heights: Floats, frame: Frame, u: float, v: float) -> tuple[float, float]:
+    half = 0.6 / frame[0]
+    p = _height(heights, frame, u + half, v) - _height(heights, frame, u - half, v)
+    q = _height(heights, frame, u, v + half) - _height(heights, frame, u, v - half)
+    return p / (2 * half), q / (2 * half)
+
+
+@compiled
+def _lamp_light(
+    heights: Floats, frame: Frame, sources: Floats, lamp: int, chance: float,
+    u: float, v: float, z: float, p: float, q: float,
+) -> float:  # fmt: skip
+    """On a facet of slopes p and q, against a level one in the open."""
+    light = level = 0.0
+    for ray in range(SHADOW_RAYS):
+        east, south, up, weight = emitter(sources, lamp, ray, chance, u, v, z)
+        level += weight * up
+        facing = 1 - p * east - q * south
+        if facing <= 0:
+            continue
+        for share in ALONG_A_RAY:
+            rise = -z * share
+            if _height(heights, frame, u + rise * east, v + rise * south) >= z + rise - 1e-6:
+                facing = 0.0
+                break
+        light += weight * up * facing
+    return light / level / math.sqrt(1 + p * p + q * q)
+
+
+@compiled
+def _direct(heights: Floats, frame: Frame, sources: Floats, beam: float) -> Floats:
+    direct = np.zeros((*heights.shape, 5), np.float32)
+    for row in range(heights.shape[0]):
+        for column in range(heights.shape[1]):
+            u, v, z = (column - frame[1]) / frame[0], (row - frame[2]) / frame[0], float(heights[row, column])
+            p, q = _slopes(heights, frame, u, v)
+            for lamp in range(4):
+                dimmed = nearness(sources, lamp, beam, u, v, z) / nearness(sources, lamp, beam, u, v, 0.0)
+                light = _lamp_light(heights, frame, sources, lamp, dither(column, row), u, v, z, p, q)
+                direct[row, column, lamp] = dimmed * light
+    return direct
+
+
+@compiled
+def _gather(heights: Floats, frame: Frame, leaving: Floats) -> Floats:
+    """Walk outward on each bearing. Whatever raises the horizon sends its light, and hides that much sky."""
+    rows, columns = heights.shape
+    arriving = np.zeros_like(leaving)
+    for row in range(rows):
+        for column in range(columns):
+            u, v, z = (column - frame[1]) / frame[0], (row - frame[2]) / frame[0], float(heights[row, column])
+            p, q = _slopes(heights, frame, u, v)
+            upright = 1 / math.sqrt(1 + p * p + q * q)
+            arriving[row, column, 4] = 1
+            for bearing in range(BEARINGS if z < 0 else 0):
+                angle = 2 * math.pi * (bearing + dither(column, row)) / BEARINGS
+                east, south = math.cos(angle), math.sin(angle)
+                horizon = own = p * east + q * south
+                hidden, cells = _view_below(own, own), 1.0
+                while horizon * cells / frame[0] < -z:
+                    x, y = round(column + cells * east), round(row + cells * south)
+                    if not (0 <= x < columns and 0 <= y < rows):
+                        break
+                    rise = (heights[y, x] - z) * frame[0] / math.hypot(x - column, y - row)
+                    if rise > horizon:
+                        now_hidden = _view_below(rise, own)
+                        share = (now_hidden - hidden) * upright * 2 / BEARINGS
+                        for source in range(5):
+                            arriving[row, column, source] += share * leaving[y, x, source]
+                        arriving[row, column, 4] -= share
+                        horizon, hidden = rise, now_hidden
+                    cells += max(1.0, 0.25 * cells)
+    return np.maximum(arriving, np.float32(0))
+
+
+@compiled
+def _view_below(rise: float, own: float) -> float:
+    """The integral, up to the slope `rise`, of the cosine-weighted view from a facet whose slope is `own`."""
+    return (rise * rise - own * rise) / (2 + 2 * rise * rise) - own * math.atan(rise) / 2
+
+
+@compiled
+def _trace(
+    rasters: tuple[Floats, Floats, Floats], frame: Frame, fill_frame: Frame, lowest: float,
+    box: tuple[int, int, int, int], corner: tuple[int, int], surface_mm: Floats, grid: Floats,
+    optics: tuple[float, float, float], bare: Floats, grit: Floats, albedo: Floats, intact: Floats, shade: Floats,
 ) -> None:  # fmt: skip
-    lowest, highest = span
+    heights, tone, fill = rasters
+    beam, back, roughness = optics
     for y in range(box[1], box[3]):
         for x in range(box[0], box[2]):
-            u, v = float(surface_mm[0, y, x]), float(surface_mm[1, y, x])
-            if not 0 < to_raster[1, 0] * u + to_raster[1, 1] * v + to_raster[1, 2] < len(heights) - 1:
+            u0, v0 = float(surface_mm[0, y, x]), float(surface_mm[1, y, x])
+            if _height(heights, frame, u0, v0) > -1e-4:
                 continue
-            if highest <= 0 and _at(heights, to_raster, u, v) == 0:
-                continue
-            here = toward[:, y // GRID_PX, x // GRID_PX]
+            sources, chance = grid[y // GRID_PX, x // GRID_PX], dither(x + corner[0], y + corner[1])
 
             # Off the axis the camera looks in aslant, so walk down its ray to the surface.
-            z, step = highest, (highest - lowest) / 12
-            for _ in range(4):
-                while z - step > _at(heights, to_raster, u + (z - step) * here[4, 0], v + (z - step) * here[4, 1]):
+            east = (sources[CAMERA, PLACE, 0] - u0) / sources[CAMERA, PLACE, 2]
+            south = (sources[CAMERA, PLACE, 1] - v0) / sources[CAMERA, PLACE, 2]
+            z, step = 0.0, -lowest / 10
+            for _ in range(5):
+                while z - step > _height(heights, frame, u0 + (z - step) * east, v0 + (z - step) * south):
                     z -= step
                 step /= 4
-            u, v = u + z * here[4, 0], v + z * here[4, 1]
-            z = _at(heights, to_raster, u, v)
-            p = (_at(heights, to_raster, u + 0.06, v) - _at(heights, to_raster, u - 0.06, v)) / 0.12 + slopes[y, x, 0]
-            q = (_at(heights, to_raster, u, v + 0.06) - _at(heights, to_raster, u, v - 0.06)) / 0.12 + slopes[y, x, 1]
+            u, v = u0 + z * east, v0 + z * south
+            z = _height(heights, frame, u, v)
+            p, q = _slopes(heights, frame, u, v)
+            p, q = p + roughness * grit[y, x, 0], q + roughness * grit[y, x, 1]
             upright = 1 / math.sqrt(1 + p * p + q * q)
 
-            enclosed = 0.0
-            for light in range(4):
-                run = max(math.hypot(here[light, 0], here[light, 1]), 1e-3)
-                east, south = here[light, 0] / run, here[light, 1] / run
-                horizon, reach = 0.0, 0.15
-                while highest - z > horizon * reach and reach < 40:
-                    rise = _at(heights, to_raster, u + reach * east, v + reach * south) - z
-                    horizon, reach = max(horizon, rise / reach), reach * 1.35
-                visible = min(max(0.5 + (1 / max(horizon, 1e-3) - run) / (2.5 * LAMP_SPREAD), 0), 1)
-                shade[light, y, x] = visible * max(0, 1 - p * here[light, 0] - q * here[light, 1]) * upright
-                enclosed += horizon * horizon / (1 + horizon * horizon) / 4
-            shade[4, y, x] = 1 - enclosed
-            for light in range(5):
-                shade[light, y, x] += BOUNCE * enclosed
+            for lamp in range(4):
+                light = _lamp_light(heights, frame, sources, lamp, chance, u, v, z, p, q)
+                light *= nearness(sources, lamp, beam, u, v, z) / nearness(sources, lamp, beam, u0, v0, 0.0)
+                light *= matt(sources, lamp, back, u, v, (-p * upright, -q * upright, upright))
+                shade[lamp, y, x] = light + _blend(fill, lamp, fill_frame, u, v)
+            shade[4, y, x], intact[y, x] = _blend(fill, 4, fill_frame, u, v), 0
             for colour in range(3):
-                albedo[y, x, colour] *= _at(tone, to_raster, u, v)
+                albedo[y, x, colour] = min(bare[y, x, colour] * _blend(tone, colour, frame, u, v), 0.9)

@@ -1,51 +1,99 @@
 """The light that a scene sends to the camera under each lamp."""
 
+from collections.abc import Sequence
+from functools import cache
+
 import cv2
 import numpy as np
 
 from rig.core.arrays import Floats, Points
-from rig.simulator.lines import draw_crack, draw_mark
-from rig.simulator.relief import draw_shape, shade_finish, wet
-from rig.simulator.scene import Scene
-from rig.simulator.texture import sound_surface
-from rig.simulator.view import View, Window
+from rig.simulator.lines import draw_mark, draw_stain
+from rig.simulator.optics import Focus, Shake
+from rig.simulator.reflect import shade_finish, shine
+from rig.simulator.relief import draw_shape, light_up
+from rig.simulator.scene import Mark, Scene, Shape, Strip
+from rig.simulator.sections import draw_section, of_crack, of_strip
+from rig.simulator.texture import Skin
+from rig.simulator.view import Sight, View, Window
 
-MARGIN_PX = 8
+SHARP = Focus()
 
 
 class Renderer:
-    def __init__(self, scene: Scene, view: View, blur_px: float = 0.55) -> None:
-        self._scene, self._view, self._blur_px = scene, view, blur_px
-        self._shapes = [(shape, view.project(shape.outline_mm, distort=True)) for shape in scene.shapes]
-        self._marks = [(mark, view.project(mark.points_mm, distort=True)) for mark in scene.marks]
-        self._cracks = [(crack, view.project(crack.points_mm, distort=True)) for crack in scene.cracks]
+    def __init__(self, scene: Scene, view: View, focus: Focus = SHARP) -> None:
+        self._finish, self._view, self._focus = scene.finish, view, focus
+        self._marks = [
+            (mark, self._seen(mark.points_mm if isinstance(mark, Mark) else mark.outline_mm)) for mark in scene.marks
+        ]
+        shapes = [shape for shape in scene.shapes if isinstance(shape, Shape)]
+        self._outlines_px = [self._seen(shape.outline_mm) for shape in shapes]
+        albedo = scene.finish.colour[1] if scene.finish.photo is None else float(scene.finish.photo.mean())
+        self._lit = cache(lambda index: light_up(shapes[index], view, albedo))
+        strips = [of_strip(strip) for strip in scene.shapes if isinstance(strip, Strip)]
+        sections = strips + [of_crack(crack) for crack in scene.cracks]
+        self._sections = [(section, section.reach_mm, self._seen(section.points_mm)) for section in sections]
 
     def render(self, window: Window) -> Floats:
         """5 x height x width x 3 of linear RGB: under R, D, L and U alone, then under daylight.
 
         White paper at the centre gives 1. Windows join without a seam.
         """
-        left, top, width, height = window
-        padded = left - MARGIN_PX, top - MARGIN_PX, width + 2 * MARGIN_PX, height + 2 * MARGIN_PX
-        sight = self._view.sight(padded)
-        albedo, slopes = sound_surface(self._scene.finish, sight.surface_mm)
-        shade = shade_finish(slopes, sight.slopes)
-        if self._scene.finish.wet:
-            wet(slopes, sight.slopes, shade)
-        for shape, outline_px in self._shapes:
-            draw_shape(shape, outline_px, sight, slopes, albedo, shade)
+        margin = self._focus.reach_px + 2
+        sight = self._view.sight(_padded(window, margin))
+        skin = Skin(self._finish, sight, self._view.matt_deg)
+        shade = shade_finish(skin.slopes, sight.surface_mm, sight.sources, skin.back)
+        self._draw_marks(sight, skin)
+        self._draw_relief(sight, skin, shade)
+        frames = [skin.albedo * cv2.merge([light] * 3) for light in shade * sight.irradiance]
+        if (mirrors := skin.mirrors()) is not None:
+            glints = shine(mirrors, sight.surface_mm, sight.sources, sight.window[:2])
+            for lamp, glint in enumerate(glints * sight.irradiance[:4] * (2 * shade[:4] - 0.4).clip(0, 1)):
+                frames[lamp] += glint[..., None]  # A shadow has none.
+        frames = self._focus.blur(frames, sight.window, self._view.lens)
+        return np.stack([frame[margin:-margin, margin:-margin] for frame in frames])
+
+    def render_shaken(self, window: Window, shakes: Sequence[Shake], strengths: Sequence[float]) -> Floats:
+        """As `render`, and then the mean of the four lamps: each as the rig lay during its own frame."""
+        margin = max(shake.reach_px for shake in shakes)
+        frames = self.render(_padded(window, margin))
+        all_on = np.average(frames[:4], axis=0, weights=np.array(strengths, np.float32) + 1e-6)
+        moved = [shake.apply(frame) for shake, frame in zip(shakes, [*frames[:4], all_on], strict=True)]
+        return np.stack([frame[margin:-margin, margin:-margin] for frame in (*moved[:4], frames[4], moved[4])])
+
+    def _seen(self, points_mm: Points) -> Points:
+        return self._view.project(points_mm, distort=True)
+
+    def _draw_marks(self, sight: Sight, skin: Skin) -> None:
         for mark, points_px in self._marks:
-            if _near(points_px, padded):
-                draw_mark(mark, points_px, sight, albedo)
-        for crack, points_px in self._cracks:
-            if _near(points_px, padded):
-                draw_crack(crack, points_px, sight, shade)
-        shade *= sight.irradiance
-        frames = [cv2.GaussianBlur(albedo * cv2.merge([light] * 3), (0, 0), self._blur_px) for light in shade]
-        return np.stack([frame[MARGIN_PX:-MARGIN_PX, MARGIN_PX:-MARGIN_PX] for frame in frames])
+            if isinstance(mark, Mark):
+                if _passes(points_px, mark.widths_mm.max() + 2 * mark.softness_mm, sight):
+                    draw_mark(mark, points_px, sight, skin)
+            elif _box(points_px, 0.5 * np.ptp(points_px, axis=0).max(), sight.window):
+                draw_stain(mark, sight, skin)
+
+    def _draw_relief(self, sight: Sight, skin: Skin, shade: Floats) -> None:
+        for index, outline_px in enumerate(self._outlines_px):
+            if box := _box(outline_px, 16, sight.window):
+                draw_shape(self._lit(index), box, sight, skin, shade)
+        for section, reach_mm, points_px in self._sections:
+            if _passes(points_px, reach_mm, sight):
+                draw_section(section, reach_mm, points_px, sight, skin, shade)
 
 
-def _near(points_px: Points, window: Window) -> bool:
+def _padded(window: Window, margin: int) -> Window:
     left, top, width, height = window
+    return left - margin, top - margin, width + 2 * margin, height + 2 * margin
+
+
+def _box(points_px: Points, margin_px: float, window: Window) -> tuple[int, int, int, int] | None:
+    """Left, top, right and bottom of the part of the window that lies about these points."""
+    x0, y0 = (points_px.min(axis=0) - window[:2] - margin_px).clip(0).astype(int).tolist()
+    x1, y1 = (points_px.max(axis=0) - window[:2] + margin_px).clip(0, window[2:]).astype(int).tolist()
+    return (x0, y0, x1, y1) if x1 > x0 and y1 > y0 else None
+
+
+def _passes(points_px: Points, reach_mm: float, sight: Sight) -> bool:
+    left, top, width, height = sight.window
     away = abs(points_px - (left + width / 2, top + height / 2)) - (width / 2, height / 2)
-    return bool(away.max(axis=1).min() < 100)
+    longest_px = abs(np.diff(points_px, axis=0)).max()
+    return bool(away.max(axis=1).min() < longest_px + 1.2 * reach_mm / sight.pixel_mm + 3)

@@ -9,6 +9,7 @@ import numpy as np
 from rig.core.arrays import Floats, Points
 from rig.core.calibration import Lens
 from rig.core.geometry import Geometry, Position
+from rig.simulator.lamps import AIM, CAMERA, HALF_LENGTH, PLACE, SEEMS_AT, Lamps
 
 GRID_PX = 16
 Window = tuple[int, int, int, int]
@@ -22,10 +23,15 @@ class Sight:
     window: Window
     surface_mm: Floats
     """2 x height x width."""
-    slopes: Floats
-    """Toward each lamp and then the camera, run over rise: 5 x rows x columns x 2, a cell of the grid each."""
+    sources: Floats
+    """The lamps and the camera as each cell of the grid has them: rows x columns x 5 x 5 vectors x 3.
+
+    They are placed over the unrolled surface, so a column is traced just as a wall is.
+    """
     irradiance: Floats
     """On the smooth surface, from each lamp and then daylight, less vignetting: 5 x height x width."""
+    pixel_mm: float
+    beam: float
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,13 @@ class View:
     turn_deg: float = 0
     vignetting: float = 0
     lamp_offsets_mm: tuple[Position, ...] = ((0, 0, 0),) * 4
+    lamps: Lamps = field(default_factory=Lamps)
+    matt_deg: float = 0
+    """Of any finish that does not state its own."""
+
+    @property
+    def pixel_mm(self) -> float:
+        return (self.distance_mm or self.geometry.distance_mm) / self.lens.focal_px[0]
 
     def project(self, surface_mm: Points, distort: bool = False) -> Points:
         """Where places on the surface are seen: in the undistorted image, or else on the sensor."""
@@ -67,22 +80,46 @@ class View:
         local = np.dstack([flat.reshape(pixels.shape), -np.ones(pixels.shape[:2])])
         hit, angle, seen = self._intersect(local @ self._rotation.T)
 
-        lamps = np.add(self.geometry.lamps_mm(), self.lamp_offsets_mm) - (0, 0, self.geometry.distance_mm)
-        sources = self._camera_mm + np.r_[lamps, [(0, 0, 0)]] @ self._rotation.T
-        x, y, z = np.moveaxis(sources[:, None, None] - hit, -1, 0)
-        along, up = x * np.cos(angle) - z * np.sin(angle), x * np.sin(angle) + z * np.cos(angle)
-        slopes = np.stack([along, y], -1) / np.maximum(up, 20)[..., None]
-        at_centre = self.geometry.lamps_mm()[0][2] / self.geometry.lamp_distance_mm**3
-        light = up.clip(0) / (x**2 + y**2 + z**2) ** 1.5 / at_centre
-        light[4] = 1
+        surface = np.stack([angle * self._radius_mm + self.shift_mm[0], hit[..., 1] + self.shift_mm[1]])
+        sources, lamplight = self._sources(hit, angle)
+        light = np.concatenate([np.moveaxis(lamplight, -1, 0), np.ones((1, *angle.shape))])
         light *= seen * np.linalg.norm(local, axis=-1) ** -self.vignetting
 
         def full(grids: Floats) -> Floats:
             wide = [cv2.resize(grid.astype(np.float32), None, fx=GRID_PX, fy=GRID_PX) for grid in grids]
             return np.stack([each[GRID_PX : GRID_PX + height, GRID_PX : GRID_PX + width] for each in wide])
 
-        surface = np.stack([angle * self._radius_mm + self.shift_mm[0], hit[..., 1] + self.shift_mm[1]])
-        return Sight(window, full(surface), np.ascontiguousarray(slopes[:, 1:, 1:], np.float32), full(light))
+        cells = np.ascontiguousarray(sources[1:, 1:])
+        return Sight(window, full(surface), cells, full(light), self.pixel_mm, float(self.lamps.beam))
+
+    def sources_at(self, place_mm: Floats) -> Floats:
+        """As one cell of `Sight.sources`."""
+        (u, v), radius = place_mm - self.shift_mm, self._radius_mm
+        angle = np.array(u / radius).clip(-1.5, 1.5)
+        return self._sources(np.array([radius * np.sin(angle), v, radius * (np.cos(angle) - 1)]), angle)[0]
+
+    def _sources(self, hit: Floats, angle: Floats) -> tuple[Floats, Floats]:
+        """The sources from these points, and each lamp's light there against its designed light at the centre."""
+        designed = np.array(self.geometry.lamps_mm())
+        axes, placed = self.lamps.axes(designed), designed + self.lamp_offsets_mm - (0, 0, self.geometry.distance_mm)
+        world = np.zeros((*angle.shape, 5, 5, 3))
+        world[..., PLACE, :] = self._camera_mm + np.r_[placed, [(0, 0, 0)]] @ self._rotation.T - hit[..., None, :]
+        world[..., :CAMERA, HALF_LENGTH : AIM + 1, :] = axes @ self._rotation.T
+        (x, y, z), cos, sin = np.moveaxis(world, -1, 0), np.cos(angle)[..., None, None], np.sin(angle)[..., None, None]
+        sources = np.stack([x * cos - z * sin, y, x * sin + z * cos], -1)
+
+        lamps = sources[..., :CAMERA, :, :]
+        flow = self.lamps.flow(lamps[..., PLACE, :], lamps[..., HALF_LENGTH, :], lamps[..., AIM, :])
+        light = flow[..., 2].clip(0) / self.lamps.flow(designed, axes[:, 0], axes[:, 2])[:, 2]
+        lamps[..., SEEMS_AT, :] = (
+            flow
+            * (np.linalg.norm(lamps[..., PLACE, :], axis=-1) / np.linalg.norm(flow, axis=-1).clip(1e-30))[..., None]
+        )
+        here = np.stack([angle * self._radius_mm + self.shift_mm[0], hit[..., 1] + self.shift_mm[1]], -1)
+        for vector in (PLACE, SEEMS_AT):
+            sources[..., vector, :2] += here[..., None, :]
+            sources[..., vector, 2] = sources[..., vector, 2].clip(20)  # Round a column, a lamp sets.
+        return sources, light
 
     def _intersect(self, rays: Floats) -> tuple[Floats, Floats, Floats]:
         """Where each ray meets the surface, how far round the column that is, and whether it does."""

@@ -15,8 +15,10 @@ from rig.detect.encoding import TILE_PX
 from rig.imaging import srgb
 from rig.imaging.files import read_picture
 from rig.simulator.invent import LOOK_ALIKES, invent, log_uniform
+from rig.simulator.optics import Focus
 from rig.simulator.painting import paint
 from rig.simulator.render import Renderer
+from rig.simulator.scene import Mark
 from rig.simulator.view import View, Window
 from rig.training.augment import SCOUT_TILE_PX
 from rig.training.examples import Example, find_examples, write_example
@@ -69,7 +71,7 @@ def simulate_scene(folder: Path, seed: int, index: int, photos: SoundPhotos | No
         photo *= 0.3 / photo.mean()
     size_mm = SIDE_PX * MM_PER_PX
     scene = invent(random, (size_mm, size_mm), widths_mm, int(random.random() < 0.17), look_alikes, photo, (x, y))
-    frames = _photograph(random, Renderer(scene, view, random.uniform(0.5, 1.0)), window, exposure)
+    frames = _photograph(random, Renderer(scene, view, Focus(random.uniform(0.5, 1.0))), window, exposure)
 
     def project(points_mm: Floats) -> Floats:
         return np.asarray(view.project(points_mm) - (left, top))
@@ -80,7 +82,9 @@ def simulate_scene(folder: Path, seed: int, index: int, photos: SoundPhotos | No
         [project(spall.outline_mm) for spall in scene.spalls],
     )
     # The scout maps pencil too: a flat line is to be traced and marked, never dropped unseen.
-    lines = [line for line, _ in truth.cracks] + [project(m.points_mm) for m in scene.marks if m.kind == "pencil"]
+    lines = [line for line, _ in truth.cracks] + [
+        project(m.points_mm) for m in scene.marks if isinstance(m, Mark) and m.kind == "pencil"
+    ]
     for number, (row, column) in enumerate(TILE_PX * np.argwhere(np.ones((2, 2)))):
         label = truth.label(column, row)
         if label is None or (label == "none" and not look_alikes and random.random() < 0.6):

@@ -4,10 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rig.core.calibration import Lens
-from rig.simulator import features
 from rig.simulator.invent import LOOK_ALIKES, invent
 from rig.simulator.render import Renderer
-from rig.simulator.scene import Crack, Finish, Scene
+from rig.simulator.scene import Crack, Finish, Scene, Shape
 from rig.simulator.view import View
 from tests.helpers import rng
 
@@ -36,11 +35,23 @@ def test_light_along_a_dusty_crack_reaches_its_floor():
     assert along < 0.5 * across
 
 
-def test_a_hollows_shadow_lies_on_its_lamps_side():
-    missing = deficits(Scene(PLAIN, shapes=(features.hole(rng(), (0, 0), 8, "tie hole"),)))
-    right, down = missing[0], missing[1]
-    assert right[:, 128:].sum() > 3 * right[:, :128].sum()
-    assert down[128:].sum() > 3 * down[:128].sum()
+def pit(side_mm, depth_mm):
+    """Square, with upright walls."""
+    cells = 10 * side_mm
+    heights = np.pad(np.full((cells, cells), -depth_mm, np.float32), 5)
+    outline = side_mm / 2 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+    to_raster = np.array([[10, 0, cells / 2 + 4.5], [0, 10, cells / 2 + 4.5]])
+    return Shape("spall", to_raster, heights, np.ones((*heights.shape, 3), np.float32), outline)
+
+
+@pytest.mark.parametrize("depth_mm", [2, 5, 12])
+def test_a_hollows_shadow_lies_on_its_lamps_side_and_is_as_long_as_geometry_says(depth_mm):
+    missing = deficits(Scene(PLAIN, shapes=(pit(20, depth_mm),)))
+    run = (330 * np.cos(np.radians(50)) - 10) / (330 * np.sin(np.radians(50)))
+    edge_mm = (10 - depth_mm * run) * 350 / (350 + depth_mm)
+    for profile in (missing[0, 128], missing[1, :, 128]):
+        shadow = (np.flatnonzero(profile[40:] > 0.5) + 40 - 127.5) / 10
+        assert (shadow.min(), shadow.max()) == pytest.approx((edge_mm, 10), abs=0.25)
 
 
 def test_windows_join_without_a_seam_and_a_seed_repeats():

@@ -1,0 +1,73 @@
+"""What the lens and an unsteady hand do to the light, before the sensor counts it."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from rig.core.arrays import Floats
+from rig.core.calibration import Lens
+from rig.simulator.view import Window
+
+RUNG = 1.35
+"""Blur that varies is blended from even blurs, each this much wider than the last."""
+
+
+@dataclass(frozen=True)
+class Focus:
+    """As `Simulation` describes them."""
+
+    blur_px: float = 0.55
+    corner_px: float = 0.0
+    side_px: tuple[float, float] = (0, 0)
+
+    @property
+    def reach_px(self) -> int:
+        return math.ceil(3.5 * RUNG * (self.blur_px + self.corner_px + sum(map(abs, self.side_px))))
+
+    def blur(self, frames: list[Floats], window: Window, lens: Lens) -> list[Floats]:
+        if not (self.corner_px or any(self.side_px)):
+            return [cv2.GaussianBlur(frame, (0, 0), self.blur_px) for frame in frames]
+        left, top, width, height = window
+        x = ((left + np.arange(width) + 0.5) / lens.width_px * 2 - 1).clip(-1, 1)
+        y = ((top + np.arange(height)[:, None] + 0.5) / lens.height_px * 2 - 1).clip(-1, 1)
+        more_px = self.corner_px * (x**2 + y**2) / 2 + (self.side_px[0] * x).clip(0) + (self.side_px[1] * y).clip(0)
+        rungs = (np.log1p(more_px / self.blur_px) / math.log(RUNG)).astype(np.float32)[..., None]
+        blurred = [np.zeros_like(frame) for frame in frames]
+        for rung in range(math.floor(rungs.min()), math.ceil(rungs.max()) + 1):
+            share = (1 - abs(rungs - rung)).clip(0)
+            for frame, total in zip(frames, blurred, strict=True):
+                total += share * cv2.GaussianBlur(frame, (0, 0), self.blur_px * RUNG**rung)
+        return blurred
+
+
+@dataclass(frozen=True)
+class Shake:
+    """Where the picture lay during one frame."""
+
+    shift_px: Floats
+    smear_px: Floats
+
+    @property
+    def reach_px(self) -> int:
+        return math.ceil(float((abs(self.shift_px) + abs(self.smear_px) / 2).max())) + 4
+
+    def apply(self, frame: Floats) -> Floats:
+        count, size = 1 + math.ceil(np.hypot(*self.smear_px)), frame.shape[1::-1]
+        total = np.zeros_like(frame)
+        for moment in (np.arange(count) + 0.5) / count - 0.5:
+            move = np.c_[np.eye(2), self.shift_px + moment * self.smear_px]
+            total += cv2.warpAffine(frame, move, size, flags=cv2.INTER_CUBIC) / count
+        return total.clip(0)
+
+
+def shakes(random: Generator, tremor_px: float, smear_px: float) -> list[Shake]:
+    """For R, D, L, U and A, or none for a steady rig. Truth is where A has it."""
+    if not (tremor_px or smear_px):
+        return []
+    shifts, headings = random.normal(0, tremor_px, (5, 2)), random.uniform(0, np.pi, 5)
+    shifts[4] = 0
+    smears = smear_px * np.c_[np.cos(headings), np.sin(headings)]
+    return [Shake(shift, smear) for shift, smear in zip(shifts, smears, strict=True)]
