@@ -1,115 +1,104 @@
-"""Near-field photometric stereo: albedo, slopes and height from the four single-arm frames."""
+"""Near-field photometric stereo at a glance: albedo, slopes and height of a whole frame from the four lamps."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import fft
 
-from rig.core.arrays import Floats, Mask, Points
+from rig.core.arrays import Floats, Mask
 from rig.core.cores import compiled
+from rig.core.geometry import Viewpoint
 from rig.core.stack import Stack
-from rig.imaging.contrast import shrink
+from rig.measure.cells import Cells, block_means, fit_robustly, fit_smooth
+from rig.measure.lighting import GRAZING, Lighting, level, rays_at
 
-Box = tuple[int, int, int, int]
-"""Left, top, right, bottom."""
+SHADOW_MISFIT = 0.16
+"""A lamp that lacks this share of the light that the others foretell is half believed to be in shadow."""
+UNLIT = 0.08
+"""No paint or stain is darker than this share of the concrete's light."""
+STEEPEST = 6.0
+"""A wall that falls faster across the image is a cliff, whose height only its shadow tells."""
 
 
 @dataclass(frozen=True)
 class Relief:
-    """On a grid of square cells. Heights are against the sound surface, flat or curved, at the viewpoint's scale."""
+    """Against the sound surface, flat or curved, at the viewpoint's scale."""
 
-    points_px: Points
-    """Rows x columns x 2: the centre of each cell."""
+    cells: Cells
+    lighting: Lighting
     albedo: Floats
     slopes: Floats
-    """Rows x columns x 2."""
+    """Rows x columns x 2, as `Rays` has them."""
     height_mm: Floats
+    """Good to some tens of percent: enough to find a hollow or to draw it, but not to measure it."""
+    lit: Mask
+    """Where all four lamps would reach a sound surface."""
+    unlit: Mask
+    """Where too few do reach to give a slope."""
 
 
-def relief(stack: Stack, cell_px: int, box: Box | None = None, sound: Mask | None = None) -> Relief:
-    """`sound` marks the cells that are known to be sound. Without it, most cells must be."""
-    left, top, right, bottom = box or (0, 0, stack.width_px, stack.height_px)
-    light = (
-        np.stack(
-            [
-                shrink(plane[top:bottom, left:right], cell_px, 2 if cell_px % 16 == 0 else 1)
-                for plane in stack.planes[:4]
-            ]
-        ).astype(np.float32)
-        + 1
-    )
-    rows, columns = light.shape[1:]
-    grid = np.meshgrid(
-        left + cell_px * np.arange(columns, dtype=np.float32), top + cell_px * np.arange(rows, dtype=np.float32)
-    )
-    points = np.stack(grid, -1) + (cell_px - 1) / 2
-    view, trend = stack.viewpoint, _Trend(rows, columns, sound)
-
-    # Frames may differ in gain and may or may not be flat-fielded, so each is levelled against the
-    # others on the sound surface. That also takes out the surface's own tilt and curve.
-    logs = np.log(light)
-    falloff = np.log(view.irradiance(points)).astype(np.float32)
-    for each, ratio, lamp in zip(light, logs - logs.mean(axis=0), falloff - falloff.mean(axis=0), strict=True):
-        each *= np.exp(-trend.fit(ratio, lamp))
-
-    albedo, slopes = _solve(light, view.lamp_slopes(points).astype(np.float32))
-    slopes -= np.stack([trend.fit(slopes[..., axis]) for axis in (0, 1)], -1)
-    # Off the axis the camera looks in aslant, so a step in the image is not the same step on the slope.
-    stretch = (1 - (slopes * view.camera_slopes(points)).sum(-1)).clip(0.4)
-    height = _integrate(slopes / stretch[..., None]) * cell_px * view.mm_per_px
-    return Relief(points, albedo, slopes, height - trend.fit(height))
+def relief(stack: Stack, cell_px: int) -> Relief:
+    """Of a frame that is mostly sound."""
+    cells = Cells.over(stack, cell_px)
+    return relief_of(stack.viewpoint, cells, cells.light(stack), np.ones((cells.rows, cells.columns), bool))
 
 
-class _Trend:
-    """Smooth surfaces fitted to the sound cells, and robust to the defects that are not yet known."""
+def relief_of(view: Viewpoint, cells: Cells, light: Floats, sound: Mask) -> Relief:
+    """`sound` marks the cells that are taken for sound. Most of them must be."""
+    lighting = level(view, cells, light, sound)
+    lattice = lighting.lattice
+    rays = rays_at(view, lattice.points_px)
+    aims = np.moveaxis(lattice.spread_over(cells, np.moveaxis(rays.aims, -1, 1)), 1, -1)
+    lit = lattice.spread_over(cells, rays.facing.min(axis=0)) > GRAZING
+    # Taken at face value, a shadow is a wall that the light just grazes: it falls as far as the true wall does.
+    even, aims = lighting.even(cells, light).reshape(4, -1, 1), np.ascontiguousarray(aims).reshape(4, -1, 2)
+    brightness, slopes, _ = solve_slopes(even, aims, False)
+    typical = float(np.median(brightness[sound.ravel()]))
+    unlit = is_unlit(even[..., 0], typical).reshape(lit.shape)
+    slopes = slopes.reshape(*lit.shape, 2) * (lit & (brightness > UNLIT * typical).reshape(lit.shape))[..., None]
+    albedo = brightness.reshape(lit.shape) * np.sqrt(1 + slopes[..., 0] ** 2 + slopes[..., 1] ** 2)
+    height_mm = _integrate(slopes) * np.float32(cells.side_px * view.mm_per_px)
 
-    def __init__(self, rows: int, columns: int, sound: Mask | None) -> None:
-        size = 3 if sound is not None or max(rows, columns) < 120 else 5
-        self._down, self._across = (
-            np.vander(np.linspace(-1, 1, each), size, increasing=True) for each in (rows, columns)
-        )
-        self._used = np.add.outer(range(size), range(size)) < size
-        cells = np.arange(rows * columns) if sound is None else np.flatnonzero(sound)
-        self._cells = np.unravel_index(
-            np.random.default_rng(0).choice(cells, min(len(cells), 3000), replace=False), (rows, columns)
-        )
-        self._terms = (self._down[self._cells[0], :, None] * self._across[self._cells[1], None])[:, self._used].T
+    points_px, heights_mm, weights = block_means(cells, height_mm[None], sound)
+    places_mm, nodes_mm = view.surface_mm(points_px), view.surface_mm(lattice.points_px).reshape(-1, 2)
+    factors, weights = fit_robustly(_plane(places_mm)[None], heights_mm, weights)
+    bends_mm = fit_smooth(places_mm, heights_mm - _plane(places_mm) @ factors, weights, nodes_mm)
+    ground_mm = (_plane(nodes_mm) @ factors + bends_mm).reshape(lattice.points_px.shape[:2])
+    return Relief(cells, lighting, albedo, slopes, height_mm - lattice.spread_over(cells, ground_mm), lit, unlit)
 
-    def fit(self, values: Floats, extra_term: Floats | None = None) -> Floats:
-        design = self._terms if extra_term is None else np.vstack([self._terms, extra_term[self._cells]])
-        wanted = values[self._cells]
-        weights = np.ones(len(wanted))
-        for _ in range(6):
-            weighted = design * weights
-            factors = np.linalg.solve(weighted @ design.T + 1e-3 * np.eye(len(design)), weighted @ wanted)
-            misfit = abs(wanted - factors @ design)
-            weights = 1 / (1 + (misfit / (2 * np.median(misfit) + 1e-9)) ** 2) ** 2
-        powers = np.zeros(self._used.shape)
-        powers[self._used] = factors[: len(self._terms)]
-        surface = self._down @ powers @ self._across.T
-        return np.asarray(surface if extra_term is None else surface + factors[-1] * extra_term, np.float32)
+
+def is_unlit(even: Floats, typical: float) -> Mask:
+    """Of 4 x ... levelled cells, those that fewer than three lamps reach."""
+    return np.asarray((even < UNLIT * typical).sum(axis=0) > 1)
+
+
+def _plane(places_mm: Floats) -> Floats:
+    return np.c_[np.full(len(places_mm), abs(places_mm).max() + 1), places_mm]
 
 
 @compiled
-def _solve(light: Floats, lamps: Floats) -> tuple[Floats, Floats]:
-    """Levelled light is `b * (1 - slope . lamp)`: four equations for b and two slopes.
+def solve_slopes(even: Floats, aims: Floats, doubt_shadows: bool) -> tuple[Floats, Floats, Floats]:
+    """Four equations `even = b * (1 - slope . aim)` give b, the slope, and the share of b that the darkest lacks.
 
-    A cast shadow breaks them, so where they disagree the darkest lamp loses its say.
+    `even` is 4 x cells x the facets of each, and `aims` is 4 x cells x 2.
+    A cast shadow breaks its equation. With `doubt_shadows`, a darkest lamp that lacks light loses its say.
     """
-    _, rows, columns = light.shape
-    albedo, slopes = np.empty((rows, columns), np.float32), np.empty((rows, columns, 2), np.float32)
-    for y in range(rows):
-        for x in range(columns):
-            seen, toward = light[:, y, x], lamps[:, y, x]
+    _, cells, facets = even.shape
+    brightness, misfits = np.empty((cells, facets), np.float32), np.empty((cells, facets), np.float32)
+    slopes = np.empty((cells, facets, 2), np.float32)
+    for cell in range(cells):
+        toward = aims[:, cell]
+        for facet in range(facets):
+            seen = even[:, cell, facet]
             darkest = int(np.argmin(seen))
             b, p, q = _fit(seen, toward, darkest, 1.0)
-            lacking = (b - p * toward[darkest, 0] - q * toward[darkest, 1] - seen[darkest]) / max(b, 1.0)
-            if lacking > 0:
-                b, p, q = _fit(seen, toward, darkest, 1 / (1 + (lacking / 0.02) ** 4))
-            b = max(b, 0.1 * seen.max())
-            slopes[y, x, 0], slopes[y, x, 1] = p / b, q / b
-            albedo[y, x] = np.sqrt(b * b + p * p + q * q)
-    return albedo, slopes
+            lacking = 4 * (b - p * toward[darkest, 0] - q * toward[darkest, 1] - seen[darkest]) / max(b, 1e-9)
+            if doubt_shadows and lacking > 0:
+                b, p, q = _fit(seen, toward, darkest, 1 / (1 + (lacking / SHADOW_MISFIT) ** 4))
+            b = max(b, np.sqrt(p * p + q * q) / STEEPEST, 1e-9)
+            brightness[cell, facet], misfits[cell, facet] = b, lacking
+            slopes[cell, facet, 0], slopes[cell, facet, 1] = p / b, q / b
+    return brightness, slopes, misfits
 
 
 @compiled
@@ -123,7 +112,8 @@ def _fit(seen: Floats, toward: Floats, doubted: int, trust: float) -> tuple[floa
         us, vs = us + weight * x * value, vs + weight * y * value
     uu, uv, vv = uu - u * u / total, uv - u * v / total, vv - v * v / total
     us, vs = us - u * mean / total, vs - v * mean / total
-    p, q = (vs * uv - us * vv) / (uu * vv - uv * uv), (us * uv - vs * uu) / (uu * vv - uv * uv)
+    determinant = max(uu * vv - uv * uv, 1e-9)
+    p, q = (vs * uv - us * vv) / determinant, (us * uv - vs * uu) / determinant
     return (mean + p * u + q * v) / total, p, q
 
 
@@ -133,8 +123,8 @@ def _integrate(slopes: Floats) -> Floats:
     across = np.pad((slopes[:, 1:, 0] + slopes[:, :-1, 0]) / 2, [(0, 0), (1, 1)])
     down = np.pad((slopes[1:, :, 1] + slopes[:-1, :, 1]) / 2, [(1, 1), (0, 0)])
     divergence = np.diff(across, axis=1) + np.diff(down, axis=0)
-    y, x = (2 * np.cos(np.pi * np.arange(size) / size) - 2 for size in (rows, columns))
+    y, x = ((2 * np.cos(np.pi * np.arange(size) / size) - 2).astype(np.float32) for size in (rows, columns))
     eigenvalues = y[:, None] + x
     eigenvalues[0, 0] = np.inf
-    height: Floats = fft.idctn(fft.dctn(divergence) / eigenvalues).astype(np.float32)
+    height: Floats = fft.idctn(fft.dctn(divergence) / eigenvalues)
     return height

@@ -2,6 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
+from rig.core.observations import LookAlike
 from rig.measure.spalls import find_hollows
 from rig.simulator import features
 from tests.helpers import cracked, rng, stack_of
@@ -27,4 +28,4 @@ def test_a_spall_is_measured_against_its_rim(seed, radius_mm):
     ids=lambda shape: shape.kind,
 )
 def test_holes_and_joints_are_no_spalls(shape):
-    assert find_hollows(stack_of(cracked(shapes=(shape,)))) == []
+    assert all(isinstance(each, LookAlike) for each in find_hollows(stack_of(cracked(shapes=(shape,)))))

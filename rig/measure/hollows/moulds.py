@@ -1,0 +1,65 @@
+"""One rule tells formed from broken: a mould, a saw or a bubble leaves a rim that is round or straight."""
+
+from enum import Enum
+
+import cv2
+import numpy as np
+
+from rig.core.arrays import Mask, Points
+from rig.core.geometry import Viewpoint
+from rig.measure.hollows.outlines import Outline
+
+TOLERANCE_MM = 0.12
+TOLERANCE_CELLS = 0.25
+"""A formed rim keeps this close to its mould, and is traced this well."""
+CORNER_MM = 2.5
+"""A rim that strays this far from a line has turned a corner."""
+SHORTEST_SIDE_MM = 15.0
+FEWEST_POINTS = 12
+LARGEST_BUBBLE_MM = 17.0
+BOWL = 0.52
+"""A hollow's mean depth against its greatest: a third for the cone of a pop-out, two thirds for half a bubble."""
+
+
+class Mould(Enum):
+    ROUND = "Its rim is round and clean, as a formwork tie or a drill leaves it."
+    BUBBLE = "It is a small, full bowl, as an air bubble leaves it: a bughole."
+    STRAIGHT = "Its sides are straight and clean, as formed or sawn."
+
+
+def mould_of(view: Viewpoint, outline: Outline) -> Mould | None:
+    """None for a rim that wanders as a fracture does."""
+    outline_mm = view.on_surface_px(outline.points_px)[:, :2] * view.mm_per_px
+    rim_mm, tolerance_mm = outline_mm[~outline.on_edge], np.hypot(TOLERANCE_MM, TOLERANCE_CELLS * outline.cell_mm)
+    if len(rim_mm) < FEWEST_POINTS:
+        return None
+    if straight_misfit_mm(outline_mm, outline.on_edge, max(SHORTEST_SIDE_MM, outline.width_mm)) < tolerance_mm:
+        return Mould.STRAIGHT
+    if outline.diameter_mm < LARGEST_BUBBLE_MM and outline.depths_mm.mean() > BOWL * outline.depth_mm:
+        return Mould.BUBBLE
+    return Mould.ROUND if round_misfit_mm(rim_mm) < tolerance_mm else None
+
+
+def round_misfit_mm(rim_mm: Points) -> float:
+    """How far a rim strays from the best ellipse, as a root mean square."""
+    centre, axes, angle_deg = cv2.fitEllipse(rim_mm.astype(np.float32))
+    cos, sin = np.cos(np.radians(angle_deg)), np.sin(np.radians(angle_deg))
+    offsets_mm = (rim_mm - centre) @ np.array([[cos, -sin], [sin, cos]])
+    radii = np.hypot(*(offsets_mm / (np.array(axes) / 2 + 1e-9)).T)
+    return float(np.sqrt(np.mean((np.hypot(*offsets_mm.T) * (1 - 1 / radii)) ** 2)))
+
+
+def straight_misfit_mm(outline_mm: Points, on_edge: Mask, shortest_mm: float) -> float:
+    """How far two thirds of a rim stray from long straight sides, at the most."""
+    from scipy.spatial import KDTree
+
+    corners = cv2.approxPolyDP(outline_mm.astype(np.float32), CORNER_MM, closed=True)[:, 0]
+    stops = np.sort(KDTree(outline_mm).query(corners)[1])
+    misfits = np.full(len(outline_mm), np.inf)
+    for first, last in zip(stops, np.r_[stops[1:], stops[0] + len(outline_mm)], strict=True):
+        side = np.arange(first, last) % len(outline_mm)
+        if len(side) > 2 and np.linalg.norm(outline_mm[side[-1]] - outline_mm[side[0]]) > shortest_mm:
+            centred = outline_mm[side] - outline_mm[side].mean(axis=0)
+            across = centred @ np.linalg.eigh(centred.T @ centred)[1][:, 0]
+            misfits[side] = abs(across - np.median(across))
+    return float(np.quantile(misfits[~on_edge], 0.68, method="lower"))

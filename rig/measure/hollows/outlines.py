@@ -1,0 +1,156 @@
+"""The hollows in a sounded zone: where each one's rim runs, and the evidence that it is a hollow at all."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from rig.core import polylines
+from rig.core.arrays import Floats, Mask, Points
+from rig.core.observations import Point
+from rig.measure.cells import border_of, cores, each_part, filled, grown, inward, parts_of, touching
+from rig.measure.hollows.sounding import Sounding
+from rig.measure.hollows.survey import FINISH_SPREADS, NARROWEST_MM, SHALLOWEST_MM, WIDEST_GAP_MM
+
+RIM_MM = 0.2
+"""A hollow begins this far below the sound surface, or below the finish's own spread if that is more."""
+WALL_SLOPE = 0.12
+"""Ground that falls more gently than this is uneven, not hollow."""
+WALL_MM = 4.0
+"""A rim's wall is looked for within this distance of it."""
+SPILT_SHARE = 0.15
+"""The error in a cliff's height spills onto the level ground beside it, by less than this share of the depth."""
+SLOT_LENGTH = 12.0
+"""A slot is at least this many times as long as it is wide."""
+UNSEEN_LENGTH = 5.0
+"""An open end is taken to go on for this many widths."""
+DARK_SHARE = 0.6
+"""A hollow with more of it unlit than this cannot be measured."""
+BULGE = 1.8
+"""A part that is this many times wider than the slot that runs from it is a hollow of its own."""
+
+
+@dataclass(frozen=True)
+class Outline:
+    """One hollow of a sounding."""
+
+    sounding: Sounding
+    mask: Mask
+    finish_mm: float
+    """The spread of the sound surface's height around it."""
+
+    @property
+    def cell_mm(self) -> float:
+        return self.sounding.cell_mm
+
+    @property
+    def cell_px(self) -> int:
+        return self.sounding.cells.side_px
+
+    @cached_property
+    def depths_mm(self) -> Floats:
+        return np.asarray(self.sounding.depth_mm[self.mask])
+
+    @property
+    def depth_mm(self) -> float:
+        return float(self.depths_mm.max())
+
+    @property
+    def diameter_mm(self) -> float:
+        """Of a disc of its area."""
+        return float(2 * np.sqrt(self.mask.sum() / np.pi) * self.cell_mm)
+
+    @cached_property
+    def width_mm(self) -> float:
+        return _mean_width(self.mask) * self.cell_mm
+
+    @property
+    def leaves_frame(self) -> bool:
+        return bool(self.on_edge.any())
+
+    @property
+    def is_dark(self) -> bool:
+        return bool(self.sounding.unlit[self.mask].mean() > DARK_SHARE)
+
+    @cached_property
+    def roughness(self) -> float:
+        """Of its middle, against the finish."""
+        away = inward(self.mask)
+        return float(np.median(self.sounding.roughness[away >= min(2 * WALL_MM / self.cell_mm, away.max() / 2)]))
+
+    @cached_property
+    def _contour(self) -> Points:
+        """In cells. Traced on a finer grid, it runs along the cells' edges and not through their centres."""
+        smooth = cv2.resize(cv2.blur(self.mask.astype(np.float32), (3, 3)) + self.mask / 3, None, fx=3, fy=3)
+        contours, _ = cv2.findContours((smooth > 0.55).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+        return np.asarray((max(contours, key=len)[:, 0] - 1) / 3)
+
+    @property
+    def points_px(self) -> Points:
+        return np.asarray(self._contour * self.cell_px + self.sounding.cells.points_px[0, 0])
+
+    @property
+    def on_edge(self) -> Mask:
+        """Which of the points lie on the frame's edge, and so are no part of the rim."""
+        return np.asarray(((self._contour < 0) | (self._contour > np.array(self.mask.shape[::-1]) - 1)).any(axis=1))
+
+    def simplified_px(self) -> tuple[Point, ...]:
+        corners = cv2.approxPolyDP(self.points_px.astype(np.float32), self.cell_px / 2, closed=True)
+        return polylines.as_points(corners[:, 0])
+
+    @cached_property
+    def walled(self) -> float:
+        """The share of the rim from which a wall falls inward.
+
+        It is told from the slopes as they were seen: the heights show a wall wherever the zone was pinned.
+        """
+        sounding = self.sounding
+        down, across = np.gradient(cv2.blur(inward(self.mask) - inward(~self.mask), (5, 5)))
+        falls = cv2.blur(-(sounding.slopes[..., 0] * across + sounding.slopes[..., 1] * down), (3, 3))
+        return self._share_of_rim((falls > WALL_SLOPE) | sounding.cliffs | sounding.unlit)
+
+    @property
+    def hidden(self) -> float:
+        """The share of the rim whose height was told from its shadow."""
+        return self._share_of_rim(self.sounding.cliffs)
+
+    def _share_of_rim(self, cells: Mask) -> float:
+        rim, reach = self.mask & grown(~self.mask, 1), max(2.0, WALL_MM / self.cell_mm)
+        return float(grown(cells & self.mask, reach)[rim].mean()) if rim.any() else 0.0
+
+
+def outlines_in(sounding: Sounding) -> list[Outline]:
+    cell_mm = sounding.cell_mm
+    depth_mm = sounding.depth_mm
+    # Damage only takes concrete away, so what stands above the surface shows the finish, and our errors.
+    raised_mm = -depth_mm[sounding.zone & (depth_mm < 0)]
+    spread_mm = float(np.quantile(raised_mm, 0.68)) if len(raised_mm) else 0.0
+    least_mm, narrowest = max(SHALLOWEST_MM, FINISH_SPREADS * spread_mm), NARROWEST_MM / cell_mm
+
+    steep = (np.hypot(sounding.slopes[..., 0], sounding.slopes[..., 1]) > WALL_SLOPE) | sounding.cliffs
+    deep = depth_mm > SPILT_SHARE * depth_mm.max()
+    below = filled(((depth_mm > max(RIM_MM, spread_mm)) & (steep | deep)) | sounding.unlit)
+    bodies = touching(cores(below, narrowest), cores((depth_mm > least_mm) | sounding.unlit, narrowest / 2))
+    hollows = [below & grown(body, narrowest / 4) for body in each_part(bodies)]
+    return [Outline(sounding, part, spread_mm) for hollow in hollows for part in _split(hollow, cell_mm)]
+
+
+def is_slot(mask: Mask, open_ends: int = 0) -> bool:
+    """Whether a mask is far longer than it is wide. Each end that leaves the frame is open too."""
+    open_ends += parts_of(mask & border_of(mask))[0]
+    return bool(mask.sum() / _mean_width(mask) ** 2 + UNSEEN_LENGTH * min(open_ends, 2) > SLOT_LENGTH)
+
+
+def _mean_width(mask: Mask) -> float:
+    """In cells. On average, a strip's cells lie a quarter of its width from its sides."""
+    return 4 * float(inward(mask)[mask].mean() - 0.5)
+
+
+def _split(hollow: Mask, cell_mm: float) -> list[Mask]:
+    """Concrete often spalls beside a joint or a crack. The spall and the slot are then told apart."""
+    body = cores(hollow, min(2 * float(inward(hollow).max()) / BULGE, WIDEST_GAP_MM / cell_mm))
+    tails = each_part(cores(hollow & ~body, NARROWEST_MM / 2 / cell_mm))
+    slots = [tail for tail in tails if is_slot(tail, open_ends=1)]
+    rest = hollow & ~grown(np.any([np.zeros_like(hollow), *slots], axis=0), 1)
+    return [part for part in each_part(rest) if body[part].any()] + slots

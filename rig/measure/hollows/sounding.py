@@ -1,0 +1,180 @@
+"""The depth of every cell in one zone, against the sound surface around it.
+
+Light and its direction change with depth, and walls light one another, so each pass corrects the frames by the
+heights of the last. Slopes are then summed into heights by least squares, each with the weight that it deserves.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rig.core.arrays import Floats, Mask
+from rig.core.stack import Stack
+from rig.measure.cells import Cells, grown
+from rig.measure.hollows.shadows import find_shadows, gather
+from rig.measure.hollows.survey import Survey
+from rig.measure.lighting import Lighting, rays_at
+from rig.measure.relief import is_unlit, solve_slopes
+
+PASSES = (3_000, 3_000, 3_000, 16_000)
+"""How many cells each pass gives the zone. The first ones only settle the light, which needs few."""
+FACET_MM = 0.4
+MOST_FACETS = 4
+"""Across a cell."""
+CONCRETE_ALBEDO = 0.35
+"""Grey concrete's is 0.2 to 0.5. The frames cannot tell it from the exposure."""
+LEVEL_ERROR = 0.03
+WALL_ERROR = 0.15
+"""The error of a slope on level ground, and what is added to it for each unit of the slope's square."""
+CLIFF_ERROR = 4.0
+"""Of the slope where a shadow begins: any fall may hide there."""
+SHADOW_ERROR_CELLS = 0.4
+SHADOW_ERROR_SHARE = 0.05
+"""Of the fall that a shadow gives."""
+ANCHOR = 1e-6
+"""The pull of every cell toward the sound surface, which settles a zone that has no sound cell beside it."""
+
+
+@dataclass(frozen=True)
+class Sounding:
+    cells: Cells
+    cell_mm: float
+    zone: Mask
+    height_mm: Floats
+    """Along the line of sight."""
+    depth_mm: Floats
+    """Square to the sound surface."""
+    slopes: Floats
+    unlit: Mask
+    cliffs: Mask
+    """Where a shadow begins."""
+    bounced: Floats
+    """The share of each cell's light that came from other walls."""
+    roughness: Floats
+    """Against the finish."""
+    lighting_misfit: float
+
+
+def sound(stack: Stack, survey: Survey, zone: Mask) -> Sounding:
+    last = None
+    for count in PASSES:
+        cells = _cells_over(stack, survey.relief.cells, zone, count)
+        last = _pass(stack, survey, cells, survey.relief.cells.resampled(zone, cells) > 0.5, last)
+    assert last is not None
+    return last
+
+
+def _cells_over(stack: Stack, coarse: Cells, zone: Mask, count: int) -> Cells:
+    """About so many cells in the zone, and a border of sound ones wherever the frame has room."""
+    wanted_px = max(coarse.side_px * np.sqrt(zone.sum() / count), FACET_MM / stack.viewpoint.mm_per_px, 1)
+    split = _facets_across(stack, wanted_px)
+    side_px = split * round(wanted_px / split)
+    places_px, border_px = coarse.points_px[zone], coarse.side_px + 2 * side_px
+    left, top = (places_px.min(axis=0) - border_px).clip(0).astype(int).tolist()
+    right, bottom = (
+        np.minimum(places_px.max(axis=0) + border_px, (stack.width_px, stack.height_px)).astype(int).tolist()
+    )
+    return Cells(left, top, side_px, (bottom - top) // side_px, (right - left) // side_px)
+
+
+def _pass(stack: Stack, survey: Survey, cells: Cells, zone: Mask, last: Sounding | None) -> Sounding:
+    view, cell_mm = stack.viewpoint, cells.side_px * stack.viewpoint.mm_per_px
+    used = grown(zone, 1.5)
+    height_mm = last.cells.resampled(last.height_mm, cells) if last else np.zeros(zone.shape, np.float32)
+    facets = _facet_radiance(stack, survey.relief.lighting, cells)
+    radiance = facets.mean(axis=-1)
+    bounced = _bounced(stack, cells, height_mm, radiance, zone) if last else np.zeros_like(radiance)
+    rays = rays_at(view, cells.points_px[used], height_mm[used])
+
+    # A steep facet is dim, so a rough cell's mean light understates its fall. Each facet is solved on its own.
+    direct = facets[:, used] - bounced[:, used, None] * (facets.sum(axis=0) / radiance.sum(axis=0)[..., None])[used]
+    even = (direct.clip(0) / rays.light[..., None]).astype(np.float32)
+    brightness, slopes, misfits = solve_slopes(even, rays.aims.astype(np.float32), True)
+
+    def on_grid(values: Floats, elsewhere: float = 0) -> Floats:
+        grid = np.full((*zone.shape, *values.shape[1:]), elsewhere, np.float32)
+        grid[used] = values
+        return grid
+
+    unlit = on_grid(is_unlit(even.mean(axis=-1), float(np.median(survey.relief.albedo[survey.sound])))) > 0
+    shades = (even / brightness).mean(axis=-1)
+    shadows = np.concatenate([find_shadows(on_grid(shades[lamp], 1), on_grid(rays.aims[lamp])) for lamp in range(4)])
+    cliffs = _cliffs(shadows, zone.shape)
+    strain = (slopes[..., 0] ** 2 + slopes[..., 1] ** 2 + abs(misfits)).mean(axis=-1)
+    errors = on_grid(LEVEL_ERROR + WALL_ERROR * strain, LEVEL_ERROR)
+    errors[cliffs | unlit] += CLIFF_ERROR
+    slopes = on_grid(slopes.mean(axis=1))
+    height_mm = _integrate(slopes, errors, shadows, zone) * cell_mm
+    depth_mm = -height_mm * on_grid(rays.depth_per_height)
+    share = bounced.sum(axis=0) / radiance.sum(axis=0)
+    roughness = survey.relief.cells.resampled(survey.roughness, cells)
+    misfit = survey.relief.lighting.misfit
+    return Sounding(cells, cell_mm, zone, height_mm, depth_mm, slopes, unlit, cliffs, share, roughness, misfit)
+
+
+def _facet_radiance(stack: Stack, lighting: Lighting, cells: Cells) -> Floats:
+    """4 x rows x columns x the facets of each cell: how bright they truly are, whatever was done to the frames."""
+    split = _facets_across(stack, cells.side_px)
+    facets = Cells(cells.left_px, cells.top_px, cells.side_px // split, cells.rows * split, cells.columns * split)
+    on_sound = lighting.lattice.spread_over(facets, rays_at(stack.viewpoint, lighting.lattice.points_px).light)
+    radiance = (lighting.even(facets, facets.light(stack)) * on_sound).reshape(
+        4, cells.rows, split, cells.columns, split
+    )
+    return radiance.transpose(0, 1, 3, 2, 4).reshape(4, cells.rows, cells.columns, -1)
+
+
+def _facets_across(stack: Stack, side_px: float) -> int:
+    facet_px = max(1, round(FACET_MM / stack.viewpoint.mm_per_px))
+    return int(np.clip(round(side_px / facet_px), 1, MOST_FACETS))
+
+
+def _bounced(stack: Stack, cells: Cells, height_mm: Floats, radiance: Floats, zone: Mask) -> Floats:
+    """The part of each cell's radiance that it owes to the walls around it. A column is taken as unrolled."""
+    view = stack.viewpoint
+    across_mm = view.surface_mm(cells.points_px) * (1 - height_mm / view.distance_mm)[..., None]
+    places_mm = np.dstack([across_mm, height_mm])
+    normals = np.cross(np.gradient(places_mm, axis=1), np.gradient(places_mm, axis=0))
+    normals[..., 2] = normals[..., 2].clip(1e-3)
+    normals /= np.linalg.norm(normals, axis=-1, keepdims=True)
+    tone = radiance.sum(axis=0)
+    albedo = CONCRETE_ALBEDO * (tone / np.median(tone[zone])).clip(max=1.3) ** 0.5
+    return np.asarray(albedo * gather(places_mm, normals, radiance, zone), np.float32)
+
+
+def _cliffs(shadows: Floats, shape: tuple[int, ...]) -> Mask:
+    """The first cell of each shadow."""
+    starts, way = shadows[:, :2], shadows[:, 2:4] - shadows[:, :2]
+    rows, columns = (starts + way / abs(way).max(axis=1, keepdims=True)).round().astype(int).T
+    cliffs = np.zeros(shape, bool)
+    cliffs[rows, columns] = True
+    return cliffs
+
+
+def _integrate(slopes: Floats, errors: Floats, shadows: Floats, zone: Mask) -> Floats:
+    """The heights, in cells, that best match the slopes and the shadows. Outside the zone they are 0."""
+    from scipy import sparse
+    from scipy.sparse.linalg import splu
+
+    count = int(zone.sum())
+    numbers = np.full(zone.shape, count)  # All sound cells share the last number, which is left out of the solution.
+    numbers[zone] = np.arange(count)
+    first_y, first_x, last_y, last_x = shadows[:, :4].astype(int).T
+    falls = shadows[:, 4]
+    # Each row: from one cell, to another, the rise, and its error.
+    links = [
+        (numbers[first_y, first_x], numbers[last_y, last_x], -falls, SHADOW_ERROR_CELLS + SHADOW_ERROR_SHARE * falls)
+    ]
+    for axis, (one, other) in enumerate([(np.s_[:, :-1], np.s_[:, 1:]), (np.s_[:-1], np.s_[1:])]):
+        inside = zone[one] | zone[other]
+        rises, error = (slopes[one][..., axis] + slopes[other][..., axis]) / 2, (errors[one] + errors[other]) / 2
+        links.append((numbers[one][inside], numbers[other][inside], rises[inside], error[inside]))
+    starts, ends, rises, error = (np.concatenate(part) for part in zip(*links, strict=True))
+    weights, rows = 1 / error.astype(float), np.arange(len(rises))
+    equations = sparse.csc_array(
+        (np.r_[-weights, weights], (np.r_[rows, rows], np.r_[starts, ends])), (len(rows), count + 1)
+    )[:, :count]
+    normal = (equations.T @ equations + ANCHOR * sparse.eye_array(count)).tocsc()
+    solver = splu(normal, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    heights = np.zeros(zone.shape, np.float32)
+    heights[zone] = solver.solve(equations.T @ (weights * rises))
+    return heights
