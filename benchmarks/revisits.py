@@ -20,7 +20,8 @@ from rig.core.scan import Scan
 from rig.detect.models import Models
 from rig.simulator import features
 from rig.simulator.bench import Bench, true_view
-from rig.simulator.invent import invent, log_uniform
+from rig.simulator.features import log_uniform
+from rig.simulator.invent import invent
 from rig.simulator.scene import Scene
 from rig.simulator.view import View
 

@@ -20,7 +20,8 @@ from rig.core.profile import load_profile
 from rig.core.scan import Review, ScanRequest
 from rig.simulator import features
 from rig.simulator.bench import Bench
-from rig.simulator.invent import invent, log_uniform
+from rig.simulator.features import log_uniform
+from rig.simulator.invent import invent
 from rig.simulator.scene import Mark, Scene
 from rig.station.devices import Devices
 from rig.station.settings import Settings

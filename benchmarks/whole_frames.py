@@ -15,7 +15,8 @@ from rig.core.findings import Findings, Verdict
 from rig.detect.models import Models
 from rig.simulator import features
 from rig.simulator.bench import Bench
-from rig.simulator.invent import LOOK_ALIKES, invent, log_uniform
+from rig.simulator.features import log_uniform
+from rig.simulator.invent import LOOK_ALIKES, invent
 from rig.simulator.scene import Scene
 
 PROFILE = simulated_profile(5472, 3648)

@@ -6,6 +6,7 @@ from rig.analysis.develop import develop
 from rig.analysis.pipeline import analyze
 from rig.capture.sequence import capture
 from rig.core.calibration import Calibration, Lamp
+from rig.core.geometry import Beam
 from rig.core.profile import Profile, load_profile
 from rig.core.progress import ignore
 from rig.core.stack import Stack
@@ -33,6 +34,9 @@ def true_calibration(profile: Profile) -> Calibration:
         white_balance=(green / red, green / blue),
         vignetting=truth.vignetting,
         lamps=tuple(Lamp(position_mm=position, strength=strength) for position, strength in lamps),
+        beam=Beam(
+            length_mm=truth.lamp_length_mm, directivity=truth.lamp_beam, dip_deg=profile.geometry.lamp_elevation_deg
+        ),
     )
 
 

@@ -91,10 +91,10 @@ class Simulation(Data):
     colour_response: tuple[PositiveFloat, PositiveFloat, PositiveFloat] = (0.625, 1, 0.8)
     arm_strengths: tuple[float, float, float, float] = (1.04, 0.97, 1.0, 0.99)
     lamp_offsets_mm: tuple[Position, Position, Position, Position] = ((0, 0, 0),) * 4
-    lamp_length_mm: float = Field(0, ge=0)
-    """Each lamp is a strip that lies across its arm and faces the centre."""
+    lamp_length_mm: float = Field(196, ge=0)
+    """Each lamp is a strip that lies across its arm and faces the centre. It is never quite as designed."""
     lamp_width_mm: float = Field(12, ge=0)
-    lamp_beam: float = Field(0, ge=0, le=20)
+    lamp_beam: float = Field(1.15, ge=0, le=20)
     """An emitter's light falls as this power of the cosine off its aim: 1 for a bare LED, 0 for a bulb."""
     matt_deg: float = Field(0, ge=0, le=60)
     """Oren and Nayar's roughness, of any surface that does not state its own."""

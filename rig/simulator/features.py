@@ -4,14 +4,20 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 from scipy.ndimage import gaussian_filter1d
-from scipy.spatial import KDTree
 
 from rig.core.arrays import Floats, Points
+from rig.simulator.plot import Plot
 from rig.simulator.scene import Crack, Mark, Shape, Strip
 from rig.simulator.sections import joined
 
 Place = tuple[float, float]
 STEP_MM = 0.2
+COARSE_STONES_FROM_MM = 10
+"""A spall this deep has broken through the coarse aggregate, and is lumpier."""
+
+
+def log_uniform(random: Generator, low: float, high: float) -> float:
+    return float(np.exp(random.uniform(np.log(low), np.log(high))))
 
 
 def wobble(random: Generator, count: int, span: float) -> Floats:
@@ -114,50 +120,39 @@ def straight(middle: Place, heading: float, length_mm: float, step_mm: float = 2
 def hole(random: Generator, middle: Place, radius_mm: float, kind: str = "bughole") -> Shape:
     """An air void, or the round socket that a formwork tie left."""
     tie = kind == "tie hole"
-    outline, inward_mm, to_raster = _hollow(random, middle, radius_mm, 0 if tie else random.uniform(0, 0.15))
-    share = inward_mm / inward_mm.max()
+    plot = Plot(blob(random, middle, radius_mm, 0 if tie else random.uniform(0, 0.15)))
+    share = plot.inward_mm / plot.inward_mm.max()
     depth = (
         (4 * share).clip(max=1) * 10 if tie else np.sqrt(1 - (1 - share) ** 2) * radius_mm * random.uniform(0.3, 1.2)
     )
-    tone = 1 - (4 * share).clip(max=1) * random.uniform(0, 0.5)
-    return Shape(kind, to_raster, -depth.astype(np.float32), np.dstack([tone] * 3).astype(np.float32), outline)
+    return plot.shape(kind, depth, 1 - (4 * share).clip(max=1) * random.uniform(0, 0.5))
 
 
 def spall(random: Generator, middle: Place, radius_mm: float, depth_mm: float) -> Shape:
-    """A broken edge, then a bowl of bare stones."""
-    outline, inward_mm, to_raster = _hollow(random, middle, radius_mm, random.uniform(0.08, 0.2))
-    rows, columns = inward_mm.shape
-    px_per_mm = to_raster[0, 0]
+    return broken_out(random, Plot(blob(random, middle, radius_mm, random.uniform(0.08, 0.2))), depth_mm)
 
-    def bumps(size_mm: float) -> Floats:
-        cells = [max(3, int(side / px_per_mm / size_mm)) for side in (rows, columns)]
-        return cv2.resize(random.normal(size=cells).astype(np.float32), (columns, rows), interpolation=cv2.INTER_CUBIC)
 
-    broken = 1 - np.exp(-inward_mm / random.uniform(0.4, 2.5))
-    bowl = cv2.GaussianBlur(inward_mm, (0, 0), 1.5 * px_per_mm)
+def broken_out(
+    random: Generator, plot: Plot, depth_mm: float, edge_mm: float | None = None, ledge: float | None = None
+) -> Shape:
+    """A broken edge about `edge_mm` wide, which drops by the share `ledge` of the depth, then a bowl of bare stones."""
+    broken = 1 - np.exp(-plot.inward_mm / (edge_mm or random.uniform(0.4, 2.5)))
+    bowl = cv2.GaussianBlur(plot.inward_mm, (0, 0), 1.5 * plot.px_per_mm)
     bowl = 1 - (1 - bowl / bowl.max()) ** random.uniform(1.3, 3)
-    ledge, rough_mm = random.uniform(0.1, 0.5), random.uniform(0.04, 0.16)
-    depth = depth_mm * (ledge + (1 - ledge) * bowl) + rough_mm * (3 * bumps(6) + 1.5 * bumps(2) + 0.4 * bumps(0.7))
-    depth = (broken * depth).clip(0)
-
-    stones = random.uniform(0, (rows, columns), (int(rows * columns / (px_per_mm * random.uniform(3, 7)) ** 2) + 2, 2))
-    stone = KDTree(stones).query(np.indices((rows // 2, columns // 2)).transpose(1, 2, 0) * 2)[1]
-    tones = np.exp(random.normal(random.uniform(-0.15, 0.2), random.uniform(0.05, 0.2), len(stones)))
-    tone = np.where(inward_mm > 0, cv2.resize(tones[stone], (columns, rows)), 1)
-    heights = -depth * depth_mm / depth.max()
-    return Shape(
-        "spall", to_raster, heights.astype(np.float32), np.dstack([tone] * 3).astype(np.float32), outline, 0.08
-    )
+    ledge, rough_mm = ledge or random.uniform(0.1, 0.5), random.uniform(0.04, 0.16)
+    bumps = 3 * plot.bumps(random, 6) + 1.5 * plot.bumps(random, 2) + 0.4 * plot.bumps(random, 0.7)
+    depth = depth_mm * (ledge + (1 - ledge) * bowl) + rough_mm * bumps
+    stone = plot.cells(random, random.uniform(3, 7))
+    tones = np.exp(random.normal(random.uniform(-0.15, 0.2), random.uniform(0.05, 0.2), stone.max() + 1))
+    if depth_mm > COARSE_STONES_FROM_MM:
+        depth += 0.04 * depth_mm * plot.bumps(random, 16).clip(-2, 2)
+    depth = broken * depth.clip(0.02 * depth_mm)
+    return plot.shape("spall", depth * depth_mm / depth.max(), tones[stone], roughness=random.uniform(0.07, 0.2))
 
 
-def _hollow(random: Generator, middle: Place, radius_mm: float, raggedness: float) -> tuple[Points, Floats, Floats]:
-    """A closed outline, a raster of the distance inward from it, and the way into that raster."""
+def blob(random: Generator, middle: Place, radius_mm: float, raggedness: float) -> Points:
+    """A closed outline."""
     angles = np.linspace(0, 2 * np.pi, 240, endpoint=False)
     radii = radius_mm * np.exp(raggedness * (wobble(random, 240, 18) + 0.35 * wobble(random, 240, 3)))
-    outline = radii[:, None] * np.stack([np.cos(angles), np.sin(angles)], -1) + middle
-    px_per_mm = float(np.clip(120 / radius_mm, 4, 12))
-    corner = outline.min(axis=0) - 3 / px_per_mm
-    inside = np.zeros((np.ptp(outline, axis=0)[::-1] * px_per_mm).astype(int) + 7, np.uint8)
-    cv2.fillPoly(inside, [np.round((outline - corner) * px_per_mm * 16).astype(np.int32)], (1,), shift=4)
-    inward_px = cv2.GaussianBlur(cv2.distanceTransform(inside, cv2.DIST_L2, cv2.DIST_MASK_PRECISE), (0, 0), 0.8)
-    return outline, (inward_px - 0.8).clip(0) / px_per_mm, np.c_[px_per_mm * np.eye(2), -px_per_mm * corner]
+    outline: Points = radii[:, None] * np.stack([np.cos(angles), np.sin(angles)], -1) + middle
+    return outline

@@ -1,27 +1,47 @@
 """Whole scenes, drawn at random."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
 
 from rig.core.arrays import Floats
+from rig.core.errors import InputError
 from rig.simulator import features
-from rig.simulator.features import Place
+from rig.simulator.features import Place, log_uniform
+from rig.simulator.kinds import CRACKS, FINISHES, KINDS, MARKS, SIGNS, SPALLS, WORKS, Site
 from rig.simulator.scene import Crack, Finish, Scene, Shape, Strip
 
 LOOK_ALIKES = ("pencil", "streak", "seam", "fin", "joint", "tie hole", "bugholes", "algae", "damp", "brushing")
+OFTEN = ("plain", "hairline crack", "fine crack", "spall", "bugholes")
+"""Each is met five times as often as any other of its group."""
+SELDOM = ("wet", "vast spall", "gaping crack")
 
 
-def log_uniform(random: Generator, low: float, high: float) -> float:
-    return float(np.exp(random.uniform(np.log(low), np.log(high))))
+def specimen(site: Site, *kinds: str, photo: Floats | None = None) -> Scene:
+    """Fresh concrete with one of each of these kinds on it."""
+    if unknown := set(kinds) - set(KINDS):
+        raise InputError(f"The simulator has no kind '{min(unknown)}'. Choose from: {', '.join(KINDS)}.")
+    scene = Scene(replace(_finish(site.random, (), photo), matt_deg=site.between(3, 20)))
+    for kind in sorted(kinds, key=list(KINDS).index):
+        scene = KINDS[kind](site, scene)
+    return scene
+
+
+def any_kinds(random: Generator, cracks: float = 0.7, spalls: float = 0.25) -> list[str]:
+    """What an inspector might meet in one place, given the chances of a crack and of a spall."""
+    chances = ((FINISHES, 0.7), (WORKS, 0.6), (WORKS, 0.2), (MARKS, 0.35), (SIGNS, 0.08))
+    kinds = []
+    for group, chance in (*chances, (SPALLS, spalls), (CRACKS, cracks), (CRACKS, cracks / 5)):
+        if random.random() < chance:
+            weights = np.array([5 if kind in OFTEN else 0.4 if kind in SELDOM else 1 for kind in group])
+            kinds.append(str(random.choice(list(group), p=weights / weights.sum())))
+    return kinds
 
 
 def any_scene(random: Generator, size_mm: tuple[float, float]) -> Scene:
-    """What an inspector might meet: most places have a crack, a few a spall, and some nothing."""
-    look_alikes = [name for name in LOOK_ALIKES if random.random() < (0.6 if name == "bugholes" else 0.15)]
-    widths_mm = [log_uniform(random, 0.05, 3) for _ in range(random.choice([0, 1, 1, 1, 2]))]
-    return invent(random, size_mm, widths_mm, int(random.random() < 0.3), look_alikes)
+    return specimen(Site(random, size_mm), *any_kinds(random))
 
 
 def invent(
@@ -33,6 +53,7 @@ def invent(
     photo: Floats | None = None,
     middle_mm: Place = (0, 0),
 ) -> Scene:
+    """Neat cracks of these widths, round spalls, and any of `LOOK_ALIKES`."""
     span_mm = float(np.hypot(*size_mm))
 
     def place() -> Place:

@@ -28,10 +28,15 @@ class Beside:
 
 
 def draw_mark(mark: Mark, points_px: Points, sight: Sight, skin: Skin) -> None:
-    near = beside(mark.points_mm, mark.widths_mm.max() / 2 + 2 * mark.softness_mm, points_px, sight)
+    near = beside(
+        mark.points_mm, mark.widths_mm.max() * (1 + mark.blotchy) / 2 + 2 * mark.softness_mm, points_px, sight
+    )
     width_mm = np.interp(near.index, np.arange(len(points_px)), mark.widths_mm)
+    blotches = mark.blotchy * skin.raggedness[near.rows, near.columns].clip(-2, 2) if mark.blotchy else 0
+    width_mm *= 1 + blotches / 2
     edge_mm = np.maximum(near.pixel_mm, 4 * mark.softness_mm)
     covered = ((width_mm / 2 - abs(near.offset_mm)) / edge_mm + 0.5).clip(0, np.minimum(1, width_mm / near.pixel_mm))
+    covered *= np.clip(1 - mark.blotchy + blotches / 2, 0, 1)
     if mark.gaps:
         covered *= (skin.grain[near.rows, near.columns] + 2.5 - 4 * mark.gaps).clip(0, 1)
     under = skin.albedo[near.rows, near.columns]

@@ -9,8 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from rig.core.arrays import U8, Floats, Points
-from rig.simulator.features import path, wobble
-from rig.simulator.invent import log_uniform
+from rig.simulator.features import log_uniform, path, wobble
 
 FINE = 4  # Strokes are drawn this many times larger, then shrunk.
 

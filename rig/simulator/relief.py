@@ -44,20 +44,21 @@ def light_up(shape: Shape, view: View, albedo: float) -> Lit:
     heights, tones = (np.ascontiguousarray(each[::cell, ::cell]) for each in (shape.height_mm, shape.tone[..., 1]))
     frame = scale / cell, x0 / cell, y0 / cell
     sources = view.sources_at(shape.outline_mm.mean(axis=0))
-    direct = _direct(heights, frame, sources, view.lamps.beam)
+    direct, level = _direct(heights, frame, sources, view.lamps.beam)
     fill = np.zeros_like(direct)
     for _ in range(BOUNCES):
         fill = _gather(heights, frame, (direct + fill) * (albedo * tones[..., None]).clip(max=0.9))
-    return Lit(shape, (scale, x0, y0), shape.depth_mm, cv2.GaussianBlur(fill, (0, 0), 0.7), frame)
+    return Lit(shape, (scale, x0, y0), shape.depth_mm, cv2.GaussianBlur(fill / level, (0, 0), 0.7), frame)
 
 
 def draw_shape(lit: Lit, box: tuple[int, int, int, int], sight: Sight, skin: Skin, shade: Floats) -> None:
     """`box` is left, top, right and bottom in the window."""
     optics = sight.beam, skin.back, lit.shape.roughness
+    under = skin.bare if lit.shape.kind == "spall" else skin.albedo  # Only a break takes paint and stains with it.
     rasters = lit.shape.height_mm, lit.shape.tone, lit.fill
     _trace(
         rasters, lit.frame, lit.fill_frame, -lit.depth_mm, box, sight.window[:2], sight.surface_mm, sight.sources,
-        optics, skin.bare, skin.grit, skin.albedo, skin.intact, shade,
+        optics, under, skin.grit, skin.albedo, skin.intact, shade,
     )  # fmt: skip
 
 
@@ -113,17 +114,18 @@ def _lamp_light(
 
 
 @compiled
-def _direct(heights: Floats, frame: Frame, sources: Floats, beam: float) -> Floats:
-    direct = np.zeros((*heights.shape, 5), np.float32)
+def _direct(heights: Floats, frame: Frame, sources: Floats, beam: float) -> tuple[Floats, Floats]:
+    """Each lamp's light on each cell, and on the smooth surface that was there."""
+    direct, level = np.zeros((*heights.shape, 5), np.float32), np.ones((*heights.shape, 5), np.float32)
     for row in range(heights.shape[0]):
         for column in range(heights.shape[1]):
             u, v, z = (column - frame[1]) / frame[0], (row - frame[2]) / frame[0], float(heights[row, column])
             p, q = _slopes(heights, frame, u, v)
             for lamp in range(4):
-                dimmed = nearness(sources, lamp, beam, u, v, z) / nearness(sources, lamp, beam, u, v, 0.0)
+                level[row, column, lamp] = nearness(sources, lamp, beam, u, v, 0.0)
                 light = _lamp_light(heights, frame, sources, lamp, dither(column, row), u, v, z, p, q)
-                direct[row, column, lamp] = dimmed * light
-    return direct
+                direct[row, column, lamp] = nearness(sources, lamp, beam, u, v, z) * light
+    return direct, level
 
 
 @compiled

@@ -35,6 +35,8 @@ class Crack:
     """How far the right lip, walking along the points, stands above the left. It dies away at the tips."""
     lean: float = 0.0
     """How far the slot runs to the right for each millimetre of depth."""
+    narrowing: float = 0.0
+    """The share of its width that it has lost at the floor."""
     worn_mm: Floats | None = None
     """Points x 2: how much of the left and right lip has broken away. That is no part of the width."""
     ragged_mm: float = 0.0
@@ -75,6 +77,8 @@ class Mark:
     """Whether the tint is a colour that hides the surface, as chalk does, or one that multiplies it."""
     gaps: float = 0.0
     """About the share of it that missed the grain."""
+    blotchy: float = 0.0
+    """The share by which it fades and its edge strays, from place to place."""
 
     @property
     def widths_mm(self) -> Floats:
@@ -106,7 +110,7 @@ class Shape:
     """2 x 3, from millimetres to the raster's (column, row)."""
     height_mm: Floats
     tone: Floats
-    """Rows x columns x RGB, against bare concrete."""
+    """Rows x columns x RGB, against the concrete."""
     outline_mm: Points
     roughness: float = 0.0
     """The spread of slopes that are too fine for the raster."""

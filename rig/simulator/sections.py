@@ -65,7 +65,8 @@ def of_crack(crack: Crack) -> Section:
     worn_left, worn_right = np.zeros((2, count)) if crack.worn_mm is None else crack.worn_mm.T
     lips = -right - WORN_SLOPE * worn_left, right - WORN_SLOPE * worn_right
     floor, run = np.minimum(*lips) - crack.depth_mm, crack.lean * crack.depth_mm
-    across = [-half - worn_left, -half, run - half, run + half, half, half + worn_right]
+    narrowed = half * (1 - crack.narrowing)
+    across = [-half - worn_left, -half, run - narrowed, run + narrowed, half, half + worn_right]
     corners = np.stack([np.stack(across, -1), np.stack([-right, lips[0], floor, floor, lips[1], right], -1)], -1)
     tones = np.array([1, 1, crack.wall_tone, crack.floor_tone, crack.wall_tone, 1, 1], float)
     return Section(crack.points_mm, joined(corners), tones, None, 0.3, crack.ragged_mm, crack.glow, WANDER)

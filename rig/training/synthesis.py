@@ -14,7 +14,8 @@ from rig.core.geometry import Geometry
 from rig.detect.encoding import TILE_PX
 from rig.imaging import srgb
 from rig.imaging.files import read_picture
-from rig.simulator.invent import LOOK_ALIKES, invent, log_uniform
+from rig.simulator.features import log_uniform
+from rig.simulator.invent import LOOK_ALIKES, invent
 from rig.simulator.optics import Focus
 from rig.simulator.painting import paint
 from rig.simulator.render import Renderer
