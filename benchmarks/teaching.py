@@ -17,7 +17,8 @@ from benchmarks.daemon import RIG, small_profile
 from rig.core import polylines
 from rig.core.polylines import as_points
 from rig.core.profile import load_profile
-from rig.core.scan import Review, ScanRequest
+from rig.core.review import Review
+from rig.core.scan import ScanRequest
 from rig.simulator import features
 from rig.simulator.bench import Bench
 from rig.simulator.features import log_uniform

@@ -10,8 +10,11 @@ from scipy.spatial import KDTree
 from rig.core import polylines
 from rig.core.arrays import Floats, Points
 from rig.core.documents import Data
+from rig.core.findings import Entry
 from rig.core.observations import Point
 from rig.core.scan import Scan
+from rig.judge.entries import width_order
+from rig.judge.pieces import pieces_of
 
 REACH_MM = 1.5
 STEP_MM = 0.25
@@ -24,6 +27,8 @@ class JoinedCrack(Data):
     length_mm: float
     max_width_mm: float | None
     width_uncertainty_mm: float | None
+    max_width_uncertainty_mm: float | None
+    width_is_lower_bound: bool
     scans: tuple[str, ...]
 
 
@@ -31,6 +36,7 @@ class JoinedSpall(Data):
     outline_mm: tuple[Point, ...]
     area_mm2: float
     depth_mm: float | None
+    depth_is_lower_bound: bool
 
 
 class Sheet(Data):
@@ -79,34 +85,21 @@ def _moved(points: Points | tuple[Point, ...], onto: Floats) -> Points:
 @dataclass
 class _Run:
     points: Points
-    widest: tuple[float, float]
+    pieces: list[Entry]
     scans: list[str]
 
 
 def _sheet(group: list[tuple[Scan, Floats]]) -> Sheet:
     runs: list[_Run] = []
     for scan, onto in group:
-        for crack in scan.real_cracks:
-            run = _Run(
-                polylines.resample(_moved(crack.points, onto), STEP_MM),
-                (crack.max_width_mm or 0, crack.width_uncertainty_mm or 0),
-                [scan.id],
-            )
+        for crack in _standing(scan, "crack"):
+            run = _Run(polylines.resample(_moved(crack.lines[0], onto), STEP_MM), [crack], [scan.id])
             for other in [each for each in runs if each.scans != [scan.id]]:
                 if (points := _spliced(other.points, run.points)) is not None:
                     runs = [each for each in runs if each is not other]
-                    run = _Run(points, max(run.widest, other.widest), list(dict.fromkeys(other.scans + run.scans)))
+                    run = _Run(points, other.pieces + run.pieces, list(dict.fromkeys(other.scans + run.scans)))
             runs.append(run)
-    cracks = [
-        JoinedCrack(
-            points_mm=polylines.as_points(cv2.approxPolyDP(run.points.astype(np.float32), 0.1, closed=False)[:, 0]),
-            length_mm=round(polylines.length(run.points), 1),
-            max_width_mm=run.widest[0],
-            width_uncertainty_mm=run.widest[1],
-            scans=tuple(run.scans),
-        )
-        for run in runs
-    ]
+    cracks = [_joined(run) for run in runs]
     frames = {
         scan.id: polylines.as_points(
             _moved(np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (scan.width_px or 0, scan.height_px or 0), onto)
@@ -115,6 +108,25 @@ def _sheet(group: list[tuple[Scan, Floats]]) -> Sheet:
     }
     return Sheet(
         frames=frames, cracks=tuple(sorted(cracks, key=lambda crack: -crack.length_mm)), spalls=tuple(_spalls(group))
+    )
+
+
+def _standing(scan: Scan, kind: str) -> list[Entry]:
+    """Whether the rig or a person found them, if they have the shape of their kind."""
+    pieces = [piece for piece in pieces_of(scan, scan.reviews) if piece.counts and piece.kind == kind]
+    return [piece for piece in pieces if len(piece.lines[0]) > 1 and piece.closed == (kind == "spall")]
+
+
+def _joined(run: _Run) -> JoinedCrack:
+    widest = max(run.pieces, key=width_order)
+    return JoinedCrack(
+        points_mm=polylines.as_points(cv2.approxPolyDP(run.points.astype(np.float32), 0.1, closed=False)[:, 0]),
+        length_mm=round(polylines.length(run.points), 1),
+        max_width_mm=widest.max_width_mm,
+        width_uncertainty_mm=widest.width_uncertainty_mm,
+        max_width_uncertainty_mm=widest.max_width_uncertainty_mm,
+        width_is_lower_bound=any(piece.width_is_lower_bound for piece in run.pieces),
+        scans=tuple(run.scans),
     )
 
 
@@ -140,7 +152,7 @@ def _spliced(one: Points, other: Points) -> Points | None:
 
 def _spalls(group: list[tuple[Scan, Floats]]) -> Iterator[JoinedSpall]:
     """The union of the outlines, so that a spall seen twice, or half in each of two frames, counts once."""
-    seen = [(_moved(spall.outline, onto), spall.depth_mm) for scan, onto in group for spall in scan.real_spalls]
+    seen = [(_moved(spall.lines[0], onto), spall) for scan, onto in group for spall in _standing(scan, "spall")]
     if not seen:
         return
     every = np.concatenate([outline for outline, _ in seen])
@@ -150,13 +162,14 @@ def _spalls(group: list[tuple[Scan, Floats]]) -> Iterator[JoinedSpall]:
         cv2.fillPoly(canvas, [np.round((outline - corner) / cell_mm).astype(np.int32)], (1,))
     for contour in cv2.findContours(canvas, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         outline = (contour[:, 0] * cell_mm + corner).astype(np.float32)
-        depths = [
-            depth or 0
-            for each, depth in seen
+        parts = [
+            spall
+            for each, spall in seen
             if cv2.pointPolygonTest(outline, each[0].tolist(), measureDist=True) > -2 * cell_mm
         ]
         yield JoinedSpall(
             outline_mm=polylines.as_points(outline),
             area_mm2=round(cv2.contourArea(outline)),
-            depth_mm=max(depths, default=None),
+            depth_mm=max((part.depth_mm for part in parts if part.depth_mm is not None), default=None),
+            depth_is_lower_bound=any(part.depth_is_lower_bound for part in parts),
         )

@@ -10,7 +10,8 @@ from pydantic import Field, Json
 from rig.api.access import PREFIX
 from rig.api.depends import StationDep
 from rig.core.documents import Data
-from rig.core.scan import ID_PATTERN, Review, Scan, ScanRequest, Selection, Summary
+from rig.core.review import Review
+from rig.core.scan import ID_PATTERN, Scan, ScanRequest, Selection, Summary
 from rig.station.job import Job
 
 router = APIRouter(prefix="/scans", tags=["scans"])
@@ -111,7 +112,7 @@ async def reanalyze(station: StationDep, response: Response, scan_id: str, wait:
 
 @router.post("/{scan_id}/reviews", status_code=201)
 def review(station: StationDep, scan_id: str, review: Review) -> Scan:
-    """Confirm, reject or add a defect. For the first two, give its points as the scan has them."""
+    """Confirm, reject or add a defect. The last word on each stands. 422 if there is nothing to reject."""
     return station.records.review(scan_id, review)
 
 

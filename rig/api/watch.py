@@ -16,8 +16,8 @@ from rig.api.access import offered
 from rig.api.depends import StationDep
 from rig.calibrate.routines import sharpness
 from rig.core.documents import Data, read_document
-from rig.grade.table import Table, table_files
 from rig.imaging.files import encode_picture
+from rig.judge.table import Table, table_files
 from rig.station.events import Event
 
 router = APIRouter(tags=["rig"])

@@ -44,15 +44,15 @@ def analyze(
     json: options.Json = False,
 ) -> None:
     """Find, measure and grade the cracks and spalls in pictures."""
-    from rig.analysis import pipeline
     from rig.analysis.inputs import open_input
+    from rig.analysis.observe import observe
+    from rig.analysis.pipeline import findings_from
     from rig.core.documents import checked, read_document
     from rig.core.findings import Grading
     from rig.core.kinds import Kind
     from rig.detect.models import Models
-    from rig.grade.grading import graded
-    from rig.grade.table import Table, load_table
     from rig.imaging.lens import read_lens
+    from rig.judge.table import Table, load_table
     from rig.station.registry import Registry
     from rig.station.settings import Settings
 
@@ -67,7 +67,7 @@ def analyze(
 
     def work(path: Path, report: Report, models: Models = models) -> tuple["Stack", "Findings"]:
         stack = open_input(path, mm_per_px, optics)
-        return stack, graded(pipeline.analyze(stack, models, Kind(model) if model else None, report), table, grading)
+        return stack, findings_from(observe(stack, models, Kind(model) if model else None, report), grading, table)
 
     if cluster is None:
         _run(paths, work, out, json)

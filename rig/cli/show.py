@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -70,16 +71,31 @@ def each(
 
 def findings(record: Record) -> None:
     name = record.get("input") or record["id"]
-    console.print(f"{name}{' (simulated)' * record['simulated']}: ", end="", soft_wrap=True)
-    console.print(record["verdict"] or record["status"], style=STYLES.get(record["verdict"]))
-    for remark in filter(None, [record["reason"], *record["notes"]]):
+    verdict = record["standing_verdict"]
+    console.print(f"{name} (simulated): " if record["simulated"] else f"{name}: ", end="", soft_wrap=True)
+    console.print(verdict or record["status"], style=STYLES.get(verdict))
+    for remark in filter(None, [record["standing_reason"], *record["notes"]]):
         console.print(f"  {remark}")
-    rows = [_crack_row(number, crack) for number, crack in enumerate(record["cracks"], 1)]
-    _table(["Crack", "Length", "Width", "Widest", "Grade", "Notes"], rows)
-    rows = [_spall_row(number, spall) for number, spall in enumerate(record["spalls"], 1)]
-    _table(["Spall", "Area", "Depth", "Volume", "Grade", "Notes"], rows)
+    rows = [entry for entry in record["entries"] if entry["standing"] != "look-alike"]
+    cracks = [_crack_row(entry) for entry in rows if entry["length_px"] is not None]
+    _table(["Crack", "Length", "Width", "Widest", "Step", "Grade", "Notes"], cracks)
+    spalls = [_spall_row(entry) for entry in rows if entry["area_px"] is not None]
+    _table(["Spall", "Area", "Depth", "Volume", "Grade", "Notes"], spalls)
+    listed = {row[0] for row in cracks + spalls}
+    others = {
+        "Unexplained": [entry for entry in rows if entry["id"] not in listed],
+        "Look-alikes": [entry for entry in record["entries"] if entry["standing"] == "look-alike"],
+    }
+    for title, entries in others.items():
+        if counts := Counter(entry["kind"] for entry in entries):
+            console.print(f"  {title}: {', '.join(f'{kind} ({count})' for kind, count in counts.items())}")
+    if record["coverage"]:
+        finest = f", down to cracks of {record['detection_limit_mm']:.2g} mm" if record["detection_limit_mm"] else ""
+        console.print(f"  Judged {record['coverage']:.0%} of the frame{finest}.")
     if grade := record["grade"]:
-        console.print(f"  {grade['standard']}: {grade['name']}. {' '.join(grade['cautions'])}")
+        console.print(" ".join([f"  {grade['standard']}: {_label(grade)}.", grade["reason"], *grade["cautions"]]))
+    elif record["no_grade_reason"]:
+        console.print(f"  {record['no_grade_reason']}")
 
 
 def reading(record: Record) -> None:
@@ -94,25 +110,46 @@ def reading(record: Record) -> None:
 
 
 def width(crack: Record) -> str:
-    if crack["width_mm"] is not None:
-        return f"{crack['width_mm']:.2f} ± {crack['width_uncertainty_mm']:.2f} mm"
-    return _number(crack["width_px"], ".1f", "px")
+    return _within(crack["width_mm"], crack["width_uncertainty_mm"], ".2f") or _number(crack["width_px"], ".1f", "px")
 
 
-def _crack_row(number: int, crack: Record) -> list[str]:
+def _crack_row(crack: Record) -> list[str]:
     length = _number(crack["length_mm"], ".0f", "mm") or _number(crack["length_px"], ".0f", "px")
-    return [f"C{number}", length, width(crack), _number(crack["max_width_mm"], ".2f", "mm"), *_remarks(crack)]
+    widest = _within(crack["max_width_mm"], crack["max_width_uncertainty_mm"], ".2f", crack["width_is_lower_bound"])
+    step = _within(crack["step_mm"] or None, crack["step_uncertainty_mm"], ".1f")
+    return [crack["id"], length, width(crack), widest, step, *_remarks(crack)]
 
 
-def _spall_row(number: int, spall: Record) -> list[str]:
+def _spall_row(spall: Record) -> list[str]:
     area = _number(spall["area_mm2"], ".0f", "mm²") or _number(spall["area_px"], ".0f", "px")
-    depth = f"{spall['depth_mm']:.1f} ± {spall['depth_uncertainty_mm']:.1f} mm" if spall["depth_mm"] else ""
-    return [f"S{number}", area, depth, _number(spall["volume_mm3"], ".0f", "mm³"), *_remarks(spall)]
+    depth = _within(spall["depth_mm"], spall["depth_uncertainty_mm"], ".1f", spall["depth_is_lower_bound"])
+    return [spall["id"], area, depth, _number(spall["volume_mm3"], ".0f", "mm³"), *_remarks(spall)]
 
 
-def _remarks(defect: Record) -> list[str]:
-    notes = ["looks flat"] * (defect.get("relief") is False) + ["leaves the frame"] * defect["leaves_frame"]
-    return [defect["grade"]["name"] if defect["grade"] else "", ", ".join(notes)]
+def _remarks(entry: Record) -> list[str]:
+    count = len(entry["members"])
+    notes = {
+        "looks flat": entry["kind"] == "flat line",
+        f"{count} specks" if count > 1 else "a speck": entry["kind"] == "speck",
+        f"{count} pieces": entry["kind"] != "speck" and count > 1,
+        "pattern": entry["spacing_mm"] is not None,
+        "leaves the frame": entry["leaves_frame"],
+    }
+    return [_label(entry["grade"]) if entry["grade"] else "", ", ".join(note for note, holds in notes.items() if holds)]
+
+
+def _label(grade: Record) -> str:
+    from rig.core.findings import Grade
+
+    return Grade(**grade).label
+
+
+def _within(value_mm: float | None, uncertainty_mm: float | None, form: str, is_lower_bound: bool = False) -> str:
+    if value_mm is None:
+        return ""
+    if is_lower_bound:
+        return f"at least {value_mm:{form}} mm"
+    return f"{value_mm:{form}} mm" if uncertainty_mm is None else f"{value_mm:{form}} ± {uncertainty_mm:{form}} mm"
 
 
 def _number(value: float | None, form: str, unit: str) -> str:

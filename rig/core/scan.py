@@ -10,8 +10,8 @@ from rig.core.calibration import DailyCheck
 from rig.core.documents import Data
 from rig.core.findings import Findings, Grade, Grading, Verdict
 from rig.core.lights import Light
-from rig.core.observations import Point
 from rig.core.profile import Sensor
+from rig.core.review import Review
 
 ID_PATTERN = r"^[0-9]{1,15}-[0-9a-f]{1,32}$"
 Text = Annotated[str, StringConstraints(max_length=200)]
@@ -48,18 +48,6 @@ class FrameRecord(Data):
     original_name: str | None = None
 
 
-class Review(Data):
-    """A person's word on a defect. It carries its own points, so it outlives a new analysis."""
-
-    decision: Literal["confirm", "reject", "add"]
-    kind: Literal["crack", "spall", "exposed rebar", "rust", "efflorescence", "hollow sound"]
-    points: tuple[Point, ...] = Field(min_length=1, max_length=20_000)
-    """A crack's centre line, a spall's outline, or the one point where something is."""
-    width_mm: float | None = Field(None, gt=0)
-    note: str = Field("", max_length=2000)
-    at: datetime | None = None
-
-
 class Scan(Findings, ScanRequest):
     format: Literal[1] = 1
     id: str = Field(pattern=ID_PATTERN)
@@ -82,8 +70,6 @@ class Scan(Findings, ScanRequest):
     """The last one before the scan."""
     frames: tuple[FrameRecord, ...] = ()
     reviews: tuple[Review, ...] = ()
-    reviewed_verdict: Verdict | None = None
-    """The verdict once the reviews are counted. `verdict` stays the rig's own."""
     earlier: tuple[Findings, ...] = ()
     """What each earlier analysis found, oldest first."""
 
@@ -91,16 +77,6 @@ class Scan(Findings, ScanRequest):
     def number(self) -> int:
         """Scans are ordered by this count, since a Pi's clock can run backwards."""
         return int(self.id.partition("-")[0])
-
-    @property
-    def standing_reviews(self) -> list[Review]:
-        """The last word on each defect."""
-        return list({review.points: review for review in self.reviews}.values())
-
-    @property
-    def added(self) -> list[Review]:
-        """The defects that people added and have not taken back."""
-        return [review for review in self.standing_reviews if review.decision == "add"]
 
     def findings(self) -> Findings:
         return Findings(**{name: getattr(self, name) for name in Findings.model_fields})
@@ -115,16 +91,25 @@ class Summary(ScanRequest):
     simulated: bool
     verdict: Verdict | None
     reviewed_verdict: Verdict | None
+    standing_verdict: Verdict | None
     grade: Grade | None
     crack_count: int
     spall_count: int
     max_width_mm: float | None
+    width_is_lower_bound: bool
 
     @classmethod
     def of(cls, scan: Scan) -> "Summary":
         shared = {name: getattr(scan, name) for name in cls.model_fields.keys() & Scan.model_fields.keys()}
-        widest = max((crack.max_width_mm for crack in scan.real_cracks if crack.max_width_mm is not None), default=None)
-        return cls(**shared, crack_count=len(scan.real_cracks), spall_count=len(scan.real_spalls), max_width_mm=widest)
+        kinds = [entry.kind for entry in scan.entries if entry.counts for _ in entry.members]
+        widest = scan.entry(scan.widest)
+        return cls(
+            **shared,
+            crack_count=kinds.count("crack") + kinds.count("speck"),
+            spall_count=kinds.count("spall"),
+            max_width_mm=widest.max_width_mm if widest else None,
+            width_is_lower_bound=widest.width_is_lower_bound if widest else False,
+        )
 
 
 class Selection(Place):
@@ -133,6 +118,6 @@ class Selection(Place):
     reference: Text | None = None
     status: Status | None = None
     verdict: Verdict | None = None
-    """The reviewed one, where there is one."""
+    """The standing one."""
     search: Text | None = None
     """Found anywhere in the id, place or reference, in any case."""

@@ -28,6 +28,7 @@ def _notes(subject: Subject) -> tiff.StackNotes:
 OF_ANY: dict[str, Maker] = {
     "fused.png": _picture(".png", LAYERS["fused"]),
     "overlay.jpg": _picture(".jpg", lambda subject: overlay(subject.fused, subject.findings)),
+    "look-alikes.jpg": _picture(".jpg", lambda subject: overlay(subject.fused, subject.findings, look_alikes=True)),
     "preview.jpg": _picture(".jpg", lambda subject: overlay(subject.glance(1300), subject.findings)),
     "thumbnail.jpg": _picture(".jpg", lambda subject: overlay(subject.glance(240), subject.findings, labels=False)),
     "heat.jpg": _picture(".jpg", LAYERS["heat"]),
@@ -40,5 +41,5 @@ MAKERS = OF_ANY | {
     "torch.png": _picture(".png", layers.torch),
     **{f"{name}.jpg": _picture(".jpg", draw) for name, draw in LAYERS.items() if name.startswith(("light", "depth"))},
 }
-SHOW_FINDINGS = {"overlay.jpg", "preview.jpg", "thumbnail.jpg", "heat.jpg"}
+SHOW_FINDINGS = {"overlay.jpg", "look-alikes.jpg", "preview.jpg", "thumbnail.jpg", "heat.jpg"}
 """The files that go stale with a new analysis or review."""

@@ -4,7 +4,7 @@ import io
 
 import numpy as np
 
-from rig.analysis.joining import Sheet
+from rig.analysis.joining import JoinedCrack, JoinedSpall, Sheet
 from rig.core.observations import Point
 
 COLOURS = {"FRAMES": 8, "CRACKS": 1, "SPALLS": 6, "LABELS": 7}
@@ -37,9 +37,21 @@ def as_dxf(sheets: list[tuple[str, Sheet]]) -> bytes:
         for frame in sheet.frames.values():
             line(frame, origin, "FRAMES")
         for crack in sheet.cracks:
-            line(crack.points_mm, origin, "CRACKS", f"{crack.max_width_mm:.2f} mm")
+            line(crack.points_mm, origin, "CRACKS", _width(crack))
         for spall in sheet.spalls:
-            line(spall.outline_mm, origin, "SPALLS", f"{spall.depth_mm or 0:.1f} mm deep")
+            line(spall.outline_mm, origin, "SPALLS", _depth(spall))
         top_mm += np.ptp(corners[:, 1]) + GAP_MM
     drawing.write(stream := io.StringIO())
     return drawing.encode(stream.getvalue())
+
+
+def _width(crack: JoinedCrack) -> str:
+    if crack.max_width_mm is None:
+        return ""
+    return f"{'at least ' if crack.width_is_lower_bound else ''}{crack.max_width_mm:.2f} mm"
+
+
+def _depth(spall: JoinedSpall) -> str:
+    if spall.depth_mm is None:
+        return ""
+    return f"{'at least ' if spall.depth_is_lower_bound else ''}{spall.depth_mm:.1f} mm deep"

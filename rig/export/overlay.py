@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from rig.core.arrays import U8, Array
-from rig.core.findings import Crack, Findings
+from rig.core.findings import Crack, Entry, Findings, Standing
 
 Colour = tuple[int, int, int]
 # The Okabe-Ito colours, which colour-blind people can tell apart.
@@ -17,48 +17,63 @@ WIDTH_BANDS_MM: dict[float, Colour] = {
 UNSCALED: Colour = (213, 60, 0)
 SPALL: Colour = (204, 121, 200)
 FLAT: Colour = (255, 255, 255)
-SUSPECT: Colour = (0, 158, 115)
+UNEXPLAINED: Colour = (0, 190, 140)
+LOOK_ALIKE: Colour = (150, 170, 255)
+UNSEEN: Colour = (190, 190, 190)
 INK: Colour = (20, 20, 20)
+MOST_LABELS = 30
 
 
-def overlay(picture: U8, findings: Findings, labels: bool = True) -> U8:
+def overlay(picture: U8, findings: Findings, labels: bool = True, look_alikes: bool = False) -> U8:
     """The picture may be a smaller copy of the frame."""
     canvas = picture.copy()
     pen = _Pen(canvas, picture.shape[1] / (findings.width_px or picture.shape[1]), labels)
     key: dict[str, Colour] = {}
-    for flag in findings.flags:
-        if not flag.confirmed:
-            left, top, width, height = flag.box
-            pen.line(
-                np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]) * (width - 1, height - 1) + (left, top), SUSPECT
-            )
-            key["suspect"] = SUSPECT
-    for number, spall in enumerate(findings.spalls, 1):
-        colour, depth = SPALL if spall.counts else FLAT, f" {spall.depth_mm:.1f} mm deep" if spall.depth_mm else ""
-        pen.line(np.array(spall.outline + spall.outline[:1]), colour)
-        pen.label(f"S{number}{depth if spall.counts else ' rejected'}", np.mean(spall.outline, axis=0))
-        key["spall" if spall.counts else "flat or rejected"] = colour
-    for crack in findings.cracks:
-        key |= _draw_crack(pen, crack, findings.mm_per_px)
-    for number, crack in enumerate(findings.cracks[:30], 1):
-        pen.label(f"C{number}{_remark(crack)}", np.array(crack.points[len(crack.points) * (2 + number % 3) // 6]))
+    if unseen := [np.array(outline) for spot in findings.blind_spots for outline in spot.outlines]:
+        pen.hatch(unseen, UNSEEN)
+        key["not judged"] = UNSEEN
+    entries = [entry for entry in findings.entries if look_alikes or entry.standing is not Standing.LOOK_ALIKE]
+    cracks = {crack.id: crack for crack in findings.real_cracks if crack.widths_px}
+    for entry in reversed(entries):  # Defects come first, and are drawn on top.
+        for member, line in zip(entry.members, entry.lines, strict=True):
+            if member in cracks and findings.mm_per_px:
+                key |= _draw_widths(pen, cracks[member], findings.mm_per_px)
+            else:
+                name, colour = _style(entry)
+                pen.line(np.array([*line, line[0]] if entry.closed else line), colour)
+                key[name] = colour
+    for number, entry in enumerate([entry for entry in entries if entry.kind != "speck"][:MOST_LABELS], 1):
+        # Labels take turns along their lines, so that those of cracks side by side do not meet.
+        line = entry.lines[0]
+        at = np.mean(line, axis=0) if entry.closed else np.array(line[len(line) * (2 + number % 3) // 6])
+        pen.label(f"{entry.id} {_remark(entry)}".strip(), at)
     if labels:
         pen.footer(findings, dict(sorted(key.items(), key=lambda entry: entry[0].replace("<", "0").replace(">", "9"))))
     return canvas
 
 
-def _remark(crack: Crack) -> str:
-    if not crack.counts:
-        return " rejected" if crack.review else " flat"
-    return f" {crack.width_mm:.2f} mm" if crack.width_mm else ""
+def _style(entry: Entry) -> tuple[str, Colour]:
+    if entry.standing is Standing.REJECTED or entry.kind == "flat line":
+        return "flat or rejected", FLAT
+    if entry.standing is Standing.OPEN:
+        return "unexplained", UNEXPLAINED
+    if entry.standing is Standing.LOOK_ALIKE:
+        return "look-alike", LOOK_ALIKE
+    return ("crack", UNSCALED) if entry.kind in ("crack", "speck") else (entry.kind, SPALL)
 
 
-def _draw_crack(pen: "_Pen", crack: Crack, mm_per_px: float | None) -> dict[str, Colour]:
+def _remark(entry: Entry) -> str:
+    if entry.standing is Standing.REJECTED:
+        return "rejected"
+    if entry.counts and entry.max_width_mm:
+        return f"{'at least' if entry.width_is_lower_bound else 'max'} {entry.max_width_mm:.2f} mm"
+    if entry.counts and entry.depth_mm:
+        return f"{'at least ' if entry.depth_is_lower_bound else ''}{entry.depth_mm:.1f} mm deep"
+    return "" if entry.kind == "crack" else entry.kind
+
+
+def _draw_widths(pen: "_Pen", crack: Crack, mm_per_px: float) -> dict[str, Colour]:
     points = np.array(crack.points)
-    if not crack.counts or mm_per_px is None or not crack.widths_px:
-        name, colour = ("flat or rejected", FLAT) if not crack.counts else ("crack", UNSCALED)
-        pen.line(points, colour)
-        return {name: colour}
     names, colours = ["<0.1 mm", "0.1-0.3 mm", "0.3-1 mm", ">1 mm"], list(WIDTH_BANDS_MM.values())
     bands = np.digitize(np.array(crack.widths_px) * mm_per_px, list(WIDTH_BANDS_MM))
     for run in np.split(np.arange(len(points)), np.flatnonzero(np.diff(bands)) + 1):
@@ -75,8 +90,23 @@ class _Pen:
         self._unit = max(0.6, max(canvas.shape) / 1000)
 
     def line(self, points: Array, colour: Colour) -> None:
-        fixed = np.round(((points + 0.5) * self._zoom - 0.5) * 16).astype(np.int32)
-        cv2.polylines(self._canvas, [fixed], False, colour, round(2 * self._unit), cv2.LINE_AA, 4)
+        """A lone point is drawn as a dot."""
+        weight = round((2 if len(points) > 1 else 12) * self._unit)
+        fixed = self._fixed(np.concatenate([points[:1], points]))
+        cv2.polylines(self._canvas, [fixed], False, colour, weight, cv2.LINE_AA, 4)
+
+    def hatch(self, outlines: list[Array], colour: Colour) -> None:
+        """An outline within another is a hole in it."""
+        inside = np.zeros(self._canvas.shape[:2], np.uint8)
+        cv2.fillPoly(inside, [self._fixed(outline) for outline in outlines], (1,), shift=4)
+        stripes, (height, width) = np.zeros_like(inside), self._canvas.shape[:2]
+        for left in range(-height, width, round(16 * self._unit)):
+            cv2.line(stripes, (left, height), (left + height, 0), (1,), round(2 * self._unit))
+        self._canvas[(inside & stripes) > 0] = colour
+
+    def _fixed(self, points: Array) -> Array:
+        """On the canvas, in sixteenths of a pixel."""
+        return np.asarray(np.round(((points + 0.5) * self._zoom - 0.5) * 16), np.int32)
 
     def label(self, text: str, at: Array) -> None:
         x, y = (at * self._zoom + 8 * self._unit).tolist()
@@ -97,6 +127,8 @@ class _Pen:
             cv2.rectangle(self._canvas, *ends, INK, max(1, round(self._unit)))
             key = {f"{bar_mm:g} mm": FLAT, **key}
         for name, colour in key.items():
+            if x > width - 8 * len(name) * self._unit:  # A long key goes on above the scale bar.
+                x, y = 8 * self._unit, y - 40 * self._unit
             x += self._text(name, x, y, colour) + 6 * self._unit
         if findings.simulated:
             self._text("SIMULATED", 8 * self._unit, 8 * self._unit, FLAT)

@@ -2,16 +2,19 @@
 
 import json
 import tempfile
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
 from pathlib import Path
 
-from rig.analysis.joining import Sheet
-from rig.core.findings import Verdict
+from rig.analysis.joining import JoinedCrack, Sheet
+from rig.core.findings import Entry, Grade, Standing, Verdict
 from rig.core.scan import Scan
-from rig.export.tables import Row, Units, defects
+from rig.export.tables import Units
+from rig.judge.entries import width_order
+from rig.judge.verdict import together
 
 VERDICTS = {
     Verdict.SOUND: "No crack or spall seen",
@@ -19,21 +22,6 @@ VERDICTS = {
     Verdict.REVIEW: "Needs a person's review",
     Verdict.UNUSABLE: "Could not be judged",
     None: "Not analysed",
-}
-HEADINGS = {
-    "defect": "",
-    "kind": "Kind",
-    "length": "Length",
-    "width": "Width",
-    "max_width": "Widest",
-    "depth": "Depth",
-    "uncertainty": "±",
-    "area": "Area",
-    "volume": "Volume",
-    "spacing": "Spacing",
-    "direction_deg": "Direction",
-    "grade": "Grade",
-    "review": "Review",
 }
 REVIEWS = {"confirm": "confirmed", "reject": "rejected", "add": "added"}
 
@@ -73,56 +61,29 @@ class Report:
             return typst.compile(folder / "report.typ")
 
     def _element(self, name: str | None, scans: list[Scan]) -> list[str]:
-        grades = [scan.grade for scan in scans if scan.grade]
-        worst = max(grades, key=lambda grade: grade.rank, default=None)
-        widths = [crack.max_width_mm for scan in scans for crack in scan.real_cracks if crack.max_width_mm]
-        verdicts = [scan.reviewed_verdict or scan.verdict for scan in scans]
-        ungraded = any(
-            scan.added
-            or not all(each.grade for each in scan.real_cracks)
-            or not all(each.grade for each in scan.real_spalls)
-            for scan in scans
-        )
-        mild = not ungraded and worst is not None and worst.rank == 0
-        actions = {
-            "Have an engineer assess the defects.": Verdict.DEFECTS in verdicts and not mild,
-            "Monitor at the next visit.": Verdict.DEFECTS in verdicts and mild,
-            "Review the doubtful scans.": Verdict.REVIEW in verdicts,
-            "Retake the scans that could not be judged.": Verdict.UNUSABLE in verdicts or None in verdicts,
-        }
+        grade, actions = together(scans)
+        widest = max(filter(None, (scan.entry(scan.widest) for scan in scans)), key=width_order, default=None)
         grading = scans[-1].grading
         return [
             name or "Unnamed",
             ", ".join(filter(None, (grading.element, grading.exposure))) or "Not given",
             str(len(scans)),
-            self._figure("max_width", self.units(max(widths, default=None))) or "None",
-            f"{worst.name} ({worst.standard})" + ", but some defects are not graded" * ungraded
-            if worst
-            else "Not graded",
-            " ".join(action for action, needed in actions.items() if needed) or "None.",
+            (self._widest(widest) or "Not measured") if widest else "None",
+            _graded(grade),
+            " ".join(actions) or "None.",
         ]
 
     def _map(self, title: str, sheet: Sheet) -> dict[str, object]:
         rows = [
-            [
-                f"J{number}",
-                *(
-                    self._figure(name, self.units(value))
-                    for name, value in (
-                        ("length", crack.length_mm),
-                        ("max_width", crack.max_width_mm),
-                        ("uncertainty", crack.width_uncertainty_mm),
-                    )
-                ),
-                str(len(crack.scans)),
-            ]
+            [f"J{number}", self.units.figure(crack.length_mm), self._widest(crack), str(len(crack.scans))]
             for number, crack in enumerate(sheet.cracks, 1)
         ]
         return {"title": title, "rows": rows, **sheet.model_dump()}
 
     def _scan(self, scan: Scan) -> dict[str, object]:
-        rows = list(defects(scan, self.units))
-        columns = [name for name in HEADINGS if any(row.get(name) is not None for row in rows)]
+        listed = [entry for entry in scan.entries if entry.standing is not Standing.LOOK_ALIKE]
+        rows = [self._row(entry) for entry in listed]
+        columns = [name for name in (rows[0] if rows else ()) if any(row[name] for row in rows)]
         check = scan.daily_check
         facts = {
             "Taken": f"{scan.started_at:%Y-%m-%d %H:%M} UTC"
@@ -136,39 +97,76 @@ class Report:
             "Scale": f"{scan.mm_per_px:.4f} mm a pixel, {'as given' if scan.imported else 'from the calibration'}"
             if scan.mm_per_px
             else "Unknown",
+            "Judged": self._coverage(scan),
             "Daily check": check and f"{check.at:%Y-%m-%d}: {check.stated_mm:g} mm read as {check.read_mm:.3f} mm",
             "Software": f"Concrete Rig {scan.software}; "
             + ", ".join(f"{kind} {digest[:8]}" for kind, digest in scan.models.items()),
             "Scan": scan.id,
         }
-        cautions = [f"{row['defect']}: {row['remarks']}" for row in rows if row["remarks"]]
-        notes = [
-            f"{review.kind.capitalize()} {REVIEWS[review.decision]}: {review.note}"
-            for review in scan.reviews
-            if review.note and review.decision != "add"
-        ]
+        remarks = [scan.standing_reason, scan.error, *scan.notes, *self.changes(scan), *_remarks(listed)]
+        grade = [scan.grade.reason, *scan.grade.cautions] if scan.grade else [scan.no_grade_reason]
         return {
             "title": " · ".join(filter(None, (scan.place.element, scan.place.spot))) or f"Scan {scan.number}",
-            "verdict": VERDICTS[scan.reviewed_verdict or scan.verdict],
-            "grade": f"{scan.grade.name} ({scan.grade.standard})" if scan.grade else "Not graded",
+            "verdict": VERDICTS[scan.standing_verdict],
+            "grade": _graded(scan.grade),
+            "grade_reason": " ".join(filter(None, grade)),
             "facts": [pair for pair in facts.items() if pair[1]],
-            "headings": [HEADINGS[name] for name in columns],
-            "rows": [[self._cell(name, row) for name in columns] for row in rows],
-            "remarks": list(
-                filter(None, [scan.reason, scan.error, *scan.notes, *self.changes(scan), *cautions, *notes])
-            ),
+            "headings": columns,
+            "rows": [[row[name] for name in columns] for row in rows],
+            "remarks": list(filter(None, [*remarks, *_look_alikes(scan)])),
         }
 
-    def _cell(self, name: str, row: Row) -> str:
-        value = row.get(name)
-        return REVIEWS.get(value, value) if isinstance(value, str) else self._figure(name, value)
+    def _row(self, entry: Entry) -> dict[str, str]:
+        units, count = self.units, len(entry.members)
+        pieces = f"{count} specks" if entry.kind == "speck" else f"{entry.kind}, {count} pieces"
+        return {
+            "": entry.id,
+            "Kind": pieces if count > 1 else entry.kind,
+            "Length": units.figure(entry.length_mm),
+            "Width": units.figure(entry.width_mm, 2),
+            "Widest": self._widest(entry),
+            "Step": units.within(entry.step_mm or None, entry.step_uncertainty_mm, 1),
+            "Direction": "" if entry.direction_deg is None else f"{entry.direction_deg:.0f}°",
+            "Spacing": units.figure(entry.spacing_mm),
+            "Across": units.figure(entry.across_mm),
+            "Depth": units.within(entry.depth_mm, entry.depth_uncertainty_mm, 1, entry.depth_is_lower_bound),
+            "Area": units.figure(entry.area_mm2, power=2),
+            "Volume": units.figure(entry.volume_mm3, power=3),
+            "Grade": entry.grade.label if entry.grade else "",
+            "Review": "open" if entry.standing is Standing.OPEN else REVIEWS.get(entry.review or "", ""),
+        }
 
-    def _figure(self, name: str, value: float | None) -> str:
-        if value is None:
-            return ""
-        places = {"width": 2, "max_width": 2, "uncertainty": 2, "depth": 1}.get(name, 0)
-        return (
-            f"{value:.0f}°"
-            if name == "direction_deg"
-            else f"{value:.{places + (self.units.name == 'in') * (1 if places else 2)}f}"
+    def _widest(self, crack: Entry | JoinedCrack) -> str:
+        return self.units.within(crack.max_width_mm, crack.max_width_uncertainty_mm, 2, crack.width_is_lower_bound)
+
+    def _coverage(self, scan: Scan) -> str | None:
+        if scan.coverage is None:
+            return None
+        finest = self.units.figure(scan.detection_limit_mm, 2)
+        words = f"{scan.coverage:.0%} of the frame" + (
+            f", down to cracks of {finest} {self.units.name}." if finest else "."
         )
+        return " ".join([words, *(f"Not {spot.share:.0%}: {spot.reason}" for spot in scan.blind_spots)])
+
+
+def _graded(grade: Grade | None) -> str:
+    return f"{grade.label} ({grade.standard})" if grade else "Not graded"
+
+
+def _remarks(entries: list[Entry]) -> list[str]:
+    """Each sentence once, after the ids that it is about."""
+    about: dict[str, list[str]] = {}
+    for entry in entries:
+        grade = [entry.grade.reason, *entry.grade.cautions] if entry.grade and entry.kind != "speck" else []
+        word = None
+        if entry.review and (entry.by or entry.note):
+            word = REVIEWS[entry.review].capitalize() + (f" by {entry.by}" if entry.by else "") + f". {entry.note}"
+        for sentence in filter(None, [*entry.remarks, *grade, word]):
+            about.setdefault(sentence, []).append(entry.id)
+    return [f"{', '.join(ids)}: {sentence}" for sentence, ids in about.items()]
+
+
+def _look_alikes(scan: Scan) -> list[str]:
+    counts = Counter(entry.kind for entry in scan.entries if entry.standing is Standing.LOOK_ALIKE)
+    kinds = ", ".join(f"{count} {kind}{'s' if count > 1 else ''}" for kind, count in counts.items())
+    return [f"Seen, and taken for no defect: {kinds}."] if counts else []

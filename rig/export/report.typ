@@ -53,7 +53,9 @@
 The surface was photographed under five lights. Widths come from the light that a crack takes away, and depths from
 shading. Each ± is a 95% half-interval. Cracks are graded by their widest stretch, leaving out chips and bugholes.
 Only the places that were scanned are covered, and photographs show neither delamination nor how deep a crack goes.
-A flat line is dark but shows no relief, as pencil does, and is not graded. The rig's accuracy has been measured on
+A crack's branches and pieces share its row, and spacing grades only pattern cracking.
+A flat line is dark but shows no relief, as pencil does, and is not graded. A grade ends in "or worse" where something is
+still open, was not seen, or is only a lower bound. The rig's accuracy has been measured on
 simulated scenes and public photographs only. Suggested actions follow from the grades and do not replace an engineer's judgement.
 
 = Sign-off
@@ -69,15 +71,16 @@ simulated scenes and public photographs only. Suggested actions follow from the 
   heading[Defect map: #sheet.title]
   align(center, defect-map(sheet))
   [Overlapping scans are joined, and what they share counts once.]
-  listing(("Crack", "Length", "Widest", "±", "Scans"), sheet.rows, columns: (1fr,) * 5)
+  listing(("Crack", "Length", "Widest", "Scans"), sheet.rows, columns: (1fr,) * 4)
 }
 
 #for scan in report.scans {
   pagebreak(weak: true)
   heading(scan.title)
   text(11pt)[*#scan.verdict* #h(1fr) #scan.grade]
+  if scan.grade_reason != "" { par(scan.grade_reason) }
   if "picture" in scan { align(center, image(scan.picture, width: 100%, height: 116mm, fit: "contain")) }
-  if scan.rows.len() > 0 { text(8pt, listing(scan.headings, scan.rows, columns: (auto, 1fr) + (auto,) * (scan.headings.len() - 2), gap: 6pt)) }
+  if scan.rows.len() > 0 { text(8pt, listing(scan.headings, scan.rows, columns: scan.headings.len(), gap: if scan.headings.len() > 10 { 3pt } else { 7pt })) }
   if scan.remarks.len() > 0 { list(..scan.remarks) }
   v(2mm)
   text(8pt, grid(columns: (24mm, 1fr), row-gutter: 5pt, ..scan.facts.map(((name, value)) => (strong(name), value)).flatten()))

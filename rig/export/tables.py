@@ -1,15 +1,22 @@
-"""Defects as rows, for a spreadsheet and for the report."""
+"""The entries of scans as a spreadsheet, in either unit."""
 
 import csv
 import io
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from rig.core.findings import Crack, Spall
+from rig.core.findings import Entry
 from rig.core.scan import Scan
 
 Row = dict[str, str | float | None]
+COLUMNS = (
+    *("scan", "time", "structure", "element", "spot", "reference", "simulated", "verdict", "standard", "unit"),
+    *("defect", "kind", "length", "width", "max_width", "uncertainty", "direction_deg", "spacing"),
+    *("area", "depth", "volume", "grade", "review", "remarks"),
+    *("standing", "members", "max_width_uncertainty", "step", "is_lower_bound", "grade_reason", "by"),
+    *("scan_grade", "scan_reason", "coverage", "detection_limit"),
+)
+"""New columns go last, since people's spreadsheets count them."""
 
 
 @dataclass(frozen=True)
@@ -19,80 +26,69 @@ class Units:
     def __call__(self, value_mm: float | None, power: int = 1) -> float | None:
         return None if value_mm is None else round(value_mm / (25.4 if self.name == "in" else 1) ** power, 5)
 
+    def figure(self, value_mm: float | None, places: int = 0, power: int = 1) -> str:
+        """With so many decimals in millimetres, and more in inches."""
+        if self.name == "in":
+            places += 1 if places else 2
+        return "" if value_mm is None else f"{self(value_mm, power):.{places}f}"
 
-def defects(scan: Scan, units: Units) -> Iterator[Row]:
-    for number, crack in enumerate(scan.cracks, 1):
-        yield {
-            "defect": f"C{number}",
-            "kind": "flat line" if crack.relief is False else "crack",
-            "length": units(crack.length_mm),
-            "width": units(crack.width_mm),
-            "max_width": units(crack.max_width_mm),
-            "uncertainty": units(crack.width_uncertainty_mm),
-            "direction_deg": crack.direction_deg,
-            "spacing": units(crack.spacing_mm),
-            **_judgement(crack),
-        }
-    for number, spall in enumerate(scan.spalls, 1):
-        yield {
-            "defect": f"S{number}",
-            "kind": "spall",
-            "length": units(spall.across_mm),
-            "area": units(spall.area_mm2, 2),
-            "depth": units(spall.depth_mm),
-            "uncertainty": units(spall.depth_uncertainty_mm),
-            "volume": units(spall.volume_mm3, 3),
-            **_judgement(spall),
-        }
-    for number, added in enumerate(scan.added, 1):
-        yield {
-            "defect": f"A{number}",
-            "kind": added.kind,
-            "width": units(added.width_mm),
-            "review": "add",
-            "remarks": added.note,
-        }
+    def within(
+        self, value_mm: float | None, uncertainty_mm: float | None, places: int, is_lower_bound: bool = False
+    ) -> str:
+        figure = self.figure(value_mm, places)
+        if figure and is_lower_bound:
+            return f"at least {figure}"
+        return f"{figure} ± {self.figure(uncertainty_mm, places)}" if figure and uncertainty_mm is not None else figure
 
 
-def _judgement(defect: Crack | Spall) -> Row:
-    cautions = defect.grade.cautions if defect.grade else ("It leaves the frame.",) * defect.leaves_frame
+def row_of(entry: Entry, units: Units) -> Row:
+    grade, is_spall = entry.grade, entry.kind == "spall"
+    cautions = grade.cautions if grade else ["It leaves the frame."] if entry.leaves_frame else []
     return {
-        "grade": defect.grade.name if defect.grade else None,
-        "review": defect.review,
-        "remarks": " ".join(cautions),
+        "defect": entry.id,
+        "kind": entry.kind,
+        "length": units(entry.across_mm if is_spall else entry.length_mm),
+        "width": units(entry.width_mm),
+        "max_width": units(entry.max_width_mm),
+        "uncertainty": units(entry.depth_uncertainty_mm if is_spall else entry.width_uncertainty_mm),
+        "direction_deg": entry.direction_deg,
+        "spacing": units(entry.spacing_mm),
+        "area": units(entry.area_mm2, 2),
+        "depth": units(entry.depth_mm),
+        "volume": units(entry.volume_mm3, 3),
+        "grade": grade.name if grade else None,
+        "review": entry.review,
+        "remarks": " ".join(filter(None, [entry.note, *entry.remarks, *cautions])),
+        "standing": entry.standing,
+        "members": " ".join(entry.members),
+        "max_width_uncertainty": units(entry.max_width_uncertainty_mm),
+        "step": units(entry.step_mm),
+        "is_lower_bound": entry.width_is_lower_bound or entry.depth_is_lower_bound,
+        "grade_reason": grade.reason if grade else None,
+        "by": entry.by,
     }
 
 
 def as_csv(scans: list[Scan], units: Units) -> bytes:
-    """A row for each defect, and one for each scan that has none. Its first bytes tell Excel that it is UTF-8."""
-    about = ["scan", "time", "structure", "element", "spot", "reference", "simulated", "verdict", "standard", "unit"]
-    measures = [
-        "defect",
-        "kind",
-        "length",
-        "width",
-        "max_width",
-        "uncertainty",
-        "direction_deg",
-        "spacing",
-        "area",
-        "depth",
-        "volume",
-    ]
-    writer = csv.DictWriter(text := io.StringIO(), [*about, *measures, "grade", "review", "remarks"])
+    """A row for each entry, and one for each scan that has none. Its first bytes tell Excel that it is UTF-8."""
+    writer = csv.DictWriter(text := io.StringIO(), COLUMNS)
     writer.writeheader()
     for scan in scans:
-        facts = (
-            scan.id,
-            scan.started_at.isoformat(timespec="seconds"),
-            *dict(scan.place).values(),
-            scan.reference,
-            scan.simulated,
-        )
-        shared = dict(
-            zip(about, (*facts, scan.reviewed_verdict or scan.verdict, scan.grading.standard, units.name), strict=True)
-        )
-        for row in list(defects(scan, units)) or [{"remarks": scan.reason}]:
+        shared = {
+            "scan": scan.id,
+            "time": scan.started_at.isoformat(timespec="seconds"),
+            **dict(scan.place),
+            "reference": scan.reference,
+            "simulated": scan.simulated,
+            "verdict": scan.standing_verdict,
+            "standard": scan.grading.standard,
+            "unit": units.name,
+            "scan_grade": scan.grade.label if scan.grade else None,
+            "scan_reason": scan.standing_reason,
+            "coverage": scan.coverage,
+            "detection_limit": units(scan.detection_limit_mm),
+        }
+        for row in [row_of(entry, units) for entry in scan.entries] or [{"remarks": scan.standing_reason}]:
             writer.writerow({name: _inert(value) for name, value in (shared | row).items()})
     return text.getvalue().encode("utf-8-sig")
 

@@ -38,9 +38,8 @@ class Cache:
             if name in originals:
                 return self._store.folder(scan_id).checked(originals[name])
             raise NotFoundError(f"The scan has no file '{name}'. Ask for one of {', '.join([*makers, *originals])}.")
-        revision = crc32(scan.model_dump_json(include={"cracks", "spalls", "flags"}).encode()) * (
-            name in derived.SHOW_FINDINGS
-        )
+        shown = {"cracks", "entries", "flags", "blind_spots", "coverage"}
+        revision = crc32(scan.model_dump_json(include=shown).encode()) if name in derived.SHOW_FINDINGS else 0
         path = self._folder / f"{scan_id}.{revision:x}.{name}"
         if not path.exists():
             with self._lock:

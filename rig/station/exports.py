@@ -35,7 +35,12 @@ def export(station: Station, scans: list[Scan], kind: Export, units: Units, file
     def changes(scan: Scan) -> list[str]:
         comparison = visits.compare(scan.id)
         said = [f"Compared with scan {comparison.since}. {comparison.remark or ''}"] * bool(comparison.since)
+        rows = {entry.id for entry in scan.entries if entry.kind == "crack"}
         for change in comparison.changes:
+            crack_id = scan.cracks[change.crack].id
+            # A branch or a speck has no row, and is named only if it has changed.
+            if crack_id not in rows and change.state not in ("grown", "new"):
+                continue
             sizes = {"wider": units(change.widened_mm), "longer": units(change.lengthened_mm)}
             grown = " and ".join(f"{size:.2g} {units.name} {word}" for word, size in sizes.items() if size)
             words = {
@@ -44,7 +49,7 @@ def export(station: Station, scans: list[Scan], kind: Export, units: Units, file
                 "unseen": "outside the earlier scan",
                 "unchanged": "unchanged, within the uncertainty",
             }
-            said.append(f"C{change.crack + 1} is {words[change.state]}.")
+            said.append(f"{crack_id} is {words[change.state]}.")
         return said
 
     if kind is Export.EVIDENCE:

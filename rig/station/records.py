@@ -1,16 +1,16 @@
-"""What people add to a scan afterwards, and the grades that follow from it."""
+"""Each change to what a scan is judged on: a new analysis, a review, or its grading."""
 
 from pathlib import Path
 
-import numpy as np
-
-from rig.core import polylines
 from rig.core.errors import InputError
 from rig.core.findings import Grading
-from rig.core.scan import Review, Scan, ScanRequest, Selection, Summary
-from rig.grade.grading import graded
-from rig.grade.reviews import reviewed
-from rig.grade.table import Table, load_table
+from rig.core.observations import Observations
+from rig.core.review import Review
+from rig.core.scan import Scan, ScanRequest, Selection, Status, Summary
+from rig.judge.ids import identify
+from rig.judge.outcome import judged
+from rig.judge.reviews import admitted
+from rig.judge.table import Table, load_table
 from rig.station.clock import Clock
 from rig.store.scans import Store
 
@@ -30,7 +30,7 @@ class Records:
         """Only what was given changes. A new grading holds for every scan of the element."""
         changes = self.completed(changes)
         given = {name: getattr(changes, name) for name in changes.model_fields_set}
-        scan = self._store.change(scan_id, lambda scan: self.judged(scan.model_copy(update=given)))
+        scan = self._store.change(scan_id, lambda scan: self._amended(scan, given))
         if "grading" in given:
             self.share_grading(scan)
         return scan
@@ -38,31 +38,35 @@ class Records:
     def share_grading(self, scan: Scan) -> None:
         for other in self._of_element(scan, -1):
             if other.grading != scan.grading:
-                self._store.change(
-                    other.id, lambda each: self.judged(each.model_copy(update={"grading": scan.grading}))
-                )
+                self._store.change(other.id, lambda each: self._amended(each, {"grading": scan.grading}))
 
     def review(self, scan_id: str, review: Review) -> Scan:
-        dated, points = review.model_copy(update={"at": self._clock.now()}), np.array(review.points)
-
         def add(scan: Scan) -> Scan:
-            if not (scan.width_px and scan.height_px):
+            if not scan.verdict:
                 raise InputError(f"Scan {scan_id} has not been analysed, so it cannot be reviewed.")
-            inside = polylines.within(points, scan.width_px, scan.height_px, margin=-2).all()
-            if not inside or polylines.length(points) > 20 * (scan.width_px + scan.height_px):
-                raise InputError(f"The points must trace one defect within the {scan.width_px}x{scan.height_px} image.")
-            return self.judged(scan.model_copy(update={"reviews": (*scan.reviews, dated)}))
+            stored = admitted(review, scan, scan.reviews, self._table(scan.grading))
+            reviews = (*scan.reviews, stored.model_copy(update={"at": self._clock.now()}))
+            return self._judged(scan.model_copy(update={"reviews": reviews}))
 
         return self._store.change(scan_id, add)
 
-    def judged(self, scan: Scan) -> Scan:
-        scan = graded(reviewed(scan), self._table(scan.grading), scan.grading)
-        if not (scan.grade and scan.added):
-            return scan
-        partial = scan.grade.model_copy(
-            update={"cautions": (*scan.grade.cautions, "It leaves out what was added by hand.")}
-        )
-        return scan.model_copy(update={"grade": partial if scan.real_cracks or scan.real_spalls else None})
+    def conclude(self, scan_id: str, observations: Observations) -> Scan:
+        """The last analysis, if there was one, moves to `earlier`."""
+
+        def replace(scan: Scan) -> Scan:
+            earlier = (*scan.earlier, scan.findings()) if scan.verdict else scan.earlier
+            seen = identify(observations, earlier, scan.reviews)
+            scan = scan.model_copy(update={**dict(seen), "earlier": earlier, "status": Status.DONE})
+            return self._judged(scan)
+
+        return self._store.change(scan_id, replace)
+
+    def _amended(self, scan: Scan, changes: dict[str, object]) -> Scan:
+        amended = scan.model_copy(update=changes)
+        return self._judged(amended) if scan.verdict and amended.grading != scan.grading else amended
+
+    def _judged(self, scan: Scan) -> Scan:
+        return judged(scan, scan.reviews, scan.grading, self._table(scan.grading))
 
     def _of_element(self, request: ScanRequest, limit: int) -> list[Summary]:
         place = request.place

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import partial
 
 from rig.analysis.develop import Developing
-from rig.analysis.pipeline import analyze
+from rig.analysis.observe import observe
 from rig.capture.sequence import capture
 from rig.core.errors import CancelledError, RigError
 from rig.core.lights import Light
@@ -100,19 +100,13 @@ class Workers:
                 if kept:
                     kept.result()
                 stack = self._cache.stack(job.scan.id)
-            findings = analyze(stack, self._models.active(), report=job.report)
+            observations = observe(stack, self._models.active(), report=job.report)
         finally:
             self._analysing_since_s = None
             if kept:
                 kept.result()  # Whatever else happens, the frames reach the disk before the scan is closed.
 
-        def conclude(scan: Scan) -> Scan:
-            earlier = (*scan.earlier, scan.findings()) if scan.verdict else scan.earlier
-            return self._records.judged(
-                scan.model_copy(update={**dict(findings), "earlier": earlier, "status": Status.DONE})
-            )
-
-        self._done(job, scan := self._store.change(job.scan.id, conclude))
+        self._done(job, scan := self._records.conclude(job.scan.id, observations))
         # While its stack is in memory. Later, each of these would have to develop the scan again.
         with suppress(OSError, RigError):
             self._cache.file(scan.id, "thumbnail.jpg")

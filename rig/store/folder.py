@@ -13,6 +13,7 @@ from rig.core.lights import Light
 from rig.core.scan import FrameRecord, Scan
 from rig.imaging.files import IMAGE_SUFFIXES
 from rig.imaging.raw import Raw
+from rig.judge.upgrade import upgraded
 from rig.store import files
 
 RECORD = "scan.json"
@@ -28,7 +29,7 @@ class ScanFolder:
         return (self.path / RECORD).exists() or (self.path / "frames").exists()
 
     def read(self) -> Scan:
-        return read_document(self.path / RECORD, Scan)
+        return upgraded(read_document(self.path / RECORD, Scan))
 
     def revision(self) -> str:
         """It changes whenever the record does."""

@@ -12,12 +12,13 @@ from rig.core.scan import Scan, Selection, Summary
 
 log = logging.getLogger(__name__)
 SCHEMA = """
-CREATE TABLE IF NOT EXISTS scans_1 (
+DROP TABLE IF EXISTS scans_1;
+CREATE TABLE IF NOT EXISTS scans_2 (
     id TEXT PRIMARY KEY, number INTEGER, written_ns INTEGER, idempotency_key TEXT, status TEXT, verdict TEXT,
     structure TEXT, element TEXT, spot TEXT, reference TEXT, words TEXT, summary TEXT
 );
-CREATE INDEX IF NOT EXISTS newest_1 ON scans_1 (number, id);
-CREATE INDEX IF NOT EXISTS keys_1 ON scans_1 (idempotency_key);
+CREATE INDEX IF NOT EXISTS newest_2 ON scans_2 (number, id);
+CREATE INDEX IF NOT EXISTS keys_2 ON scans_2 (idempotency_key);
 """
 
 
@@ -34,34 +35,34 @@ class Index:
             self._db.executescript(SCHEMA)
 
     def written_ns(self) -> dict[str, int]:
-        return dict(self._rows("SELECT id, written_ns FROM scans_1"))
+        return dict(self._rows("SELECT id, written_ns FROM scans_2"))
 
     def put(self, scan: Scan, written_ns: int) -> None:
         names = *dict(scan.place).values(), scan.reference
         words = "\n".join(filter(None, (scan.id, *names))).casefold()
-        state = scan.idempotency_key, scan.status, scan.reviewed_verdict or scan.verdict
+        state = scan.idempotency_key, scan.status, scan.standing_verdict
         row = scan.id, scan.number, written_ns, *state, *names, words, Summary.of(scan).model_dump_json()
-        self._rows(f"REPLACE INTO scans_1 VALUES ({', '.join('?' * len(row))})", *row)
+        self._rows(f"REPLACE INTO scans_2 VALUES ({', '.join('?' * len(row))})", *row)
 
     def drop(self, scan_id: str) -> None:
-        self._rows("DELETE FROM scans_1 WHERE id = ?", scan_id)
+        self._rows("DELETE FROM scans_2 WHERE id = ?", scan_id)
 
     def find(self, column: str, value: str) -> str | None:
-        return next((row[0] for row in self._rows(f"SELECT id FROM scans_1 WHERE {column} = ?", value)), None)
+        return next((row[0] for row in self._rows(f"SELECT id FROM scans_2 WHERE {column} = ?", value)), None)
 
     def select(self, selection: Selection, limit: int, before: str | None) -> list[Summary]:
         equal = selection.model_dump(exclude={"search"}, exclude_none=True)
         tests = "".join(f" AND {column} = ?" for column in equal)
         start = (int(before.partition("-")[0]), before) if before else (2**62, "")
         rows = self._rows(
-            f"SELECT summary FROM scans_1 WHERE (number, id) < (?, ?) AND instr(words, ?){tests} "
+            f"SELECT summary FROM scans_2 WHERE (number, id) < (?, ?) AND instr(words, ?){tests} "
             "ORDER BY number DESC, id DESC LIMIT ?",
             *(*start, (selection.search or "").casefold(), *equal.values(), limit),
         )
         return [Summary.model_validate_json(summary) for (summary,) in rows]
 
     def places(self) -> dict[str, list[str]]:
-        rows = self._rows("SELECT DISTINCT structure, element FROM scans_1 WHERE structure != '' ORDER BY 1, 2")
+        rows = self._rows("SELECT DISTINCT structure, element FROM scans_2 WHERE structure != '' ORDER BY 1, 2")
         return {name: [element for _, element in some if element] for name, some in groupby(rows, itemgetter(0))}
 
     def save(self) -> None:

@@ -10,6 +10,7 @@ import fsspec
 
 from rig.core.errors import InputError, RigError
 from rig.core.scan import ID_PATTERN, Scan, Status
+from rig.judge.upgrade import upgraded
 from rig.store import files
 from rig.store.folder import RECORD, ScanFolder
 
@@ -47,7 +48,7 @@ class Archive:
                 content = self._there.cat_file(f"{home}/{RECORD}")
                 if content == (folder.path / RECORD).read_bytes() and not read_back:
                     return 0
-                _check_ancestor(Scan.model_validate_json(content), scan)
+                _check_ancestor(upgraded(Scan.model_validate_json(content)), scan)
             folder.verify()
             self._there.makedirs(f"{home}/frames", exist_ok=True)
             return sum(self._put(folder.path / name, f"{home}/{name}") for name in folder.evidence())

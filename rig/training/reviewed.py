@@ -9,12 +9,13 @@ import numpy as np
 
 from rig.analysis.inputs import open_scan
 from rig.core.arrays import Points
-from rig.core.findings import Findings, Verdict
+from rig.core.findings import Findings, Standing, Verdict
 from rig.core.polylines import follows
-from rig.core.scan import Review, Scan
+from rig.core.scan import Scan
 from rig.detect.encoding import TILE_PX, fit_to
 from rig.detect.tiling import corners
 from rig.imaging.fusion import fused
+from rig.judge.pieces import pieces_of
 from rig.store.folder import RECORD, ScanFolder
 from rig.training.examples import write_example
 from rig.training.labelling import Truth, draw_mask
@@ -37,25 +38,26 @@ class Testimony:
     spalls: list[Points]
     rejected: list[Points]
     unreviewed: list[Points]
-    """What the rig found and nobody judged. It is neither right nor wrong."""
+    """What nobody judged, and what was confirmed but not traced or outlined. It is neither right nor wrong."""
 
     @classmethod
     def of(cls, scan: Scan) -> "Testimony":
-        last_word = [review for review in scan.standing_reviews if len(review.points) > 1]
-        widths = {crack.points: crack.width_mm for each in (*scan.earlier, scan) for crack in each.cracks}
-        real = [review for review in last_word if review.decision != "reject"]
-        judged = [np.array(review.points) for review in last_word]
-        found = [np.array(c.points) for c in scan.cracks] + [np.array(spall.outline) for spall in scan.spalls]
-
-        def width_mm(review: Review) -> float | None:
-            return review.width_mm or widths.get(review.points)
-
-        return cls(
-            [(np.array(review.points), width_mm(review)) for review in real if review.kind == "crack"],
-            [np.array(review.points) for review in real if review.kind == "spall"],
-            [np.array(review.points) for review in last_word if review.decision == "reject"],
-            [line for line in found if not follows(line, judged)],
-        )
+        said = cls([], [], [], [])
+        suspects = {
+            each.id for each in (*scan.unexplained, *scan.not_found_again.unexplained) if each.kind == "suspect"
+        }
+        for piece in pieces_of(scan, scan.reviews):
+            points = np.array(piece.lines[0])
+            has_shape = piece.review and len(points) > 1 and piece.id not in suspects
+            if piece.standing is Standing.REJECTED:
+                said.rejected.append(points)
+            elif has_shape and piece.kind == "crack" and not piece.closed:
+                said.cracks.append((points, piece.width_mm))
+            elif has_shape and piece.kind == "spall" and piece.closed:
+                said.spalls.append(points)
+            elif piece.standing is not Standing.LOOK_ALIKE and (piece.review or piece.id not in suspects):
+                said.unreviewed.append(points)
+        return said
 
     def errors(self, findings: Findings) -> int:
         """Defects missed, defects invented, and a `review` of a surface that has none."""

@@ -1,91 +1,123 @@
-// A scan's defects: their figures, how they have changed, and a person's word on each.
+// A scan's entries: their figures, how they have changed, and a person's word on each.
 
 import { html, useState } from "../vendor/preact-htm.js";
 import { Choice, Figures, Plot } from "./parts.js";
-import { useRig } from "./state.js";
-import { size, width, within } from "./words.js";
+import { useRemembered, useRig } from "./state.js";
+import { depth, gradeName, size, widest, width, within } from "./words.js";
 
 const KINDS = ["crack", "spall", "exposed rebar", "rust", "efflorescence", "hollow sound"];
-const capital = (word) => word[0].toUpperCase() + word.slice(1);
+const KIND_NAMES = Object.fromEntries(KINDS.map((kind) => [kind, kind[0].toUpperCase() + kind.slice(1)]));
+const REVIEWS = { confirm: "confirmed", reject: "rejected", add: "added" };
+const MM_PER_INCH = 25.4;
 
-export function defectsOf(scan) {
-  const lastWord = new Map(scan.reviews.map((review) => [String(review.points), review]));
-  const added = [...lastWord.values()].filter((review) => review.decision === "add");
-  const suspects = scan.flags
-    .filter((flag) => !flag.confirmed)
-    .map(({ box: [x, y, across, down], label }, index) => {
-      const points = [
-        [x + 1, y + 1],
-        [x + across - 2, y + 1],
-        [x + across - 2, y + down - 2],
-        [x + 1, y + down - 2],
-      ];
-      return { name: `Q${index + 1}`, kind: "suspect", label, points, review: lastWord.get(String(points))?.decision };
-    });
-  return [
-    ...scan.cracks.map((crack, index) => ({ ...crack, index, name: `C${index + 1}`, kind: "crack" })),
-    ...scan.spalls.map((spall, index) => ({ ...spall, name: `S${index + 1}`, kind: "spall", points: spall.outline })),
-    ...suspects,
-    ...added.map((review, index) => ({ ...review, name: `A${index + 1}`, added: true })),
-  ].map((defect) => ({ ...defect, note: lastWord.get(String(defect.points))?.note }));
+const name = ({ kind, members }) => (kind === "speck" && members.length > 1 ? `${members.length} specks` : kind);
+
+function headline(entry, changes, units) {
+  const measure = widest(entry, units) ?? width(entry, units) ?? depth(entry, units)?.concat(" deep");
+  const state = entry.standing === "open" ? "open" : REVIEWS[entry.review];
+  const growth = new Set(changes.map((change) => change.state).filter((state) => ["new", "grown"].includes(state)));
+  return [measure, gradeName(entry.grade), state, ...growth].filter(Boolean).join(" · ");
 }
 
-function headline(defect, change, units) {
-  const measure = defect.width_px != null ? width(defect, units) : size(defect.depth_mm, units, 1)?.concat(" deep");
-  const state = { confirm: "confirmed", reject: "rejected" }[defect.review] ?? (defect.relief === false && "flat");
-  return [measure, state, ["new", "grown"].includes(change?.state) && change.state].filter(Boolean).join(" · ");
-}
-
-export function Defects({ scan, defects, selected, select, comparison, review }) {
+export function Defects({ scan, entries, selected, select, comparison, review }) {
   const { units } = useRig();
-  if (!defects.length) return null;
+  if (!entries.length) return null;
   return html`<ul class="list" aria-label="Defects">
-    ${defects.map((defect) => {
-      const change = comparison?.changes?.find(({ crack }) => crack === defect.index);
-      const open = defect.name === selected;
-      return html`<li key=${defect.name} class="list">
-        <button class="defect" aria-pressed=${open} onClick=${() => select(open ? null : defect.name)}>
-          <span>${defect.name} ${defect.kind}</span><span>${headline(defect, change, units)}</span>
+    ${entries.map((entry) => {
+      const changes = comparison?.changes?.filter(({ crack }) => entry.members.includes(scan.cracks[crack]?.id)) ?? [];
+      const open = entry.members.includes(selected);
+      return html`<li key=${entry.id} class="list">
+        <button class="defect" aria-pressed=${open} onClick=${() => select(open ? null : entry.id)}>
+          <span>${entry.id} ${name(entry)}</span><span>${headline(entry, changes, units)}</span>
         </button>
-        ${open && html`<${Detail} scan=${scan} defect=${defect} change=${change} history=${comparison?.history?.[defect.index]} review=${review} />`}
+        ${
+          open &&
+          html`<div class="card">
+            <${Detail} scan=${scan} entry=${entry} piece=${selected} comparison=${comparison} />
+            <${Decide} key=${selected} scan=${scan} entry=${entry} piece=${selected} review=${review} />
+          </div>`
+        }
       </li>`;
     })}
   </ul>`;
 }
 
-function Detail({ scan, defect, change, history, review }) {
+// The figures are the whole entry's. The plots are of the piece that was tapped.
+function Detail({ scan, entry, piece, comparison }) {
   const { units } = useRig();
-  const [note, setNote] = useState(defect.note ?? "");
-  const kind = defect.kind === "suspect" ? (defect.label === "spalling" ? "spall" : "crack") : defect.kind;
-  const decide = (decision) => review({ decision, kind, points: defect.points, note });
+  const index = scan.cracks.findIndex(({ id }) => id === piece);
+  const change = comparison?.changes?.find(({ crack }) => crack === index);
   const figures = {
-    Length: size(defect.length_mm, units, 0),
-    Widest: size(defect.max_width_mm, units),
-    Spacing: size(defect.spacing_mm, units, 0),
-    Depth: within(defect.depth_mm, defect.depth_uncertainty_mm, units, 1),
-    Area: size(defect.area_mm2, units, 0, 2),
-    Volume: size(defect.volume_mm3, units, 0, 3),
-    Grade: defect.grade?.name,
+    Length: size(entry.length_mm, units, 0),
+    Pieces: entry.members.length > 1 ? entry.members.length : null,
+    Widest: widest(entry, units),
+    "Median width": entry.width_uncertainty_mm == null ? null : width(entry, units),
+    Step: within(entry.step_mm || null, entry.step_uncertainty_mm, units, 1),
+    "Pattern spacing": size(entry.spacing_mm, units, 0),
+    Depth: depth(entry, units),
+    Across: size(entry.across_mm, units, 0),
+    Area: size(entry.area_mm2, units, 0, 2),
+    Volume: size(entry.volume_mm3, units, 0, 3),
     "Wider by": size(change?.widened_mm, units),
     "Longer by": size(change?.lengthened_mm, units, 0),
   };
-  const sightings = history?.filter((each) => each.width_mm != null) ?? [];
+  const remarks = [...entry.remarks, entry.grade?.reason, entry.by && `Reviewed by ${entry.by}.`];
+  const sightings = comparison?.history?.[index]?.filter((each) => each.width_mm != null) ?? [];
   const day = (each) => new Date(each.at).toLocaleDateString();
-  return html`<div class="card">
-    ${defect.kind === "suspect" ? html`<p>The model suspects a ${kind} in this box. If it is right, add the defect.</p>` : html`<${Figures} of=${figures} />`}
+  return html`
+    ${Object.values(figures).some(Boolean) && html`<${Figures} of=${figures} />`}
+    ${remarks.filter(Boolean).map((remark) => html`<p class="faint">${remark}</p>`)}
     ${change?.state === "unchanged" && html`<p class="faint">Unchanged since the last visit, within the uncertainty.</p>`}
-    ${defect.widths_px?.length > 1 && html`<${WidthProfile} crack=${defect} mmPerPx=${scan.mm_per_px} />`}
+    ${scan.cracks[index]?.widths_px.length > 1 && html`<${WidthProfile} crack=${scan.cracks[index]} mmPerPx=${scan.mm_per_px} />`}
     ${
       sightings.length > 1 &&
       html`<${Plot} label="Width over time" dots format=${(mm) => size(mm, units)} ends=${[day(sightings[0]), day(sightings.at(-1))]}
         rows=${sightings.map((each) => [Date.parse(each.at), each.width_mm, each.width_uncertainty_mm]).sort((one, other) => one[0] - other[0])} />`
-    }
-    <label>Note <input maxlength="2000" value=${note} onInput=${(event) => setNote(event.target.value)} /></label>
+    }`;
+}
+
+// Only what the person touches is sent, so the rest of their last word stands.
+function Decide({ scan, entry, piece, review }) {
+  const { standards } = useRig();
+  const [by, setBy] = useRemembered("reviewer", "");
+  const [word, setWord] = useState({ note: entry.note });
+  const last = scan.reviews.findLast(({ defect }) => defect === entry.id);
+  const shown = { kind: entry.closed ? "spall" : "crack", ...last, ...word };
+  if (KINDS.includes(entry.kind)) shown.kind = word.kind ?? entry.kind;
+  const unnamed = entry.length_px == null && entry.area_px == null && entry.review !== "add";
+  const grades = Object.fromEntries((standards[scan.grading.standard]?.grades ?? []).map((grade) => [grade, grade]));
+  const say = (changes) => setWord({ ...word, ...changes });
+  const whole = { defect: entry.id, also: entry.members.slice(1), by: by || null };
+  const confirm = () => review({ ...whole, ...word, kind: shown.kind, decision: "confirm" });
+  const reject = (which) => review({ ...whole, ...which, note: word.note, decision: "reject" });
+  return html`
+    ${unnamed && html`<${Choice} label="If it is a defect" value=${shown.kind} options=${KIND_NAMES} onChange=${(kind) => say({ kind })} />`}
+    <details>
+      <summary>Measure or grade it yourself</summary>
+      <div class="row">
+        <${Measurement} of=${shown} onChange=${say} />
+        <${Choice} label="Grade" value=${shown.grade} options=${{ "": "By the table", ...grades }} onChange=${(grade) => say({ grade })} />
+        <label>Your name <input maxlength="200" value=${by} onInput=${(event) => setBy(event.target.value)} /></label>
+      </div>
+    </details>
+    <label>Note <input maxlength="2000" value=${word.note} onInput=${(event) => say({ note: event.target.value })} /></label>
     <div class="row">
-      ${!defect.added && defect.kind !== "suspect" && html`<button class="grow" onClick=${() => decide("confirm")}>Confirm</button>`}
-      <button class="grow" onClick=${() => decide("reject")}>${defect.added ? "Remove" : "Reject"}</button>
-    </div>
-  </div>`;
+      <button class="grow" onClick=${confirm}>Confirm</button>
+      <button class="grow" onClick=${() => reject()}>${entry.review === "add" ? "Remove" : "Reject"}</button>
+      ${entry.members.length > 1 && html`<button class="grow" onClick=${() => reject({ defect: piece, also: [] })}>Reject only ${piece}</button>`}
+    </div>`;
+}
+
+// A crack's widest width or a spall's depth, typed in the tablet's unit.
+function Measurement({ of, onChange }) {
+  const { units } = useRig();
+  const [label, key] = { crack: ["Widest", "width_mm"], spall: ["Depth", "depth_mm"] }[of.kind] ?? [];
+  const mmPerUnit = units === "in" ? MM_PER_INCH : 1;
+  if (!key) return null;
+  return html`<label>${label}, ${units}
+    <input key=${key} type="number" inputmode="decimal" step="any" min="0" defaultValue=${of[key] ? +(of[key] / mmPerUnit).toPrecision(4) : ""}
+      onInput=${({ target }) => onChange({ [key]: target.value ? target.valueAsNumber * mmPerUnit : null })} />
+  </label>`;
 }
 
 function WidthProfile({ crack, mmPerPx }) {
@@ -98,25 +130,26 @@ function WidthProfile({ crack, mmPerPx }) {
   });
   const format = (value) => (mmPerPx ? size(value, units) : `${value.toFixed(1)} px`);
   const end = size(crack.length_mm, units, 0) ?? `${Math.round(along)} px`;
-  return html`<${Plot} label="Width along the crack" rows=${rows} format=${format} ends=${["0", end]} />`;
+  return html`<${Plot} label="Width along ${crack.id}" rows=${rows} format=${format} ends=${["0", end]} />`;
 }
 
 export function AddDefect({ drawn, setDrawn, review }) {
-  const [kind, setKind] = useState(KINDS[0]);
-  const [note, setNote] = useState("");
+  const [word, setWord] = useState({ kind: KINDS[0], note: "" });
+  const say = (changes) => setWord({ ...word, ...changes });
   if (!drawn) return html`<button onClick=${() => setDrawn([])}>Add a defect</button>`;
   const save = async () => {
-    await review({ decision: "add", kind, note, points: drawn });
+    if (!(await review({ ...word, decision: "add", points: drawn }))) return;
     setDrawn(null);
-    setNote("");
+    setWord({ kind: word.kind, note: "" });
   };
   return html`<section class="card">
     <h2>Add a defect</h2>
     <p class="faint">Tap where it is: along a crack, round a spall, or once for anything else.</p>
-    <${Choice} label="Kind" value=${kind} options=${Object.fromEntries(KINDS.map((each) => [each, capital(each)]))} onChange=${setKind} />
-    <label>Note <input maxlength="2000" value=${note} onInput=${(event) => setNote(event.target.value)} /></label>
+    <${Choice} label="Kind" value=${word.kind} options=${KIND_NAMES} onChange=${(kind) => setWord({ kind, note: word.note })} />
+    <${Measurement} of=${word} onChange=${say} />
+    <label>Note <input maxlength="2000" value=${word.note} onInput=${(event) => say({ note: event.target.value })} /></label>
     <div class="row">
-      <button class="primary grow" disabled=${drawn.length < ({ crack: 2, spall: 3 }[kind] ?? 1)} onClick=${save}>Save</button>
+      <button class="primary grow" disabled=${drawn.length < ({ crack: 2, spall: 3 }[word.kind] ?? 1)} onClick=${save}>Save</button>
       <button class="grow" onClick=${() => setDrawn(null)}>Cancel</button>
     </div>
   </section>`;

@@ -4,7 +4,7 @@ import { html, useRef, useState } from "../vendor/preact-htm.js";
 import { call, url } from "./api.js";
 import { Choice, Exports } from "./parts.js";
 import { useLoaded, useRig } from "./state.js";
-import { outcome, size, title, VERDICTS, when } from "./words.js";
+import { gradeName, outcome, title, VERDICTS, when, widest } from "./words.js";
 
 const PAGE = 24;
 const FILTERS = { "": "Any", sound: "Sound", defects: "Defects", review: "To review", unusable: "Retake" };
@@ -36,7 +36,7 @@ export function History() {
 
 function Entry({ scan }) {
   const { units } = useRig();
-  const facts = [size(scan.max_width_mm, units), scan.grade?.name].filter(Boolean).join(" · ");
+  const facts = [widest(scan, units), gradeName(scan.grade)].filter(Boolean).join(" · ");
   return html`<a class="card" href="#/scans/${scan.id}">
     ${scan.verdict ? html`<img class="thumb" alt="" loading="lazy" src=${url(`/scans/${scan.id}/files/thumbnail.jpg`)} />` : html`<span class="thumb" />`}
     <strong>${title(scan)}</strong>

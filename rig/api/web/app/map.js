@@ -4,7 +4,7 @@ import { html } from "../vendor/preact-htm.js";
 import { call } from "./api.js";
 import { Figures } from "./parts.js";
 import { useLoaded, useRig } from "./state.js";
-import { size, within } from "./words.js";
+import { size, widest } from "./words.js";
 
 export function ElementMap({ structure, element }) {
   const [sheets] = useLoaded(() => call("GET", "/map", { query: { structure, element } }), [structure, element]);
@@ -38,7 +38,7 @@ function Sheet({ frames, cracks, spalls }) {
         html`<${Figures} of=${{
           Crack: `J${index + 1}`,
           Length: size(crack.length_mm, units, 0),
-          Widest: within(crack.max_width_mm, crack.width_uncertainty_mm, units),
+          Widest: widest(crack, units),
           Scans: crack.scans.length,
         }} />`,
     )}

@@ -3,7 +3,7 @@
 import { html } from "../vendor/preact-htm.js";
 import { call, url } from "./api.js";
 import { useRig } from "./state.js";
-import { counts, outcome, VERDICTS, within } from "./words.js";
+import { depth, gradeName, outcome, percent, size, VERDICTS, widest } from "./words.js";
 
 export function Figures({ of }) {
   const known = Object.entries(of).filter(([, value]) => value != null);
@@ -20,26 +20,25 @@ export function Choice({ label, value, options, onChange }) {
 
 export function Result({ scan, children }) {
   const { units } = useRig();
-  const worst = (defects, key) => defects.filter(counts).sort((one, other) => other[key] - one[key])[0];
-  const crack = worst(scan.cracks, "max_width_mm");
-  const spall = worst(scan.spalls, "depth_mm");
+  const [crack, spall] = [scan.widest, scan.deepest].map((id) => scan.entries.find((entry) => entry.id === id));
   const figures = {
-    "Widest crack": crack && within(crack.max_width_mm, crack.width_uncertainty_mm, units),
-    "Deepest spall": spall && within(spall.depth_mm, spall.depth_uncertainty_mm, units, 1),
-    [scan.grade?.standard ?? "Grade"]: scan.grade?.name,
+    "Widest crack": crack && widest(crack, units),
+    "Deepest spall": spall && depth(spall, units),
+    [scan.grade?.standard ?? "Grade"]: gradeName(scan.grade),
   };
+  const finest = scan.detection_limit_mm ? `, down to cracks of ${size(scan.detection_limit_mm, units)}` : "";
   const remarks = [
     scan.error,
-    outcome(scan) === scan.verdict && scan.reason,
+    [scan.grade?.reason, scan.no_grade_reason, ...(scan.grade?.cautions ?? [])].filter(Boolean).join(" "),
+    scan.coverage && `Judged ${percent(scan.coverage)} of the frame${finest}.`,
     ...scan.notes,
-    ...(scan.grade?.cautions ?? []),
   ];
-  const ungraded = outcome(scan) === "defects" && !(scan.grading.element && scan.grading.exposure);
   return html`<section class="card" aria-label="Result">
     <h2 class="verdict ${outcome(scan)}" role="status">${VERDICTS[outcome(scan)]}</h2>
-    ${(crack || spall || scan.grade) && html`<${Figures} of=${figures} />`}
-    ${remarks.filter(Boolean).map((remark) => html`<p class=${remark === scan.reason ? "" : "faint"}>${remark}</p>`)}
-    ${ungraded && html`<p class="faint">For a grade, give the element's type and exposure under Place.</p>`}
+    ${Object.values(figures).some(Boolean) && html`<${Figures} of=${figures} />`}
+    ${scan.standing_reason && html`<p>${scan.standing_reason}</p>`}
+    ${scan.actions.length > 0 && html`<p><strong>${scan.actions.join(" ")}</strong></p>`}
+    ${remarks.filter(Boolean).map((remark) => html`<p class="faint">${remark}</p>`)}
     ${children}
   </section>`;
 }

@@ -12,7 +12,7 @@ from rig.core.findings import Element, Grading
 
 Measure = Literal["crack_width", "crack_spacing", "spall_depth", "spall_across"]
 SHIPPED = Path(__file__).parent / "tables"
-_TESTS = {"above": operator.gt, "at_least": operator.ge, "below": operator.lt, "at_most": operator.le}
+TESTS = {"above": operator.gt, "at_least": operator.ge, "below": operator.lt, "at_most": operator.le}
 
 
 class Limit(Data):
@@ -27,12 +27,14 @@ class Limit(Data):
 
     @model_validator(mode="after")
     def _one_bound(self) -> Self:
-        if sum(getattr(self, name) is not None for name in _TESTS) != 1:
-            raise ValueError(f"a limit needs exactly one of {', '.join(_TESTS)}")
+        if sum(getattr(self, name) is not None for name in TESTS) != 1:
+            raise ValueError(f"a limit needs exactly one of {', '.join(TESTS)}")
         return self
 
-    def passed_by(self, value: float) -> bool:
-        return any(test(value, bound) for name, test in _TESTS.items() if (bound := getattr(self, name)) is not None)
+    @property
+    def rule(self) -> tuple[str, float]:
+        """The name of its test, and the bound."""
+        return next((name, bound) for name in TESTS if (bound := getattr(self, name)) is not None)
 
 
 class Table(Data):
@@ -55,6 +57,15 @@ class Table(Data):
             if unknown := set(limit.exposures) - set(self.exposures):
                 raise ValueError(f"a limit names the exposure '{min(unknown)}'. Add it to `exposures`")
         return self
+
+    def grade_called(self, words: str) -> str:
+        """By its whole name or its first word, in any case."""
+        wanted = words.strip().casefold()
+        named = [name for name in self.grades if name.casefold() == wanted]
+        named = named or [name for name in self.grades if name.casefold().split()[:1] == [wanted]]
+        if len(named) != 1:
+            raise InputError(f"{self.name} has no grade '{words}'. Give one of {', '.join(self.grades)}.")
+        return named[0]
 
     def limits_for(self, grading: Grading) -> list[Limit]:
         """Empty until the element's type and exposure are both known."""

@@ -1,0 +1,51 @@
+// What is drawn over a scan's picture, and which of it a finger has touched. All is in the frame's pixels.
+
+import { html } from "../vendor/preact-htm.js";
+
+const OF_DEFECT = { crack: "#ffd23f", speck: "#ffd23f" };
+const OF_STANDING = { defect: "#ff9bf5", open: "#5ee6c0", "look-alike": "#96aaff", rejected: "#fff" };
+
+function Mark({ points, closed, colour, bold, dashed }) {
+  const Shape = closed ? "polygon" : "polyline";
+  const path = [points[0], ...points].join(" "); // Twice, so that a lone point shows as a dot.
+  const weight = points.length === 1 ? 18 : bold ? 5 : 2;
+  return html`<${Shape} points=${path} stroke="#101418" stroke-width=${weight + 2} opacity="0.6" />
+    <${Shape} points=${path} stroke=${colour} stroke-width=${weight} stroke-dasharray=${dashed ? "2 8" : null} />`;
+}
+
+export function Marks({ scan, entries, selected, drawn, reading }) {
+  const unseen = scan.blind_spots.flatMap((spot) => spot.outlines).map((outline) => `M${outline.join(" ")}Z`);
+  const stripe = Math.max(scan.width_px, scan.height_px) / 60;
+  const marks = entries.flatMap(({ lines, members, closed, kind, standing }) =>
+    lines.map(
+      (points, index) => html`<${Mark} points=${points} closed=${closed} bold=${members[index] === selected}
+        colour=${(standing === "defect" && OF_DEFECT[kind]) || OF_STANDING[standing]} dashed=${standing !== "defect"} />`,
+    ),
+  );
+  return html`
+    <pattern id="unseen" width=${stripe} height=${stripe} patternUnits="userSpaceOnUse" patternTransform="rotate(45)">
+      <rect width=${stripe / 4} height=${stripe} fill="#101418" opacity="0.6" />
+    </pattern>
+    ${unseen.length > 0 && html`<path d=${unseen.join("")} fill="url(#unseen)" fill-rule="evenodd" />`}
+    ${marks}
+    ${drawn?.length > 0 && html`<${Mark} points=${drawn} colour=${OF_STANDING.open} />`}
+    ${reading?.found_at && html`<${Mark} points=${[reading.found_at]} colour="#fff" />`}`;
+}
+
+// The nearest line within reach: its id, and its nearest point.
+export function nearestTo([x, y], entries, reach) {
+  let nearest = null;
+  for (const { lines, members, closed } of entries) {
+    lines.forEach((points, index) => {
+      points.forEach(([x0, y0], step) => {
+        const [x1, y1] = points[step + 1] ?? (closed ? points[0] : [x0, y0]);
+        const along = ((x - x0) * (x1 - x0) + (y - y0) * (y1 - y0)) / ((x1 - x0) ** 2 + (y1 - y0) ** 2 || 1);
+        const share = Math.min(1, Math.max(0, along));
+        const at = [x0 + share * (x1 - x0), y0 + share * (y1 - y0)];
+        const away = Math.hypot(x - at[0], y - at[1]);
+        if (away < (nearest?.away ?? reach)) nearest = { id: members[index], closed, at, away };
+      });
+    });
+  }
+  return nearest;
+}

@@ -1,1 +1,0 @@
-"""What the standards say of a measured defect."""

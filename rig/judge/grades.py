@@ -1,0 +1,143 @@
+"""Applying a table to one defect, with the limit that set its grade and every reason to be careful of it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rig.core.findings import Entry, Grade, Grading
+from rig.core.review import Review
+from rig.judge.table import TESTS, Measure, Table
+
+MM_PER_INCH = 25.4
+PLACES = 9
+"""Values are rounded to so many decimals, so that 0.3048 mm is exactly 0.012 in."""
+ACROSS_UNCERTAINTY_MM = 2
+"""A spall's rim fades into the surface over about this much."""
+NAMES: dict[Measure, str] = {
+    "crack_width": "widest width",
+    "crack_spacing": "pattern's spacing",
+    "spall_depth": "depth",
+    "spall_across": "size across",
+}
+UNKNOWN_ELEMENT = "For a grade, give the element's type and exposure."
+
+
+class Reading(NamedTuple):
+    value_mm: float
+    uncertainty_mm: float = 0
+    is_lower_bound: bool = False
+
+    def __str__(self) -> str:
+        return f"{'at least ' if self.is_lower_bound else ''}{self.value_mm:.4g} mm"
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One of the limits that hold for the element."""
+
+    measure: Measure
+    test: str
+    bound_mm: float
+    words: str
+    rank: int
+
+    def passed_by(self, value_mm: float) -> bool:
+        return bool(TESTS[self.test](round(max(0, value_mm), PLACES), self.bound_mm))
+
+
+class Grader:
+    def __init__(self, table: Table, grading: Grading) -> None:
+        self._table, self._rules = table, []
+        self.knows_element = bool(grading.element and (grading.exposure or "").strip())
+        for limit in table.limits_for(grading):
+            test, bound = limit.rule
+            bound_mm = round(bound * MM_PER_INCH, PLACES) if table.unit == "in" else bound
+            size = f"{bound:g} in ({bound_mm:.4g} mm)" if table.unit == "in" else f"{bound:g} mm"
+            words = f"{test.replace('_', ' ')} {size}" if bound else "of any size"
+            self._rules.append(Rule(limit.measure, test, bound_mm, words, table.grades.index(limit.grade)))
+
+    def grade(self, defect: Entry, review: Review | None) -> Grade | None:
+        if review and review.grade in self._table.grades:
+            reason = f"Set by {review.by or 'a reviewer'}."
+            return Grade(
+                standard=self._table.name, name=review.grade, rank=self._table.grades.index(review.grade), reason=reason
+            )
+        readings = _readings(defect)
+        rules = [rule for rule in self._rules if rule.measure in readings]
+        if not rules:
+            return None
+
+        def passed(lean: int) -> list[Rule]:
+            """With every value at the low end of its uncertainty, at the middle, or at the high end."""
+            values = {measure: each.value_mm + lean * each.uncertainty_mm for measure, each in readings.items()}
+            return [rule for rule in rules if rule.passed_by(values[rule.measure])]
+
+        low, rank, high = (max((rule.rank for rule in passed(lean)), default=0) for lean in (-1, 0, 1))
+        rule = max(passed(0), key=lambda rule: rule.rank) if rank else min(rules, key=lambda rule: rule.rank)
+        reason = (
+            f"The {NAMES[rule.measure]}, {readings[rule.measure]}, {'meets' if rank else 'does not meet'} "
+            f"the limit for '{self._table.grades[rule.rank]}': {rule.words}."
+        )
+        if review and _measured(review, rule.measure):
+            reason += f" Measured by {review.by or 'a reviewer'}."
+
+        bounds = {rule.measure for rule in rules if rule.rank > rank and readings[rule.measure].is_lower_bound}
+        cautions = [f"The {NAMES[measure]} is only a lower bound." for measure in sorted(bounds)]
+        if low != high:
+            best, worst = (self._table.grades[each] for each in sorted((low, high)))
+            cautions.append(f"Within its uncertainty it is anything from '{best}' to '{worst}'.")
+        if defect.leaves_frame:
+            cautions.append("It leaves the frame, and may be worse beyond.")
+        return self._grade(rank, reason, cautions, is_lower_bound=bool(bounds))
+
+    def best(self) -> Grade | None:
+        """For a frame with no defect."""
+        return self._grade(0, "No crack or spall stands.", [], is_lower_bound=False) if self._rules else None
+
+    def why_not(self, defect: Entry | None) -> str:
+        """Why a defect, or a frame with none, has no grade."""
+        if not self.knows_element:
+            return UNKNOWN_ELEMENT
+        if defect is None:
+            return f"{self._table.name} has no limit for this element."
+        if not any(rule.measure.startswith(f"{defect.kind}_") for rule in self._rules):
+            kind = f"a {defect.kind}" if defect.kind in ("crack", "spall") else defect.kind
+            return f"{self._table.name} has no limit for {kind} in our table."
+        return f"The {defect.kind} has no {'width' if defect.kind == 'crack' else 'depth'} in millimetres to grade."
+
+    def rank_of_crack(self, width_mm: float) -> int:
+        widths = [rule for rule in self._rules if rule.measure == "crack_width"]
+        return max((rule.rank for rule in widths if rule.passed_by(width_mm)), default=0)
+
+    def _grade(self, rank: int, reason: str, cautions: list[str], is_lower_bound: bool) -> Grade:
+        table = self._table
+        if not table.verified:
+            cautions = [*cautions, f"Our table of {table.name} is unverified against the standard's own text."]
+        return Grade(
+            standard=table.name,
+            name=table.grades[rank],
+            rank=rank,
+            reason=reason,
+            is_lower_bound=is_lower_bound,
+            cautions=tuple(cautions),
+        )
+
+
+def _readings(defect: Entry) -> dict[Measure, Reading]:
+    readings: dict[Measure, Reading] = {}
+    if defect.kind == "crack" and defect.max_width_mm is not None:
+        # Standards go by the widest place at the surface.
+        uncertainty_mm = defect.max_width_uncertainty_mm or 0
+        readings["crack_width"] = Reading(defect.max_width_mm, uncertainty_mm, defect.width_is_lower_bound)
+        if defect.spacing_mm is not None:
+            readings["crack_spacing"] = Reading(defect.spacing_mm)
+    if defect.kind == "spall" and (defect.depth_mm is not None or defect.across_mm is not None):
+        is_bound = defect.depth_is_lower_bound or defect.depth_mm is None
+        readings["spall_depth"] = Reading(defect.depth_mm or 0, defect.depth_uncertainty_mm or 0, is_bound)
+        if defect.across_mm is not None:
+            readings["spall_across"] = Reading(defect.across_mm, ACROSS_UNCERTAINTY_MM)
+    return readings
+
+
+def _measured(review: Review, measure: Measure) -> bool:
+    given = {"crack_width": review.width_mm, "spall_depth": review.depth_mm, "spall_across": review.across_mm}
+    return given.get(measure) is not None

@@ -1,0 +1,126 @@
+"""Taking in a review: finding, once and for good, which things it is about."""
+
+from collections.abc import Sequence
+from math import ceil
+
+import numpy as np
+
+from rig.core import polylines
+from rig.core.errors import InputError
+from rig.core.findings import Crack, Identified, LookAlike, Spall, Thing, Unexplained
+from rig.core.review import MEASUREMENTS, MOST_POINTS, DefectKind, Review
+from rig.judge import shapes
+from rig.judge.ids import last_number, last_words
+from rig.judge.table import Table
+
+ADDED = "A"
+"""The letter of the ids of what people add."""
+LONGEST_IN_FRAME_SIDES = 20
+"""No defect winds further than so many times the frame's width and height together."""
+EDGE_SLACK_PX = 2
+"""Outlines that the rig draws along the frame's edge may lie this far outside it."""
+
+
+def admitted(review: Review, seen: Identified, before: Sequence[Review], table: Table) -> Review:
+    """The review as it is stored: with its ids, kind and points, and with the values of the last that it leaves out."""
+    things = [*seen.things(), *seen.not_found_again.things()]
+    if review.defect:
+        named = _by_id(review, things, before)
+    else:
+        _check_points(review, seen)
+        named = by_place(review, things, before)
+    if not named.defect:
+        raise InputError(f"There is no {review.kind} to reject at those points. Give the id of one as `defect`.")
+
+    last = last_words(before).get(named.defect)
+    kept = {}
+    if last and "reject" not in (last.decision, review.decision):
+        kept = {name: getattr(last, name) for name in (*MEASUREMENTS, "grade") if name not in review.model_fields_set}
+    if review.grade:
+        kept["grade"] = table.grade_called(review.grade)
+    return named.model_copy(update=kept)
+
+
+def by_place(review: Review, things: list[Thing], before: Sequence[Review]) -> Review:
+    """With the ids of what lies at its points. It gets none if it rejects where nothing is."""
+    added = additions(before)
+    ids = [each for each, addition in added.items() if (addition.kind, addition.points) == (review.kind, review.points)]
+    ids = ids or [thing.id for thing in things if shapes.points_of(thing) == review.points and _may_be(thing, review)]
+    if not ids and review.decision != "add":
+        ids = _near(review, things, added)
+    if not ids and review.decision != "reject":
+        ids = [f"{ADDED}{last_number(ADDED, added) + 1}"]
+    return review.model_copy(update={"defect": ids[0] if ids else None, "also": tuple(ids[1:])})
+
+
+def additions(reviews: Sequence[Review]) -> dict[str, Review]:
+    """For each defect that people added, the review that did."""
+    added: dict[str, Review] = {}
+    for review in reviews:
+        if review.defect and review.defect.startswith(ADDED):
+            added.setdefault(review.defect, review)
+    return added
+
+
+def likely_kind(thing: Thing) -> DefectKind:
+    """What it is if a person confirms it and says no more."""
+    if isinstance(thing, Unexplained):
+        return "spall" if thing.kind == "hollow" else "crack"
+    return "spall" if shapes.is_outline(thing) else "crack"
+
+
+def _by_id(review: Review, things: list[Thing], before: Sequence[Review]) -> Review:
+    if review.decision == "add" or review.points:
+        raise InputError("`defect` names what is already there. Leave it out to add a defect or to give `points`.")
+    known: dict[str, tuple[DefectKind | None, Sequence[object]]] = {
+        **{thing.id: (likely_kind(thing), shapes.points_of(thing)) for thing in things},
+        **{each: (addition.kind, addition.points) for each, addition in additions(before).items()},
+    }
+    if unknown := [each for each in review.ids if each not in known]:
+        raise InputError(f"The scan has nothing with the id '{unknown[0]}'. Give an id from its record.")
+    kind, points = known[review.ids[0]]
+    if last := last_words(before).get(review.ids[0]):
+        kind = last.kind
+    also = tuple(each for each in dict.fromkeys(review.also) if each != review.defect)
+    thinned = points[:: ceil(len(points) / MOST_POINTS)]
+    return review.model_copy(update={"kind": review.kind or kind, "points": thinned, "also": also})
+
+
+def _check_points(review: Review, seen: Identified) -> None:
+    points, width_px, height_px = np.array(review.points), seen.width_px or 0, seen.height_px or 0
+    inside = polylines.within(points, width_px, height_px, margin=-EDGE_SLACK_PX).all()
+    if not inside or polylines.length(points) > LONGEST_IN_FRAME_SIDES * (width_px + height_px):
+        raise InputError(f"The points must trace one defect within the {width_px}x{height_px} image.")
+    if review.also:
+        raise InputError("`also` goes with `defect`. Give that too, or leave it out.")
+
+
+def _may_be(thing: Thing, review: Review) -> bool:
+    """Rust along a crack is not that crack. What is unexplained may be anything."""
+    return isinstance(thing, Unexplained) or likely_kind(thing) == review.kind
+
+
+def _near(review: Review, things: list[Thing], added: dict[str, Review]) -> list[str]:
+    """All that the points trace. Failing that, the one thing that they lie on."""
+    drawn = shapes.sampled(review.points)
+    possible = [thing for thing in things if _may_be(thing, review)]
+    measured = [thing for thing in possible if isinstance(thing, Crack | Spall)]
+    lines = [shapes.sampled(shapes.points_of(thing)) for thing in measured]
+    if len(review.points) > 1:
+        traced = shapes.shares_along(lines, [drawn])[:, 0] > shapes.MOST
+        if traced.any():
+            return [thing.id for thing, is_traced in zip(measured, traced, strict=True) if is_traced]
+
+    # On a tie the first wins: a defect before a look-alike, and those before a box that holds them.
+    others = [thing for thing in possible if isinstance(thing, LookAlike | Unexplained)]
+    places = [(thing.id, shapes.points_of(thing), shapes.is_outline(thing)) for thing in measured]
+    places += [(each, one.points, one.kind == "spall") for each, one in added.items() if one.kind == review.kind]
+    places += [(thing.id, shapes.points_of(thing), shapes.is_outline(thing)) for thing in others]
+    along = shapes.shares_along([drawn], [shapes.sampled(points) for _, points, _ in places])[0]
+    shares = [
+        shapes.share_inside(drawn, points) if closed else round(share, 6)
+        for (_, points, closed), share in zip(places, along, strict=True)
+    ]
+    if max(shares, default=0) <= shapes.MOST:
+        return []
+    return [places[int(np.argmax(shares))][0]]

@@ -1,0 +1,138 @@
+"""What the frame as a whole comes to: its verdict, its grade, and what to do."""
+
+from collections.abc import Sequence
+
+from rig.core.findings import Action, Entry, Grade, Identified, Outcome, Standing, Verdict
+from rig.judge.entries import worst_of
+from rig.judge.grades import Grader
+from rig.judge.pieces import FLAT, standing_of
+
+WHOLE_COVERAGE = 0.9
+"""From this share the frame counts as seen whole. The rest is less than scans of one surface should overlap."""
+LEAST_COVERAGE = 0.5
+"""Under this share, finding nothing says nothing: most of the frame was not seen."""
+MOST_NAMED = 6
+"""A sentence names so many ids, and counts the rest."""
+ALSO_FLAT = "There are flat lines too. Check that no crack runs in them."
+ONLY_FLAT = "Only flat lines were found, such as pencil leaves. Check that no crack runs in them."
+
+
+def own_verdict(seen: Identified) -> tuple[Verdict, str | None]:
+    """Before anyone's review."""
+    has_defects = any(standing_of(thing) is Standing.DEFECT for thing in seen.things())
+    open_reasons = [thing.reason for thing in seen.unexplained]
+    open_reasons += [FLAT for crack in seen.cracks if standing_of(crack) is Standing.OPEN]
+    return _verdict(seen, has_defects, open_reasons)
+
+
+def standing_verdict(seen: Identified, entries: Sequence[Entry]) -> tuple[Verdict, str | None]:
+    open_entries = sorted(_open(entries), key=lambda entry: FLAT in entry.remarks)
+    open_reasons = [remark for entry in open_entries for remark in entry.remarks]
+    return _verdict(seen, any(entry.counts for entry in entries), open_reasons)
+
+
+def frame_grade(seen: Identified, entries: Sequence[Entry], verdict: Verdict, grader: Grader) -> Grade | None:
+    """The worst of the defects' grades, qualified by all that might hide a worse one."""
+    grade = grader.best() if verdict is Verdict.SOUND else worst_of(entry.grade for entry in entries)
+    if grade is None:
+        return None
+    return qualified(grade, [*doubts(seen, entries), *_too_coarse(seen, grade, grader)])
+
+
+def no_grade_reason(entries: Sequence[Entry], verdict: Verdict, grader: Grader) -> str | None:
+    if defects := [entry for entry in entries if entry.counts]:
+        return " ".join(dict.fromkeys(remark for entry in defects for remark in entry.remarks))
+    if not grader.knows_element:
+        return None  # With no defect and no element, nobody is waiting for a grade.
+    return grader.why_not(None) if verdict is Verdict.SOUND else "There is no grade until the whole frame is settled."
+
+
+def doubts(seen: Identified, entries: Sequence[Entry]) -> list[str]:
+    found = []
+    if still_open := _open(entries):
+        found.append(f"It leaves out what is still open: {_named(still_open)}.")
+    if ungraded := [entry for entry in entries if entry.counts and not entry.grade]:
+        found.append(f"It leaves out what could not be graded: {_named(ungraded)}.")
+    if _needs_retake(seen):
+        found.append("It leaves out what could not be seen.")
+    return found
+
+
+def qualified(grade: Grade, reasons: Sequence[str]) -> Grade:
+    if not reasons:
+        return grade
+    return grade.model_copy(update={"is_lower_bound": True, "cautions": (*reasons, *grade.cautions)})
+
+
+def actions_for(seen: Identified, entries: Sequence[Entry], grade: Grade | None) -> tuple[Action, ...]:
+    """To monitor is enough only if every defect is surely of the best grade, and nothing else is to be done."""
+    grades = [entry.grade for entry in entries if entry.counts]
+    actions = []
+    if any(each is None or each.rank or each.is_lower_bound for each in grades):
+        actions.append(Action.ASSESS)
+    if _open(entries):
+        actions.append(Action.REVIEW)
+    if _needs_retake(seen):
+        actions.append(Action.RETAKE)
+    if not actions and grade and grade.is_lower_bound:
+        actions.append(Action.LOOK_CLOSER)
+    if not actions and grades:
+        actions.append(Action.MONITOR)
+    return tuple(actions)
+
+
+def together(frames: Sequence[Outcome]) -> tuple[Grade | None, list[Action]]:
+    """The grade and actions of an element, from those of its frames."""
+    needed = {action for frame in frames for action in frame.actions}
+    if any(frame.verdict is None for frame in frames):
+        needed.add(Action.RETAKE)
+    if len(needed) > 1:
+        needed.discard(Action.MONITOR)
+    grade = worst_of(frame.grade for frame in frames)
+    if grade and any(not frame.grade and frame.standing_verdict is not Verdict.SOUND for frame in frames):
+        grade = qualified(grade, ["It leaves out the scans that have no grade."])
+    return grade, [action for action in Action if action in needed]
+
+
+def _verdict(seen: Identified, has_defects: bool, open_reasons: list[str]) -> tuple[Verdict, str | None]:
+    if seen.fault:
+        return Verdict.UNUSABLE, seen.fault
+    reasons = list(dict.fromkeys(open_reasons))[:MOST_NAMED]
+    if FLAT in reasons:
+        reasons[reasons.index(FLAT)] = ALSO_FLAT if has_defects or len(reasons) > 1 else ONLY_FLAT
+    if _needs_retake(seen):
+        causes = [spot.reason for spot in sorted(seen.blind_spots, key=lambda spot: -spot.share)]
+        reasons += [f"Only {_coverage(seen):.0%} of the frame could be judged.", *causes]
+
+    reason = " ".join(reasons) or None
+    if has_defects:
+        return Verdict.DEFECTS, reason
+    if not open_reasons and _coverage(seen) < LEAST_COVERAGE:
+        return Verdict.UNUSABLE, reason
+    return Verdict.REVIEW if reason else Verdict.SOUND, reason
+
+
+def _too_coarse(seen: Identified, grade: Grade, grader: Grader) -> list[str]:
+    """If a crack too fine to show would earn a worse grade."""
+    if seen.mm_per_px is None and not grade.rank:
+        return ["The picture has no scale, so nobody knows how fine a crack it would show."]
+    if seen.detection_limit_mm and grader.rank_of_crack(seen.detection_limit_mm) > grade.rank:
+        return [f"A crack under {seen.detection_limit_mm:.2g} mm might not show, and could earn a worse grade."]
+    return []
+
+
+def _coverage(seen: Identified) -> float:
+    return 1 if seen.coverage is None else seen.coverage
+
+
+def _needs_retake(seen: Identified) -> bool:
+    return bool(seen.fault) or _coverage(seen) < WHOLE_COVERAGE
+
+
+def _open(entries: Sequence[Entry]) -> list[Entry]:
+    return [entry for entry in entries if entry.standing is Standing.OPEN]
+
+
+def _named(entries: Sequence[Entry]) -> str:
+    named = ", ".join(entry.id for entry in entries[:MOST_NAMED])
+    return f"{named} and {len(entries) - MOST_NAMED} more" if len(entries) > MOST_NAMED else named
