@@ -133,7 +133,9 @@ class Viewfinder:
         truth = self._profile.simulation
         still = {"tremor_px": 0, "smear_px": 0, "focal_px": truth.focal_px * METERING_PX[0] / self._field_px[0]}
         small = simulated_profile(*METERING_PX, **dict(truth) | still)
-        bench = Bench(small.model_copy(update={"geometry": self._profile.geometry}), Scene(scene.finish))
+        bench = Bench(
+            small.model_copy(update={"geometry": self._profile.geometry}), Scene(scene.finish, marks=scene.marks)
+        )
         return meter(bench, bench, bench.profile)
 
 

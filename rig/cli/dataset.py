@@ -49,16 +49,22 @@ def masks(folder: Path, out: Out, seed: int = 0) -> None:
 @app.command()
 def simulate(
     out: Out,
-    scenes: Annotated[int, typer.Option(min=1, help="Each gives up to four tiles.")] = 4000,
+    scenes: Annotated[int, typer.Option(min=1, help="Each at the rig's scale gives up to four tiles.")] = 4000,
     photos: Annotated[Path | None, Photos] = None,
     exposure: Annotated[float, typer.Option(min=0.01, help="Against the metered exposure.")] = 1.0,
+    other_scales: Annotated[
+        float, typer.Option(min=0, max=1, help="The share of scenes at 0.02-3 mm a pixel, which give no tiles.")
+    ] = 0.3,
     seed: int = 0,
 ) -> None:
-    """From the simulator, under five lights."""
+    """From the simulator, under five lights. Each scene is also kept whole, with its masks, in `scenes`."""
     from rig.training.synthesis import SoundPhotos, simulate_scene
 
     sound = SoundPhotos(photos) if photos else None
-    _make(out, range(scenes), lambda index: simulate_scene(out, seed, index, sound, exposure))
+    _cut_all(range(scenes), lambda index: simulate_scene(out, seed, index, sound, exposure, other_scales))
+    print(f"{out / 'scenes'} holds {len(list(out.glob('scenes/*/truth.json')))} whole scenes.")
+    if any(out.glob("*/*.tiff")):
+        _count_tiles(out)
 
 
 @app.command()
@@ -73,11 +79,19 @@ def paint(
 
 
 def _make(out: Path, sources: Sequence[T], cut: Callable[[T], None]) -> None:
-    from rig.training.examples import find_examples
+    _cut_all(sources, cut)
+    _count_tiles(out)
 
+
+def _cut_all(sources: Sequence[T], cut: Callable[[T], None]) -> None:
     with show.progress(len(sources)) as update:
         for source in sources:
             cut(source)
             update(advance=1)
+
+
+def _count_tiles(out: Path) -> None:
+    from rig.training.examples import find_examples
+
     counts = Counter(example.label for example in find_examples(out))
     print(f"{out} holds " + ", ".join(f"{count} {label}" for label, count in sorted(counts.items())) + ".")

@@ -29,15 +29,18 @@ def specimen(site: Site, *kinds: str, photo: Floats | None = None) -> Scene:
     return scene
 
 
-def any_kinds(random: Generator, cracks: float = 0.7, spalls: float = 0.25) -> list[str]:
-    """What an inspector might meet in one place, given the chances of a crack and of a spall."""
-    chances = ((FINISHES, 0.7), (WORKS, 0.6), (WORKS, 0.2), (MARKS, 0.35), (SIGNS, 0.08))
+def any_kinds(random: Generator, cracks: float = 0.7, spalls: float = 0.25, evenly: bool = False) -> list[str]:
+    """What an inspector might meet in one place, given the chances of a crack and of a spall.
+
+    `evenly` makes rare kinds as likely as common ones.
+    """
+    chances = ((FINISHES, 0.7), (WORKS, 0.6), (WORKS, 0.2), (MARKS, 0.35), (SIGNS, 0.15))
     kinds = []
     for group, chance in (*chances, (SPALLS, spalls), (CRACKS, cracks), (CRACKS, cracks / 5)):
         if random.random() < chance:
             weights = np.array([5 if kind in OFTEN else 0.4 if kind in SELDOM else 1 for kind in group])
-            kinds.append(str(random.choice(list(group), p=weights / weights.sum())))
-    return kinds
+            kinds.append(str(random.choice(list(group), p=None if evenly else weights / weights.sum())))
+    return list(dict.fromkeys(kinds))
 
 
 def any_scene(random: Generator, size_mm: tuple[float, float]) -> Scene:

@@ -40,15 +40,20 @@ def draw_mark(mark: Mark, points_px: Points, sight: Sight, skin: Skin) -> None:
     if mark.gaps:
         covered *= (skin.grain[near.rows, near.columns] + 2.5 - 4 * mark.gaps).clip(0, 1)
     under = skin.albedo[near.rows, near.columns]
-    ink = np.array(mark.tint) * ((under / skin.colour) ** 0.3 if mark.covers else under)
+    ink = np.array(mark.tint) * (_showing(under, skin) if mark.covers else under)
     skin.albedo[near.rows, near.columns] = under + covered[:, None] * (ink - under)
 
 
 def draw_stain(stain: Stain, sight: Sight, skin: Skin) -> None:
     cover = look_up(stain.cover, stain.to_raster, sight.surface_mm)
     cover += cover * (1 - cover) * skin.grain.clip(-1, 1) * 0.5
-    ink = np.sqrt(skin.albedo / skin.colour) * np.array(stain.colour, np.float32)
+    ink = _showing(skin.albedo, skin) * np.array(stain.colour, np.float32)
     skin.albedo += cover[..., None] * (ink - skin.albedo)
+
+
+def _showing(albedo: Floats, skin: Skin) -> Floats:
+    """A little of the surface's pattern shows through whatever covers it."""
+    return np.asarray(np.sqrt(albedo[..., 1:2] / skin.colour[1]).clip(0.75, 1.15))
 
 
 def beside(points_mm: Points, reach_mm: float, points_px: Points, sight: Sight) -> Beside:

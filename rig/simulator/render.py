@@ -1,7 +1,7 @@
 """The light that a scene sends to the camera under each lamp."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 
 import cv2
 import numpy as np
@@ -11,12 +11,14 @@ from rig.simulator.lines import draw_mark, draw_stain
 from rig.simulator.optics import Focus, Shake
 from rig.simulator.reflect import shade_finish, shine
 from rig.simulator.relief import draw_shape, light_up
-from rig.simulator.scene import Mark, Scene, Shape, Strip
+from rig.simulator.scene import Crack, Mark, Scene, Shape, Strip
 from rig.simulator.sections import draw_section, of_crack, of_strip
 from rig.simulator.texture import Skin
 from rig.simulator.view import Sight, View, Window
 
 SHARP = Focus()
+Drawing = Callable[[Sight, Skin, Floats], None]
+"""It draws one thing into a window's skin and shade."""
 
 
 class Renderer:
@@ -25,13 +27,8 @@ class Renderer:
         self._marks = [
             (mark, self._seen(mark.points_mm if isinstance(mark, Mark) else mark.outline_mm)) for mark in scene.marks
         ]
-        shapes = [shape for shape in scene.shapes if isinstance(shape, Shape)]
-        self._outlines_px = [self._seen(shape.outline_mm) for shape in shapes]
-        albedo = scene.finish.colour[1] if scene.finish.photo is None else float(scene.finish.photo.mean())
-        self._lit = cache(lambda index: light_up(shapes[index], view, albedo))
-        strips = [of_strip(strip) for strip in scene.shapes if isinstance(strip, Strip)]
-        sections = strips + [of_crack(crack) for crack in scene.cracks]
-        self._sections = [(section, section.reach_mm, self._seen(section.points_mm)) for section in sections]
+        self._albedo = scene.finish.colour[1] if scene.finish.photo is None else float(scene.finish.photo.mean())
+        self._relief = [self._drawing(part) for part in sorted((*scene.shapes, *scene.cracks), key=_layer)]
 
     def render(self, window: Window) -> Floats:
         """5 x height x width x 3 of linear RGB: under R, D, L and U alone, then under daylight.
@@ -43,7 +40,8 @@ class Renderer:
         skin = Skin(self._finish, sight, self._view.matt_deg)
         shade = shade_finish(skin.slopes, sight.surface_mm, sight.sources, skin.back)
         self._draw_marks(sight, skin)
-        self._draw_relief(sight, skin, shade)
+        for draw in self._relief:
+            draw(sight, skin, shade)
         frames = [skin.albedo * cv2.merge([light] * 3) for light in shade * sight.irradiance]
         if (mirrors := skin.mirrors()) is not None:
             glints = shine(mirrors, sight.surface_mm, sight.sources, sight.window[:2])
@@ -71,13 +69,32 @@ class Renderer:
             elif _box(points_px, 0.5 * np.ptp(points_px, axis=0).max(), sight.window):
                 draw_stain(mark, sight, skin)
 
-    def _draw_relief(self, sight: Sight, skin: Skin, shade: Floats) -> None:
-        for index, outline_px in enumerate(self._outlines_px):
-            if box := _box(outline_px, 16, sight.window):
-                draw_shape(self._lit(index), box, sight, skin, shade)
-        for section, reach_mm, points_px in self._sections:
-            if _passes(points_px, reach_mm, sight):
-                draw_section(section, reach_mm, points_px, sight, skin, shade)
+    def _drawing(self, part: Shape | Strip | Crack) -> Drawing:
+        if isinstance(part, Shape):
+            outline_px, lit = self._seen(part.outline_mm), cache(partial(light_up, part, self._view, self._albedo))
+
+            def draw(sight: Sight, skin: Skin, shade: Floats) -> None:
+                if box := _box(outline_px, 16, sight.window):
+                    draw_shape(lit(), box, sight, skin, shade)
+
+        else:
+            section = of_strip(part) if isinstance(part, Strip) else of_crack(part)
+            points_px = self._seen(section.points_mm)
+
+            def draw(sight: Sight, skin: Skin, shade: Floats) -> None:
+                if _passes(points_px, section.reach_mm, sight):
+                    draw_section(section, points_px, sight, skin, shade)
+
+        return draw
+
+
+def _layer(part: Shape | Strip | Crack) -> int:
+    """A spall takes away what was built, a crack runs on through it, and a wire lies over all."""
+    if isinstance(part, Crack):
+        return 3
+    if isinstance(part, Strip):
+        return 4 if part.hangs else 1
+    return 2 if part.kind == "spall" else 0
 
 
 def _padded(window: Window, margin: int) -> Window:

@@ -60,6 +60,8 @@ class Strip:
     """Of its own faces, unless they are concrete."""
     roughness: float = 0.1
     ragged_mm: float = 0.0
+    hangs: bool = False
+    """It is before the concrete, so a spall does not take it away."""
 
 
 @dataclass(frozen=True)

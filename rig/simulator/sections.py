@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -36,7 +37,7 @@ class Section:
     glow: float = 0.0
     wander: float = 0.0
 
-    @property
+    @cached_property
     def reach_mm(self) -> float:
         """How far from the line it shows, shadows included."""
         corners = self.faces_mm[:, 1:-1].reshape(len(self.faces_mm), -1, 2)
@@ -72,8 +73,8 @@ def of_crack(crack: Crack) -> Section:
     return Section(crack.points_mm, joined(corners), tones, None, 0.3, crack.ragged_mm, crack.glow, WANDER)
 
 
-def draw_section(section: Section, reach_mm: float, points_px: Points, sight: Sight, skin: Skin, shade: Floats) -> None:
-    near = beside(section.points_mm, reach_mm, points_px, sight)
+def draw_section(section: Section, points_px: Points, sight: Sight, skin: Skin, shade: Floats) -> None:
+    near = beside(section.points_mm, section.reach_mm, points_px, sight)
     offset_mm = near.offset_mm
     if section.ragged_mm:
         offset_mm = offset_mm + section.ragged_mm * skin.raggedness[near.rows, near.columns]

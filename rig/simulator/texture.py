@@ -14,6 +14,8 @@ from rig.simulator.scene import Finish
 from rig.simulator.view import Sight
 
 SIDE = 1024
+CLOSE_UP_MM = 0.07
+"""A smaller pixel shows detail that the rig's own would average away."""
 ALGAE_TINT = np.array([0.36, 0.62, 0.2], np.float32)
 
 
@@ -120,6 +122,8 @@ class Skin:
         """The concrete under any paint, which a spall lays open."""
         self.albedo = self._weathered(sample, self.bare.copy())
         self.slopes = self._relief(sample)
+        if sight.pixel_mm < CLOSE_UP_MM:
+            self._add_powder()
         self.intact = np.ones_like(cloud)
         """The share of each pixel that still has the finish's gloss."""
         if finish.paint:
@@ -185,6 +189,13 @@ class Skin:
         if finish.waviness:
             slopes += sample.slopes(grit, 7, finish.waviness)
         return slopes
+
+    def _add_powder(self) -> None:
+        """The grain of the paste itself."""
+        sample = self._sampler(4)
+        tone = cv2.exp(self._finish.grain * sample.fine(_grain, 0.021))[..., None]
+        self.bare, self.albedo = self.bare * tone, self.albedo * tone
+        self.slopes += sample.slopes(grit, 0.027, self._finish.roughness)
 
     def _paint(self, sample: _Sampler, cloud: Floats) -> None:
         """It hides the grain and fills some of it. Where it peels, the film's edge is a low cliff."""

@@ -7,27 +7,27 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from rig.analysis.trial import FIELD_MM, FULL_SIZE_MM_PER_PX, Trial, Viewfinder
 from rig.core import polylines
-from rig.core.arrays import U8, Floats
-from rig.core.calibration import Lens
+from rig.core.arrays import U8
 from rig.core.geometry import Geometry
 from rig.detect.encoding import TILE_PX
 from rig.imaging import srgb
 from rig.imaging.files import read_picture
 from rig.simulator.features import log_uniform
-from rig.simulator.invent import LOOK_ALIKES, invent
-from rig.simulator.optics import Focus
-from rig.simulator.painting import paint
-from rig.simulator.render import Renderer
+from rig.simulator.invent import any_kinds, specimen
 from rig.simulator.scene import Mark
-from rig.simulator.view import View, Window
 from rig.training.augment import SCOUT_TILE_PX
 from rig.training.examples import Example, find_examples, write_example
-from rig.training.labelling import Truth, draw_mask
+from rig.training.labelling import THICK_FROM_MM, Truth, draw_mask
+from rig.training.painting import paint
+from rig.training.scenes import write_scene
 
-LENS = Lens(width_px=5472, height_px=3648, focal_px=(3333.3, 3333.3), centre_px=(2735.5, 1823.5))
-MM_PER_PX = 0.105
 SIDE_PX = 2 * TILE_PX
+SCALES_MM_PER_PX = 0.02, 3
+CRACK_WIDTHS_MM = 0.05, 20
+CRACK_WIDTHS_PX = 0.5, 60
+"""Finer cannot be seen, and wider leaves no surface in the picture."""
 
 
 class SoundPhotos:
@@ -48,68 +48,76 @@ class SoundPhotos:
         return np.pad(photo, [(0, side_px), (0, side_px), (0, 0)], "symmetric")[:side_px, :side_px].copy()
 
 
-def simulate_scene(folder: Path, seed: int, index: int, photos: SoundPhotos | None, exposure: float = 1) -> None:
-    """Up to four tiles of one scene, from anywhere in the frame of a rig of about the usual build."""
-    random = np.random.default_rng([seed, index])
-    view = View(
-        LENS,
-        Geometry(lamp_distance_mm=random.uniform(300, 360), lamp_elevation_deg=random.uniform(43, 57)),
-        distance_mm=350 * random.uniform(0.9, 1.1),
-        tilt_deg=(random.normal(0, 3), random.normal(0, 3)),
-    )
-    reach = random.choice([0.2, 1]) * (np.array(LENS.centre_px) - TILE_PX)
-    left, top = (LENS.centre_px + random.uniform(-1, 1, 2) * reach - TILE_PX).astype(int).tolist()
-    window = left, top, SIDE_PX, SIDE_PX
-    x, y = view.sight((left + TILE_PX, top + TILE_PX, 1, 1)).surface_mm[:, 0, 0]
-
-    cracks = random.choice([0, 1, 2], p=[0.4, 0.48, 0.12])
-    widths_mm = [log_uniform(random, *((0.05, 0.28) if random.random() < 0.55 else (0.3, 3))) for _ in range(cracks)]
-    often = ("pencil", "algae", "bugholes")
-    look_alikes = [name for name in LOOK_ALIKES if random.random() < (0.2 if name in often else 0.09)]
+def simulate_scene(
+    folder: Path, seed: int, index: int, photos: SoundPhotos | None, exposure: float = 1, other_scales: float = 0
+) -> None:
+    """One whole scene and, unless it is among the share that is at other scales than the rig's, up to four tiles."""
+    random, name = np.random.default_rng([seed, index]), f"sim{seed}x{index}"
+    at_rigs_scale = random.random() >= other_scales
+    mm_per_px, width_mm = FULL_SIZE_MM_PER_PX * random.uniform(0.9, 1.1), None
+    if random.random() < 0.5:  # Most kinds would otherwise be thick.
+        width_mm = log_uniform(random, CRACK_WIDTHS_MM[0], THICK_FROM_MM)
+    if not at_rigs_scale:
+        mm_per_px = log_uniform(random, *SCALES_MM_PER_PX)
+        width_mm = log_uniform(random, *np.clip(np.multiply(CRACK_WIDTHS_PX, mm_per_px), *CRACK_WIDTHS_MM))
     photo = None
     if photos and random.random() < 0.55:
         photo = srgb.to_linear(photos.draw(random, SCOUT_TILE_PX)).astype(np.float32)
         photo *= 0.3 / photo.mean()
-    size_mm = SIDE_PX * MM_PER_PX
-    scene = invent(random, (size_mm, size_mm), widths_mm, int(random.random() < 0.17), look_alikes, photo, (x, y))
-    frames = _photograph(random, Renderer(scene, view, Focus(random.uniform(0.5, 1.0))), window, exposure)
+    viewfinder, kinds = _any_rig(random, mm_per_px), any_kinds(random, cracks=0.55, spalls=0.25, evenly=True)
+    scene = specimen(viewfinder.site([seed, index, 1], width_mm), *kinds, photo=photo)
+    shown = viewfinder.photograph(scene, exposure * log_uniform(random, 0.5, 1.2))
+    frames = [shown.stack.colour(light) for light in range(5)]
+    write_scene(folder / "scenes" / name, shown, frames, kinds)
+    if at_rigs_scale:
+        _cut_tiles(folder, name, shown, np.stack(frames))
 
-    def project(points_mm: Floats) -> Floats:
-        return np.asarray(view.project(points_mm) - (left, top))
 
+def _any_rig(random: Generator, mm_per_px: float) -> Viewfinder:
+    """Anywhere in the frame of a rig of about the usual build, made larger if the picture would not fit."""
+    larger = max(1, SIDE_PX * mm_per_px / min(FIELD_MM))
+
+    def sometimes(chance: float, most: float) -> float:
+        return random.uniform(0, most) if random.random() < chance else 0
+
+    geometry = Geometry(
+        distance_mm=350 * larger,
+        lamp_distance_mm=random.uniform(300, 360) * larger,
+        lamp_elevation_deg=random.uniform(43, 57),
+    )
+    x, y = random.choice([0.2, 1]) * random.uniform(-1, 1, 2)
+    return Viewfinder(
+        (SIDE_PX, SIDE_PX),
+        (x, y),
+        mm_per_px,
+        geometry,
+        seed=int(random.integers(2**31)),
+        tilt_deg=(random.normal(0, 2), random.normal(0, 2)),
+        lamp_length_mm=random.uniform(60, 220) * larger,
+        lamp_beam=random.uniform(0.7, 1.5),
+        daylight=sometimes(0.5, 0.1),
+        blur_px=random.uniform(0.45, 0.9) + sometimes(0.2, 1.5),
+        tremor_px=sometimes(0.15, 1.5),
+        smear_px=sometimes(0.1, 3),
+        flicker=sometimes(0.1, 0.15),
+    )
+
+
+def _cut_tiles(folder: Path, name: str, shown: Trial, frames: U8) -> None:
     truth = Truth(
-        MM_PER_PX,
-        [(project(crack.points_mm), float(np.median(crack.widths_mm))) for crack in scene.cracks],
-        [project(spall.outline_mm) for spall in scene.spalls],
+        shown.view.pixel_mm,
+        [(crack.points, float(np.median(crack.widths_mm))) for crack in shown.cracks],
+        [spall.outline for spall in shown.spalls],
     )
     # The scout maps pencil too: a flat line is to be traced and marked, never dropped unseen.
-    lines = [line for line, _ in truth.cracks] + [
-        project(m.points_mm) for m in scene.marks if isinstance(m, Mark) and m.kind == "pencil"
-    ]
+    pencil = [mark for mark in shown.scene.marks if isinstance(mark, Mark) and mark.kind == "pencil"]
+    lines = [crack.points for crack in shown.cracks] + [shown.view.project(mark.points_mm) for mark in pencil]
     for number, (row, column) in enumerate(TILE_PX * np.argwhere(np.ones((2, 2)))):
-        label = truth.label(column, row)
-        if label is None or (label == "none" and not look_alikes and random.random() < 0.6):
-            continue
-        tile = frames[:, row : row + TILE_PX, column : column + TILE_PX]
-        colours = {"fused": srgb.to_srgb(tile.max(axis=0)), "A": srgb.to_srgb(tile[4])}
-        planes, mask = (np.stack([srgb.grey(frame) for frame in tile]), draw_mask(lines, truth.spalls, column, row))
-        write_example(folder, label, f"sim{seed}x{index}-{number}", planes, mask, **colours)
-
-
-def _photograph(random: Generator, renderer: Renderer, window: Window, exposure: float) -> Floats:
-    """R, D, L, U and A in 16-bit linear RGB, each brought to mid-grey after its shot noise."""
-    frames = renderer.render(window)
-    daylight = frames[4] * random.choice([0, random.uniform(0, 0.08)])
-    frames[4] = frames[:4].mean(axis=0)
-    electrons = log_uniform(random, 3_000, 40_000) * exposure
-    for frame in frames:
-        frame += daylight
-        noise = random.standard_normal(frame.shape[:2], np.float32)
-        noise = cv2.GaussianBlur(noise, (0, 0), random.uniform(0.2, 0.7))[..., None]
-        frame += cv2.sqrt((frame + 1e-3) / electrons) * noise
-        np.minimum(frame, 1.5 / exposure, out=frame)
-        frame *= 0.2 * srgb.WHITE / frame.mean()
-    return frames.clip(0, srgb.WHITE).astype(np.uint16)
+        if label := truth.label(column, row):
+            tile = np.s_[:, row : row + TILE_PX, column : column + TILE_PX]
+            colours = {"fused": frames[tile].max(axis=0), "A": frames[tile][4]}
+            mask = draw_mask(lines, truth.spalls, column, row)
+            write_example(folder, label, f"{name}-{number}", shown.stack.planes[tile], mask, **colours)
 
 
 def paint_photo(folder: Path, seed: int, index: int, photos: SoundPhotos) -> None:

@@ -89,19 +89,19 @@ def fin(site: Site, scene: Scene) -> Scene:
     return scene.plus(features.fin(site.random, site.place(), site.built_heading(), 1.8 * site.span_mm))
 
 
-def _thread(kind: str, line: Points, thick_mm: float, clear_mm: Floats, colour: Colour) -> Strip:
+def hanging(kind: str, line: Points, thick_mm: float, clear_mm: Floats, colour: Colour) -> Strip:
     """Round, and `clear_mm` off the surface at each point."""
     angles = np.linspace(2 * np.pi, 0, 7)
     ring = thick_mm / 2 * np.c_[np.cos(angles), 1 + np.sin(angles)] + clear_mm[:, None, None] * (0, 1)
     ground = joined(np.zeros((len(line), 1, 2)))
     faces = np.concatenate([ground[:, :1], joined(ring)[:, 1:-1], ground[:, 1:]], axis=1)
-    return Strip(kind, line, faces, np.ones(8), colour, roughness=0)
+    return Strip(kind, line, faces, np.ones(8), colour, roughness=0, hangs=True)
 
 
 def wire(site: Site, scene: Scene) -> Scene:
     line = features.path(*site.line(), jag=0, step=2)
     colour = site.any_of((0.03, 0.03, 0.03), (0.12, 0.12, 0.13), RUST, (0.6, 0.6, 0.6))
-    return scene.plus(_thread("wire", line, site.sized(0.4, 4), site.sized(0.3, 7) * site.swell(line, 0.3, 40), colour))
+    return scene.plus(hanging("wire", line, site.sized(0.4, 4), site.sized(0.3, 7) * site.swell(line, 0.3, 40), colour))
 
 
 def cobweb(site: Site, scene: Scene) -> Scene:
@@ -113,7 +113,7 @@ def cobweb(site: Site, scene: Scene) -> Scene:
         )
         clear_mm = np.linspace(0, site.between(1, 5), len(line))
         scene = scene.plus(
-            _thread(
+            hanging(
                 "cobweb", line - line[0] + anchor, site.sized(0.04, 0.25), clear_mm, site.near((0.55, 0.54, 0.5), 0.3)
             )
         )
