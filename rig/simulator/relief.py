@@ -19,6 +19,8 @@ CELL = 5
 MOST_CELLS = 200
 BEARINGS = 10
 BOUNCES = 3
+LONGEST_STRIDE = 0.03
+"""One step along a bearing may hide this much of the view, where a level facet's whole view is 0.5."""
 ALONG_A_RAY = (1.0, 0.8, 0.6, 0.42, 0.27, 0.15, 0.07, 0.025)
 """Where a ray is tested on its way out of a shape. The first makes the rim's shadow exact."""
 
@@ -143,20 +145,26 @@ def _gather(heights: Floats, frame: Frame, leaving: Floats) -> Floats:
                 angle = 2 * math.pi * (bearing + dither(column, row)) / BEARINGS
                 east, south = math.cos(angle), math.sin(angle)
                 horizon = own = p * east + q * south
-                hidden, cells = _view_below(own, own), 1.0
+                hidden, cells, stride = _view_below(own, own), 0.0, 1.0
                 while horizon * cells / frame[0] < -z:
-                    x, y = round(column + cells * east), round(row + cells * south)
-                    if not (0 <= x < columns and 0 <= y < rows):
-                        break
-                    rise = (heights[y, x] - z) * frame[0] / math.hypot(x - column, y - row)
-                    if rise > horizon:
-                        now_hidden = _view_below(rise, own)
+                    x, y = column + (cells + stride) * east, row + (cells + stride) * south
+                    rise = (_height(heights, (1.0, 0.0, 0.0), x, y) - z) * frame[0] / (cells + stride)
+                    now_hidden = _view_below(rise, own) if rise > horizon else hidden
+                    if now_hidden - hidden > LONGEST_STRIDE and stride > 0.5:
+                        stride /= 2
+                        continue
+                    if now_hidden > hidden:
                         share = (now_hidden - hidden) * upright * 2 / BEARINGS
+                        seen_x = min(max(round(x - stride / 2 * east), 0), columns - 1)
+                        seen_y = min(max(round(y - stride / 2 * south), 0), rows - 1)
                         for source in range(5):
-                            arriving[row, column, source] += share * leaving[y, x, source]
+                            arriving[row, column, source] += share * leaving[seen_y, seen_x, source]
                         arriving[row, column, 4] -= share
                         horizon, hidden = rise, now_hidden
-                    cells += max(1.0, 0.25 * cells)
+                    cells += stride
+                    stride = max(1.0, min(2 * stride, 0.15 * cells))
+                    if not (0 <= x < columns and 0 <= y < rows):
+                        break
     return np.maximum(arriving, np.float32(0))
 
 

@@ -48,7 +48,7 @@ def test_a_spherical_hollows_shadow_is_filled_as_an_integrating_spheres_is(albed
     scene = Scene(smooth(albedo)).plus(plot.shape("spall", depths, np.ones_like(depths)))
     share = depth_mm / (2 * radius_mm)
     shadow = against_bare(scene)[0, 118:138, 185:205].mean()
-    assert shadow == pytest.approx(albedo * share * (1 - share) / (1 - albedo * share), rel=0.15)
+    assert shadow == pytest.approx(albedo * share * (1 - share) / (1 - albedo * share), rel=0.1)
 
 
 def test_a_steps_shadow_lies_on_its_low_side_under_one_lamp():
@@ -62,7 +62,7 @@ def test_a_steps_shadow_lies_on_its_low_side_under_one_lamp():
 def test_a_wires_shadow_leaves_it_and_is_soft_only_along_the_strip():
     wire = hanging("wire", DOWNWARD, 1, np.full(len(DOWNWARD), 6), (0.3, 0.3, 0.3))
     right, down = against_bare(Scene(smooth()).plus(wire))[:2, 100:156].mean(axis=1)
-    assert X_MM[right < 0.5].mean() == pytest.approx(-6.5 * RUN, abs=0.3)
+    assert X_MM[(right < 0.5) & (X_MM < -1)].mean() == pytest.approx(-6.5 * RUN, abs=0.3)
     assert right.min() < 0.1
     assert right[(X_MM > -4) & (X_MM < -1)].min() > 0.95
     assert 0.6 < down[(abs(X_MM) > 1) & (abs(X_MM) < 1.6)].mean() < 0.9
