@@ -117,7 +117,8 @@ def _crack_row(crack: Record) -> list[str]:
     length = _number(crack["length_mm"], ".0f", "mm") or _number(crack["length_px"], ".0f", "px")
     widest = _within(crack["max_width_mm"], crack["max_width_uncertainty_mm"], ".2f", crack["width_is_lower_bound"])
     step = _within(crack["step_mm"] or None, crack["step_uncertainty_mm"], ".1f")
-    return [crack["id"], length, width(crack), widest, step, *_remarks(crack)]
+    median = _number(crack["width_mm"], ".2f", "mm") if widest else width(crack)
+    return [crack["id"], length, "" if crack["width_is_lower_bound"] else median, widest, step, *_remarks(crack)]
 
 
 def _spall_row(spall: Record) -> list[str]:

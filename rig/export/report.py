@@ -123,7 +123,7 @@ class Report:
             "": entry.id,
             "Kind": pieces if count > 1 else entry.kind,
             "Length": units.figure(entry.length_mm),
-            "Width": units.figure(entry.width_mm, 2),
+            "Width": units.within(entry.width_mm, None, 2, entry.width_is_lower_bound),
             "Widest": self._widest(entry),
             "Step": units.within(entry.step_mm or None, entry.step_uncertainty_mm, 1),
             "Direction": "" if entry.direction_deg is None else f"{entry.direction_deg:.0f}°",
@@ -146,7 +146,7 @@ class Report:
         words = f"{scan.coverage:.0%} of the frame" + (
             f", down to cracks of {finest} {self.units.name}." if finest else "."
         )
-        return " ".join([words, *(f"Not {spot.share:.0%}: {spot.reason}" for spot in scan.blind_spots)])
+        return " ".join([words, *(f"{spot.share:.0%} was not: {spot.reason}" for spot in scan.blind_spots)])
 
 
 def _graded(grade: Grade | None) -> str:

@@ -47,7 +47,7 @@
 )
 
 = Summary
-#listing(("Element", "Type, exposure", "Scans", "Widest crack", "Worst grade", "Action"), report.elements, columns: (1fr, auto, auto, auto, 1.2fr, 1.4fr))
+#listing(("Element", "Type, exposure", "Scans", "Widest crack", "Worst grade", "Action"), report.elements, columns: (0.8fr, auto, auto, auto, 1.2fr, 1.8fr))
 
 = Method and limits
 The surface was photographed under five lights. Widths come from the light that a crack takes away, and depths from
@@ -79,7 +79,7 @@ simulated scenes and public photographs only. Suggested actions follow from the 
   heading(scan.title)
   text(11pt)[*#scan.verdict* #h(1fr) #scan.grade]
   if scan.grade_reason != "" { par(scan.grade_reason) }
-  if "picture" in scan { align(center, image(scan.picture, width: 100%, height: 116mm, fit: "contain")) }
+  if "picture" in scan { align(center, image(scan.picture, width: 100%, height: 100mm, fit: "contain")) }
   if scan.rows.len() > 0 { text(8pt, listing(scan.headings, scan.rows, columns: scan.headings.len(), gap: if scan.headings.len() > 10 { 3pt } else { 7pt })) }
   if scan.remarks.len() > 0 { list(..scan.remarks) }
   v(2mm)

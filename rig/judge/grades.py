@@ -18,6 +18,7 @@ NAMES: dict[Measure, str] = {
     "spall_depth": "depth",
     "spall_across": "size across",
 }
+TEST_WORDS = {"above": "above", "at_least": "at or above", "below": "below", "at_most": "at or below"}
 UNKNOWN_ELEMENT = "For a grade, give the element's type and exposure."
 
 
@@ -25,9 +26,6 @@ class Reading(NamedTuple):
     value_mm: float
     uncertainty_mm: float = 0
     is_lower_bound: bool = False
-
-    def __str__(self) -> str:
-        return f"{'at least ' if self.is_lower_bound else ''}{self.value_mm:.4g} mm"
 
 
 @dataclass(frozen=True)
@@ -37,7 +35,8 @@ class Rule:
     measure: Measure
     test: str
     bound_mm: float
-    words: str
+    bound: str
+    """In the table's own unit."""
     rank: int
 
     def passed_by(self, value_mm: float) -> bool:
@@ -52,8 +51,7 @@ class Grader:
             test, bound = limit.rule
             bound_mm = round(bound * MM_PER_INCH, PLACES) if table.unit == "in" else bound
             size = f"{bound:g} in ({bound_mm:.4g} mm)" if table.unit == "in" else f"{bound:g} mm"
-            words = f"{test.replace('_', ' ')} {size}" if bound else "of any size"
-            self._rules.append(Rule(limit.measure, test, bound_mm, words, table.grades.index(limit.grade)))
+            self._rules.append(Rule(limit.measure, test, bound_mm, size, table.grades.index(limit.grade)))
 
     def grade(self, defect: Entry, review: Review | None) -> Grade | None:
         if review and review.grade in self._table.grades:
@@ -73,10 +71,7 @@ class Grader:
 
         low, rank, high = (max((rule.rank for rule in passed(lean)), default=0) for lean in (-1, 0, 1))
         rule = max(passed(0), key=lambda rule: rule.rank) if rank else min(rules, key=lambda rule: rule.rank)
-        reason = (
-            f"The {NAMES[rule.measure]}, {readings[rule.measure]}, {'meets' if rank else 'does not meet'} "
-            f"the limit for '{self._table.grades[rule.rank]}': {rule.words}."
-        )
+        reason = _reason(rule, readings[rule.measure])
         if review and _measured(review, rule.measure):
             reason += f" Measured by {review.by or 'a reviewer'}."
 
@@ -136,6 +131,16 @@ def _readings(defect: Entry) -> dict[Measure, Reading]:
         if defect.across_mm is not None:
             readings["spall_across"] = Reading(defect.across_mm, ACROSS_UNCERTAINTY_MM)
     return readings
+
+
+def _reason(rule: Rule, reading: Reading) -> str:
+    if not rule.bound_mm and rule.passed_by(reading.value_mm):
+        return f"Any {rule.measure.partition('_')[0]} gets this grade, or a worse one."
+    value_mm = round(reading.value_mm, 3 if rule.measure == "crack_width" else 1)
+    measured = f"The {NAMES[rule.measure]}, {'at least ' if reading.is_lower_bound else ''}{value_mm:g} mm,"
+    if rule.passed_by(reading.value_mm):
+        return f"{measured} is {TEST_WORDS[rule.test]} the limit of {rule.bound}."
+    return f"{measured} does not pass the first limit, {rule.bound}."
 
 
 def _measured(review: Review, measure: Measure) -> bool:

@@ -9,12 +9,12 @@ STEP_PX = 8
 """Lines are sampled this far apart. Two that cross then have samples within this of one another."""
 TOUCH_MM, TOUCH_PX = 3, 16
 """A branch is traced to within this of its trunk. Whichever is more holds, here and for the gap."""
-GAP_MM, GAP_PX = 30, 120
-"""A crack closes or hides for about the size of a coarse stone, and then goes on."""
-LEAST_FACING = np.cos(np.radians(50))
-"""Across a gap, each piece points at the other to within this angle. Cracks are jagged."""
-TIP_SAMPLES = 8
-"""The way that a tip points is taken over so many samples."""
+GAP_MM, GAP_PX = 40, 120
+"""A crack closes or hides for about the size of the coarsest stone, and then goes on."""
+LEAST_ALIGNED = np.cos(np.radians(45))
+"""Across a gap, a crack keeps its direction to within this angle. Cracks are jagged."""
+GAP_STRIDE = 4
+"""Gaps are long, so every so many samples are enough to find them."""
 
 
 def reach_px(mm: float, least_px: float, mm_per_px: float | None) -> float:
@@ -23,24 +23,12 @@ def reach_px(mm: float, least_px: float, mm_per_px: float | None) -> float:
 
 def groups_of(lines: list[Points], mm_per_px: float | None) -> list[list[int]]:
     """The numbers of the lines in each group. The lines are sampled every `STEP_PX`."""
-    from scipy.spatial import KDTree
-
     if len(lines) < 2:
         return [[number] for number in range(len(lines))]
-    owner, samples = shapes.owners(lines), KDTree(np.concatenate(lines), balanced_tree=False)
     tips = np.array([line[end] for line in lines for end in (0, -1)])
-    tip_tree = KDTree(tips)
-
-    crossing = owner[samples.query_pairs(STEP_PX, output_type="ndarray")]
-    near = tip_tree.sparse_distance_matrix(samples, reach_px(TOUCH_MM, TOUCH_PX, mm_per_px), output_type="ndarray")
-    touching = np.c_[near["i"] // 2, owner[near["j"]]]
-
-    inner = np.array([each for line in lines for each in (line[:TIP_SAMPLES][-1], line[-TIP_SAMPLES:][0])])
-    headings = _unit(tips - inner)
-    one, other = tip_tree.query_pairs(reach_px(GAP_MM, GAP_PX, mm_per_px), output_type="ndarray").T
-    across = _unit(tips[other] - tips[one])
-    facing = np.minimum((headings[one] * across).sum(axis=1), -(headings[other] * across).sum(axis=1)) > LEAST_FACING
-    return connected(len(lines), np.concatenate([crossing, touching, np.c_[one, other][facing] // 2]))
+    touching = _touching(lines, tips, reach_px(TOUCH_MM, TOUCH_PX, mm_per_px))
+    continuing = _continuing(lines, tips, reach_px(GAP_MM, GAP_PX, mm_per_px))
+    return connected(len(lines), np.concatenate([touching, continuing]))
 
 
 def connected(count: int, links: Array) -> list[list[int]]:
@@ -53,6 +41,37 @@ def connected(count: int, links: Array) -> list[list[int]]:
     for number, group in enumerate(connected_components(graph, directed=False)[1].tolist()):
         groups.setdefault(group, []).append(number)
     return list(groups.values())
+
+
+def _touching(lines: list[Points], tips: Points, touch_px: float) -> Array:
+    """Pairs of lines that cross, or of which one ends on the other."""
+    from scipy.spatial import KDTree
+
+    owner, samples = shapes.owners(lines), KDTree(np.concatenate(lines), balanced_tree=False)
+    near = KDTree(tips).sparse_distance_matrix(samples, touch_px, output_type="ndarray")
+    crossing = owner[samples.query_pairs(STEP_PX, output_type="ndarray")]
+    return np.concatenate([crossing, np.c_[near["i"] // 2, owner[near["j"]]]])
+
+
+def _continuing(lines: list[Points], tips: Points, gap_px: float) -> Array:
+    """Pairs of lines that run the same way, the one beginning ahead of the other's tip."""
+    from scipy.spatial import KDTree
+
+    sparse = [line[::GAP_STRIDE] for line in lines]
+    samples, owner = np.concatenate([*sparse, tips]), np.r_[shapes.owners(sparse), np.arange(len(tips)) // 2]
+    near = KDTree(tips).sparse_distance_matrix(KDTree(samples), gap_px, output_type="ndarray")
+    # Only the nearest point of each line: that of a crack alongside lies beside the tip, not ahead of it.
+    near = near[np.argsort(near["v"])]
+    near = near[np.unique(near["i"] * len(lines) + owner[near["j"]], return_index=True)[1]]
+    tip, one, other = near["i"], near["i"] // 2, owner[near["j"]]
+
+    headings = _unit(tips - np.array([line[len(line) // 2] for line in lines]).repeat(2, axis=0))[tip]
+    is_ahead = (headings * _unit(samples[near["j"]] - tips[tip])).sum(axis=1) > LEAST_ALIGNED
+    is_parallel = abs((headings * _unit(tips[::2] - tips[1::2])[other]).sum(axis=1)) > LEAST_ALIGNED
+    # Two specks are not one crack if they lie further apart than either is long.
+    lengths_px = STEP_PX * np.array([len(line) for line in lines])
+    is_close = near["v"] < np.maximum(lengths_px[one], lengths_px[other])
+    return np.asarray(np.c_[one, other][is_ahead & is_parallel & is_close])
 
 
 def _unit(vectors: Points) -> Points:

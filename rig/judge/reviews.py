@@ -79,6 +79,8 @@ def _by_id(review: Review, things: list[Thing], before: Sequence[Review]) -> Rev
     if unknown := [each for each in review.ids if each not in known]:
         raise InputError(f"The scan has nothing with the id '{unknown[0]}'. Give an id from its record.")
     kind, points = known[review.ids[0]]
+    if review.decision == "confirm" and any(known[each][0] != kind for each in review.also):
+        raise InputError("What is confirmed together must be of one kind. Send a review for each.")
     if last := last_words(before).get(review.ids[0]):
         kind = last.kind
     also = tuple(each for each in dict.fromkeys(review.also) if each != review.defect)

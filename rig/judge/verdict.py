@@ -50,11 +50,11 @@ def no_grade_reason(entries: Sequence[Entry], verdict: Verdict, grader: Grader) 
 def doubts(seen: Identified, entries: Sequence[Entry]) -> list[str]:
     found = []
     if still_open := _open(entries):
-        found.append(f"It leaves out what is still open: {_named(still_open)}.")
+        found.append(f"The grade leaves out what is still open: {_named(still_open)}.")
     if ungraded := [entry for entry in entries if entry.counts and not entry.grade]:
-        found.append(f"It leaves out what could not be graded: {_named(ungraded)}.")
+        found.append(f"The grade leaves out what could not be graded: {_named(ungraded)}.")
     if _needs_retake(seen):
-        found.append("It leaves out what could not be seen.")
+        found.append("The grade leaves out what could not be seen.")
     return found
 
 
@@ -90,7 +90,7 @@ def together(frames: Sequence[Outcome]) -> tuple[Grade | None, list[Action]]:
         needed.discard(Action.MONITOR)
     grade = worst_of(frame.grade for frame in frames)
     if grade and any(not frame.grade and frame.standing_verdict is not Verdict.SOUND for frame in frames):
-        grade = qualified(grade, ["It leaves out the scans that have no grade."])
+        grade = qualified(grade, ["The grade leaves out the scans that have no grade."])
     return grade, [action for action in Action if action in needed]
 
 

@@ -12,6 +12,7 @@ import pytest
 from rig.core import polylines
 from rig.simulator.scene import Finish
 from tests.helpers import TOKEN, crack, cracked, needs, run, small_station
+from tests.judge.made_up import REINFORCED, Frame, at, confirm, reject
 
 LONG = crack(0.4, heading=0, length_mm=150, seed=3)
 NAME = '=HYPERLINK("x") ../橋'
@@ -56,8 +57,57 @@ def test_the_drawing_is_in_millimetres(pier):
     assert polylines.length(np.array(line.get_points("xy"))) == pytest.approx(150, rel=0.03)
 
 
-def test_a_structures_report_is_made(pier):
-    assert export(pier, "report.pdf").content.startswith(b"%PDF")
+def words_of(pdf):
+    return " ".join(subprocess.check_output(["pdftotext", "-raw", "-", "-"], input=pdf).decode().split())
+
+
+@needs("pdftotext")
+def test_a_structures_report_has_its_map_and_every_scan(pier):
+    words = words_of(export(pier, "report.pdf").content)
+    assert ("Defect map: Pier" in words, words.count("Defects found"), words.count("No crack or spall seen")) == (
+        True,
+        4,
+        1,
+    )
+
+
+@needs("pdftotext")
+def test_every_export_shows_what_stands(tmp_path):
+    frame = Frame(256, 256, 1)
+    seen = frame.seen(
+        frame.crack(width_mm=0.12, step_mm=1.2),
+        frame.crack((50, 10), (70, 60)),
+        frame.crack((10, 150), (110, 150), width_mm=0.2, width_is_lower_bound=True),
+        frame.joint((10, 200), (250, 200)),
+        frame.unexplained(left=200),
+        detection_limit_mm=0.08,
+    )
+    with small_station(tmp_path) as (station, api):
+        scan_id = api.post("/scans?wait=true", json={"grading": dict(REINFORCED)}).json()["id"]
+        station.records.conclude(scan_id, seen)
+        crack_id, bound_id = (entry.id for entry in station.store.get(scan_id).entries[:2])
+
+        def file(name):
+            return api.get(f"/scans/{scan_id}/files/{name}").content
+
+        def review(body):
+            return api.post(f"/scans/{scan_id}/reviews", json=body).status_code
+
+        words = words_of(file("report.pdf"))
+        for said in ("CS1 good or worse", "crack, 2 pieces", "at least 0.20", "1 joint", "down to cracks of 0.08 mm"):
+            assert said in words
+        assert "Monitor" not in words
+        assert file("overlay.jpg") != file("look-alikes.jpg")
+
+        assert [review(reject("C99")), review(at([(250, 250)], "reject")), review({"decision": "reject"})] == [422] * 3
+        assert review(reject(bound_id, note="withdrawn")) == review(confirm(bound_id, width_mm=1.5, by="Ada")) == 201
+        rows = {row["defect"]: row for row in csv.DictReader(io.StringIO(file("defects.csv").decode("utf-8-sig")))}
+        assert [row["standing"] for row in rows.values()] == ["defect", "defect", "open", "look-alike"]
+        assert [rows[bound_id][name] for name in ("max_width", "grade", "by")] == ["1.5", "CS3 poor", "Ada"]
+        assert rows[crack_id]["step"] == "1.2"
+        assert b"1.50 mm" in file("defects.dxf")
+        words = words_of(file("report.pdf"))
+        assert (f"{bound_id}: Confirmed by Ada" in words, "withdrawn" in words) == (True, False)
 
 
 def test_another_rig_imports_the_evidence_whole_or_not_at_all(pier, tmp_path):
@@ -100,5 +150,4 @@ def test_what_is_added_by_hand_is_never_called_good(tmp_path):
         far, near = ({"decision": "add", "kind": "exposed rebar", "points": [[9, 9], [x, 9]]} for x in (1e9, 30))
         assert api.post(f"{home}/reviews", json=far).status_code == 422
         assert "A1" in api.post(f"{home}/reviews", json=near).json()["grade"]["cautions"][0]
-        (tmp_path / "r.pdf").write_bytes(api.get(f"{home}/files/report.pdf").content)
-    assert b"Have an engineer" in subprocess.check_output(["pdftotext", tmp_path / "r.pdf", "-"])
+        assert "Have an engineer" in words_of(api.get(f"{home}/files/report.pdf").content)

@@ -33,10 +33,18 @@ class Frame:
         line = polylines.resample(np.array(self.points(*points_mm or [(10, 10), (110, 10)])), 10)
         length_px, width_px = polylines.length(line), width_mm / self.mm_per_px
         values = {
-            "points": polylines.as_points(line), "length_px": length_px, "length_mm": length_px * self.mm_per_px,
-            "width_px": width_px, "widths_px": [width_px] * len(line), "width_mm": width_mm,
-            "max_width_mm": width_mm, "max_width_at": None, "width_uncertainty_mm": 0,
-            "direction_deg": 0, "relief": True, "leaves_frame": False,
+            "points": polylines.as_points(line),
+            "length_px": length_px,
+            "length_mm": length_px * self.mm_per_px,
+            "width_px": width_px,
+            "widths_px": [width_px] * len(line),
+            "width_mm": width_mm,
+            "max_width_mm": width_mm,
+            "max_width_at": None,
+            "width_uncertainty_mm": 0,
+            "direction_deg": 0,
+            "relief": True,
+            "leaves_frame": False,
         }
         return MeasuredCrack(**values | fields)
 

@@ -45,9 +45,9 @@ def test_a_spall_is_graded_by_its_depth_or_its_size_and_is_never_good():
 
 def test_a_grade_names_the_limit_that_set_it():
     assert grade(FRAME.crack(width_mm=1.5)).reason == (
-        "The widest width, 1.5 mm, meets the limit for 'CS3 poor': above 0.05 in (1.27 mm)."
+        "The widest width, 1.5 mm, is above the limit of 0.05 in (1.27 mm)."
     )
-    assert "does not meet the limit for 'CS2 fair'" in grade(FRAME.crack(width_mm=0.1)).reason
+    assert "does not pass the first limit, 0.012 in" in grade(FRAME.crack(width_mm=0.1)).reason
     assert "size across, 160 mm" in grade(FRAME.spall(5, 160)).reason
 
 

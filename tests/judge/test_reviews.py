@@ -71,13 +71,14 @@ def test_points_are_taken_for_what_lies_there():
         (at(ONE.points, "reject", "rust"), "no rust to reject"),
         (reject("C9"), "'C9'"),
         (reject("C1", also=["A1"]), "'A1'"),
+        (confirm("C1", also=["S1"]), "one kind"),
         (at([(1e9, 0)], "add"), "within the"),
         ({"decision": "add", "defect": "C1"}, "already there"),
     ],
 )
 def test_a_review_of_nothing_is_refused(review, words):
     with pytest.raises(InputError, match=words):
-        outcome(FRAME.seen(ONE), review)
+        outcome(FRAME.seen(ONE, FRAME.spall()), review)
 
 
 def test_a_measurement_stands_until_it_is_replaced_withdrawn_or_rejected():

@@ -1,3 +1,4 @@
+import re
 import socket
 import subprocess
 import threading
@@ -10,13 +11,15 @@ from playwright.sync_api import expect
 
 from rig.analysis.rehearsal import simulated_profile, true_calibration
 from rig.api.app import create_app
+from rig.core.scan import ScanRequest
 from rig.simulator import features
 from rig.simulator.bench import Bench
 from rig.simulator.scene import Finish
 from rig.station.devices import Devices
 from rig.station.settings import Settings
 from rig.station.station import Station
-from tests.helpers import TOKEN, crack, cracked, needs, rng
+from tests.helpers import TOKEN, crack, cracked, needs, rng, until
+from tests.judge.made_up import BLURRED, REINFORCED, Frame
 
 STRUCTURE = "<img src=x> Brücke 橋"
 
@@ -27,9 +30,9 @@ def scene(width_mm):
 
 
 @contextmanager
-def rig_before(concrete, data):
+def rig_before(concrete, data, size=(960, 640)):
     """A real server, in this process, so that the test can change the concrete."""
-    bench = Bench(simulated_profile(960, 640), concrete)
+    bench = Bench(simulated_profile(*size), concrete)
     (data / "designed.json").write_text(true_calibration(bench.profile).model_dump_json())
     profile = bench.profile.model_copy(update={"calibration": data / "designed.json"})
     station = Station(profile, Settings(data=data, token=TOKEN), Devices(bench, bench))
@@ -91,7 +94,7 @@ def test_an_inspectors_day(tablet, audit, tmp_path, size, scheme):
         on_crack = page.evaluate("""() => { const line = document.querySelector(".marks polyline");
             const point = line.points[line.points.length >> 1].matrixTransform(line.getScreenCTM());
             return [point.x, point.y]; }""")
-        page.touchscreen.tap(*on_crack)
+        page.touchscreen.tap(on_crack[0] + 18, on_crack[1])  # A finger is never exact.
         expect(stage.get_by_role("status")).to_contain_text("Here: 0.")
         page.get_by_label("Note").fill("=seen by eye")
         press(page, "Confirm")
@@ -144,6 +147,59 @@ def test_an_inspectors_day(tablet, audit, tmp_path, size, scheme):
         press(page, "Check everything")
         expect(page.get_by_text("✓ Arm R")).to_be_visible()
         audit(page, "doctor")
+
+
+def test_one_scans_verdict_never_shows_as_anothers(tablet, tmp_path):
+    with rig_before(scene(0.4), tmp_path, size=(320, 256)) as (url, bench, station), tablet(url) as page:
+        bench.place(cracked())
+        capture(page)
+        expect(page.get_by_text("No crack or spall seen")).to_be_visible()
+
+        held = []
+        page.route("**/scans?limit=1", lambda route: held.append(route))
+        bench.place(cracked(crack(0.4)))
+        press(page, "Capture")
+        until(lambda: [scan.verdict for scan in station.store.select()] == ["defects", "sound"])
+        # The page knows that the new scan has finished, and has had no answer about it.
+        expect(page.get_by_role("button", name="Live preview")).to_be_visible()
+        expect(page.get_by_role("button", name="Capture")).to_be_enabled()
+        expect(page.locator(".cue")).to_have_count(0)
+        assert page.locator("[aria-label=Result], .stage img").count() == 0
+
+        for route in held:
+            route.continue_()
+        page.unroute("**/scans?limit=1")
+        expect(page.get_by_text("Defects found")).to_be_visible()
+
+
+@pytest.mark.parametrize("size", ["phone"])
+def test_a_person_settles_what_the_rig_could_not(tablet, audit, tmp_path, size):
+    frame = Frame(960, 640)
+    gaping = frame.crack((40, 8), (50, 50), width_mm=0.2, width_is_lower_bound=True, step_mm=1.2)
+    things = gaping, frame.crack((45, 30), (70, 40)), frame.joint((30, 62), (95, 62))
+    hollow = frame.unexplained().model_copy(update={"outline": frame.box(70, 8, 20, 20)})
+    with rig_before(cracked(), tmp_path) as (url, _, station), tablet(url, size) as page:
+        job = station.capture(ScanRequest(grading=REINFORCED))
+        job.finished.result()
+        station.records.conclude(job.scan.id, frame.seen(*things, hollow, coverage=0.75, detection_limit_mm=0.08))
+        press(page, "Inspect", "link")
+        result, rows = page.get_by_label("Result"), page.locator("button.defect")
+        for words in ("at least 0.20 mm", "CS1 good or worse", "75% of the frame, down to cracks of 0.08 mm", BLURRED):
+            expect(result).to_contain_text(words)
+        expect(rows).to_have_text([re.compile("C1 crack"), re.compile("Q1 hollow.*open")])
+
+        page.get_by_role("button", name="Q1 hollow").click()
+        press(page, "Reject")
+        expect(rows.last).to_contain_text("rejected")
+        press(page, "Look-alikes")
+        page.get_by_role("button", name="L1 joint").click()
+        page.get_by_text("Measure or grade it yourself").click()
+        page.get_by_label("Widest, mm").fill("1.5")
+        page.get_by_label("Your name").fill("Ada")
+        audit(page, "review")
+        press(page, "Confirm")
+        expect(page.get_by_role("button", name="L1 crack")).to_contain_text("1.50 mm · CS3 poor · confirmed")
+        expect(result).to_contain_text("Measured by Ada")
 
 
 def test_a_photo_is_imported(tablet, daemon, frames):

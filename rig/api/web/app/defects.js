@@ -51,7 +51,7 @@ function Detail({ scan, entry, piece, comparison }) {
     Length: size(entry.length_mm, units, 0),
     Pieces: entry.members.length > 1 ? entry.members.length : null,
     Widest: widest(entry, units),
-    "Median width": entry.width_uncertainty_mm == null ? null : width(entry, units),
+    "Median width": entry.width_uncertainty_mm == null || entry.width_is_lower_bound ? null : width(entry, units),
     Step: within(entry.step_mm || null, entry.step_uncertainty_mm, units, 1),
     "Pattern spacing": size(entry.spacing_mm, units, 0),
     Depth: depth(entry, units),

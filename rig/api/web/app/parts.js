@@ -28,7 +28,6 @@ export function Result({ scan, children }) {
   };
   const finest = scan.detection_limit_mm ? `, down to cracks of ${size(scan.detection_limit_mm, units)}` : "";
   const remarks = [
-    scan.error,
     [scan.grade?.reason, scan.no_grade_reason, ...(scan.grade?.cautions ?? [])].filter(Boolean).join(" "),
     scan.coverage && `Judged ${percent(scan.coverage)} of the frame${finest}.`,
     ...scan.notes,
@@ -36,10 +35,11 @@ export function Result({ scan, children }) {
   return html`<section class="card" aria-label="Result">
     <h2 class="verdict ${outcome(scan)}" role="status">${VERDICTS[outcome(scan)]}</h2>
     ${Object.values(figures).some(Boolean) && html`<${Figures} of=${figures} />`}
+    ${scan.error && html`<p>${scan.error}</p>`}
     ${scan.standing_reason && html`<p>${scan.standing_reason}</p>`}
     ${scan.actions.length > 0 && html`<p><strong>${scan.actions.join(" ")}</strong></p>`}
-    ${remarks.filter(Boolean).map((remark) => html`<p class="faint">${remark}</p>`)}
     ${children}
+    ${remarks.filter(Boolean).map((remark) => html`<p class="faint">${remark}</p>`)}
   </section>`;
 }
 
