@@ -60,21 +60,27 @@ def beside(points_mm: Points, reach_mm: float, points_px: Points, sight: Sight) 
     left, top, width, height = sight.window
     nearest = np.full((height, width), -1, np.int32)
     reach_px = int(1.2 * reach_mm / sight.pixel_mm) + 3
-    _nearest_segments(points_mm, points_px - (left, top), reach_px, sight.surface_mm, nearest)
-    rows, columns = np.nonzero(nearest >= 0)
+    # One layout, so that the loop is compiled once.
+    on_surface, local = (np.ascontiguousarray(each, float) for each in (points_mm, points_px - (left, top)))
+    _nearest_segments(on_surface, local, reach_px, sight.surface_mm, nearest)
+    rows, columns = np.divmod(np.flatnonzero(nearest >= 0), width)
     segment, steps_mm = nearest[rows, columns], np.diff(points_mm, axis=0)
     along, away = steps_mm[segment], sight.surface_mm[:, rows, columns].T - points_mm[segment]
-    share = ((away * along).sum(1) / (along**2).sum(1)).clip(0, 1)
+    share = (_dot(away, along) / _dot(along, along)).clip(0, 1)
     at_points = rightward(points_mm)
     normals = at_points[segment] + share[:, None] * (at_points[segment + 1] - at_points[segment])
     normals /= np.hypot(*normals.T).clip(1e-9)[:, None]
     away -= share[:, None] * along
-    offset = np.copysign(np.hypot(*away.T), (away * normals).sum(1))
-    y, x = rows.clip(1), columns.clip(1)
-    steps = [sight.surface_mm[:, y, x] - sight.surface_mm[:, y - dy, x - dx] for dy, dx in ((0, 1), (1, 0))]
-    pixel_mm = np.hypot(*((step.T * normals).sum(1) for step in steps)).clip(1e-4)
+    offset = np.copysign(np.hypot(*away.T), _dot(away, normals))
+    places, inner = sight.surface_mm.reshape(2, -1), rows.clip(1) * width + columns.clip(1)
+    steps = [places.take(inner, axis=1) - places.take(inner - back, axis=1) for back in (1, width)]
+    pixel_mm = np.hypot(*(_dot(step.T, normals) for step in steps)).clip(1e-4)
     along_mm = np.interp(segment + share, np.arange(len(points_mm)), np.r_[0, np.hypot(*steps_mm.T).cumsum()])
     return Beside(rows, columns, segment + share, along_mm, offset, normals, pixel_mm)
+
+
+def _dot(first: Points, second: Points) -> Floats:
+    return np.asarray(first[:, 0] * second[:, 0] + first[:, 1] * second[:, 1])
 
 
 @compiled

@@ -11,6 +11,8 @@ from rig.simulator.view import GRID_PX
 
 DARKEST = 0.05
 """A facet of the finish that faces away from a lamp is still lit this much by its neighbours."""
+BROAD_LOBE = 0.1
+"""Gloss of this spread blurs a strip so much that two fixed emitters stand for it."""
 
 
 def backscatter(matt_deg: float) -> float:
@@ -42,7 +44,12 @@ def shade_finish(slopes: Floats, surface_mm: Floats, grid: Floats, back: float) 
         for left in range(0, width, GRID_PX):
             sources = grid[y // GRID_PX, left // GRID_PX]
             for x in range(left, min(left + GRID_PX, width)):
-                p, q, u, v = slopes[y, x, 0], slopes[y, x, 1], float(surface_mm[0, y, x]), float(surface_mm[1, y, x])
+                p, q, u, v = (
+                    slopes[y, x, 0],
+                    slopes[y, x, 1],
+                    np.float64(surface_mm[0, y, x]),
+                    np.float64(surface_mm[1, y, x]),
+                )
                 shade[4, y, x] = upright = 1 / math.sqrt(1 + p * p + q * q)
                 for lamp in range(4):
                     away = p * (sources[lamp, SEEMS_AT, 0] - u) + q * (sources[lamp, SEEMS_AT, 1] - v)
@@ -65,17 +72,20 @@ def shine(mirrors: Floats, surface_mm: Floats, grid: Floats, corner: tuple[int, 
             if mirrors[y, x, 2] == 0:
                 continue
             sources, chance = grid[y // GRID_PX, x // GRID_PX], dither(x + corner[0], y + corner[1])
-            u, v, variance = float(surface_mm[0, y, x]), float(surface_mm[1, y, x]), 2 * mirrors[y, x, 3] ** 2
+            u, v, variance = np.float64(surface_mm[0, y, x]), np.float64(surface_mm[1, y, x]), 2 * mirrors[y, x, 3] ** 2
             cx, cy, cz = sources[CAMERA, PLACE, 0] - u, sources[CAMERA, PLACE, 1] - v, sources[CAMERA, PLACE, 2]
             far = math.sqrt(cx * cx + cy * cy + cz * cz)
             cx, cy, cz = cx / far, cy / far, cz / far
+            stride = 1
+            if mirrors[y, x, 3] > BROAD_LOBE:
+                stride, chance = 2, 1.0
             for lamp in range(4):
-                for ray in range(SHADOW_RAYS):
+                for ray in range(0, SHADOW_RAYS, stride):
                     lx, ly, _, _ = emitter(sources, lamp, ray, chance, u, v, 0.0)
                     lz = 1 / math.sqrt(1 + lx * lx + ly * ly)
                     p, q = -(lx * lz + cx) / (lz + cz), -(ly * lz + cy) / (lz + cz)
                     miss = ((p - mirrors[y, x, 0]) ** 2 + (q - mirrors[y, x, 1]) ** 2) / variance
                     if miss < 10:  # Beckmann's lobe.
                         lobe = math.exp(-miss) * (1 + p * p + q * q) ** 2 / (4 * variance * lz * cz)
-                        glints[lamp, y, x] += mirrors[y, x, 2] * lobe / SHADOW_RAYS
+                        glints[lamp, y, x] += mirrors[y, x, 2] * lobe * stride / SHADOW_RAYS
     return glints

@@ -46,7 +46,7 @@ def light_up(shape: Shape, view: View, albedo: float) -> Lit:
     heights, tones = (np.ascontiguousarray(each[::cell, ::cell]) for each in (shape.height_mm, shape.tone[..., 1]))
     frame = scale / cell, x0 / cell, y0 / cell
     sources = view.sources_at(shape.outline_mm.mean(axis=0))
-    direct, level = _direct(heights, frame, sources, view.lamps.beam)
+    direct, level = _direct(heights, frame, sources, float(view.lamps.beam))
     fill = np.zeros_like(direct)
     for _ in range(BOUNCES):
         fill = _gather(heights, frame, (direct + fill) * (albedo * tones[..., None]).clip(max=0.9))
@@ -108,6 +108,8 @@ def _lamp_light(
             continue
         for share in ALONG_A_RAY:
             rise = -z * share
+            if share < 1 and rise * frame[0] < 1:  # So near, the facet's own slope has decided.
+                break
             if _height(heights, frame, u + rise * east, v + rise * south) >= z + rise - 1e-6:
                 facing = 0.0
                 break
@@ -121,7 +123,7 @@ def _direct(heights: Floats, frame: Frame, sources: Floats, beam: float) -> tupl
     direct, level = np.zeros((*heights.shape, 5), np.float32), np.ones((*heights.shape, 5), np.float32)
     for row in range(heights.shape[0]):
         for column in range(heights.shape[1]):
-            u, v, z = (column - frame[1]) / frame[0], (row - frame[2]) / frame[0], float(heights[row, column])
+            u, v, z = (column - frame[1]) / frame[0], (row - frame[2]) / frame[0], np.float64(heights[row, column])
             p, q = _slopes(heights, frame, u, v)
             for lamp in range(4):
                 level[row, column, lamp] = nearness(sources, lamp, beam, u, v, 0.0)
@@ -137,7 +139,7 @@ def _gather(heights: Floats, frame: Frame, leaving: Floats) -> Floats:
     arriving = np.zeros_like(leaving)
     for row in range(rows):
         for column in range(columns):
-            u, v, z = (column - frame[1]) / frame[0], (row - frame[2]) / frame[0], float(heights[row, column])
+            u, v, z = (column - frame[1]) / frame[0], (row - frame[2]) / frame[0], np.float64(heights[row, column])
             p, q = _slopes(heights, frame, u, v)
             upright = 1 / math.sqrt(1 + p * p + q * q)
             arriving[row, column, 4] = 1
@@ -184,7 +186,7 @@ def _trace(
     beam, back, roughness = optics
     for y in range(box[1], box[3]):
         for x in range(box[0], box[2]):
-            u0, v0 = float(surface_mm[0, y, x]), float(surface_mm[1, y, x])
+            u0, v0 = np.float64(surface_mm[0, y, x]), np.float64(surface_mm[1, y, x])
             if _height(heights, frame, u0, v0) > -1e-4:
                 continue
             sources, chance = grid[y // GRID_PX, x // GRID_PX], dither(x + corner[0], y + corner[1])

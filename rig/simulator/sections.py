@@ -164,7 +164,7 @@ def _trace(
                     faces[face, end, axis] = first + (index - before) * (second - first)
                 top = max(top, faces[face, end, 1])
         sources, chance = grid[y // GRID_PX, x // GRID_PX], dither(x + corner[0], y + corner[1])
-        u, v = float(surface_mm[0, y, x]), float(surface_mm[1, y, x])
+        u, v = np.float64(surface_mm[0, y, x]), np.float64(surface_mm[1, y, x])
         view = (sources[CAMERA, PLACE, 0] - u) * right_u + (sources[CAMERA, PLACE, 1] - v) * right_v
         view /= sources[CAMERA, PLACE, 2]
         for lamp in range(4):
@@ -192,7 +192,7 @@ def _trace(
                     continue
                 luck = (chance + ray / rays) % 1
                 light[:] = 0
-                _gather(faces, tones, face, across, z, slopes, float(albedo[y, x, 1]), wander, luck, light)
+                _gather(faces, tones, face, across, z, slopes, np.float64(albedo[y, x, 1]), wander, luck, light)
 
                 # The face's own grain, at two sizes, tilts its normal.
                 column, row = int(10 * along), int(10 * (across - z) + 20 * SIDE)

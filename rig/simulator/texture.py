@@ -162,7 +162,7 @@ class Skin:
             return sample(finish.photo, finish.photo_mm_per_px)
         specks = sample.fine(_specks, 0.107) + 0.6 * sample.fine(_specks, 0.171)
         tone = cv2.exp(finish.mottle * cloud + finish.grain * self.grain + finish.specks * specks)
-        return cv2.merge([tone * part for part in finish.colour])
+        return cv2.merge([tone * float(part) for part in finish.colour])
 
     def _weathered(self, sample: _Sampler, albedo: Floats) -> Floats:
         finish = self._finish
