@@ -7,8 +7,8 @@ import numpy as np
 from rig.core.arrays import Points
 from rig.judge import groups, shapes
 
-FEWEST_CELLS = 4
-"""A fork that closes again makes one cell, and a few stones make a few."""
+FEWEST_CELLS = 3
+"""A fork that closes again makes one cell or two. Three meet at each corner of a network."""
 LEAST_CELL_SHARE = 1 / 3
 """The rims of a network's cells come to at least this share of its length. A long crack's islands do not."""
 RASTER_SIDE = 900

@@ -102,7 +102,8 @@ def _verdict(seen: Identified, has_defects: bool, open_reasons: list[str]) -> tu
         reasons[reasons.index(FLAT)] = ALSO_FLAT if has_defects or len(reasons) > 1 else ONLY_FLAT
     if _needs_retake(seen):
         causes = [spot.reason for spot in sorted(seen.blind_spots, key=lambda spot: -spot.share)]
-        reasons += [f"Only {_coverage(seen):.0%} of the frame could be judged.", *causes]
+        share = f"Only {_coverage(seen):.0%}" if _coverage(seen) else "None"
+        reasons += [f"{share} of the frame could be judged.", *causes]
 
     reason = " ".join(reasons) or None
     if has_defects:
