@@ -1,28 +1,139 @@
-"""Where the frame was sharp, lit and facing the rig."""
+"""Where the frame was sharp, lit and facing the rig, and the finest crack that it would have shown there."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
-from rig.core.arrays import Floats, Mask, Points
+from rig.analysis.clipping import CLIPPED, clipped_cells, clipped_in
+from rig.core.arrays import U8, Floats, Mask, Points
 from rig.core.observations import BlindSpot
 from rig.core.stack import Stack
+from rig.imaging.blur import SCALES_PX, Focus, focus_of
+from rig.imaging.grid import Grid
+from rig.imaging.srgb import WHITE
+
+MOST_BLUR_PX = 2.9
+"""Beyond it a hairline is lost in the grain, and a width is mostly guesswork."""
+UNKNOWN_BLUR_PX = 2.0
+"""Assumed for the detection limit where the surface is too plain to tell."""
+STEEPEST_VIEW_DEG = 60
+"""Off the surface's normal. A crack is foreshortened by half there, and the far lamp has set."""
+DARK = 0.002 * WHITE
+DARK_SHARE = 0.02
+"""Of the frame's bright parts."""
+WIDEST_SHADOW_MM = 30
+"""A darkness that is narrower, or than a third of the frame, may be a crack or the shadow in a spall."""
+LARGEST_HOLE = 0.25
+"""Of the frame. A smaller darkness with lit surface all round it is damage."""
+ROOM_PX = 48
+"""A line is told from the grain only with this much surface about it."""
+CRACK_DEPTH = 0.7
+"""The share of the light that a crack swallows."""
+STANDS_OUT = 1.7
+"""A line is found when its contrast is this many times the clutter's. Set on simulated hairlines."""
+FINEST = 0.5
+"""Of the blur. A narrower line is too faint on any surface."""
+LIMIT_HOLDS_FOR = 90
+"""The percentage of the usable frame."""
+
+ASKEW = "The surface turns away from the rig there. Move the rig round, and capture that part from the front."
+UNLIT = "Too little light comes back from there. Aim at the concrete alone, with nothing in the way of the light."
+BLURRED = "The picture is blurred there. Check the focus and the distance, hold still, and capture again."
+CRAMPED = f"Too little surface is seen there to tell a crack by. Give a picture at least {ROOM_PX} px a side."
 
 
 @dataclass(frozen=True)
 class Coverage:
-    share: float
+    grid: Grid
+    usable: Mask
+    """For each cell of the grid."""
+    focus: Focus | None = None
     detection_limit_mm: float | None = None
     blind_spots: tuple[BlindSpot, ...] = ()
 
+    @property
+    def share(self) -> float:
+        return round(float(self.usable.mean()), 4)
+
     def usable_at(self, points_px: Points) -> Mask:
-        return np.full(len(points_px), self.share > 0)
+        return self.grid.at(self.usable, points_px)
 
     def blur_px_at(self, points_px: Points) -> Floats:
-        """The standard deviation of the optical blur. NaN where it is not known."""
-        return np.full(len(points_px), np.nan)
+        """The standard deviation of the optical blur, erring toward too much. NaN where it is not known."""
+        if self.focus is None:
+            return np.full(len(points_px), np.nan)
+        return np.asarray(self.focus.blur_px[self.focus.cells_at(points_px)])
 
 
 def coverage_of(stack: Stack) -> Coverage:
-    """The gate passes or refuses a frame whole."""
-    return Coverage(0.0 if stack.fault else 1.0)
+    grid = Grid(stack.height_px, stack.width_px)
+    if stack.fault:
+        return Coverage(grid, np.zeros(grid.shape, bool))
+    focus = focus_of(stack.planes, stack.viewpoint)
+    usable = np.ones(grid.shape, bool)
+    blind: dict[str, Mask] = {}
+    for reason, cells in _spoilt(stack, grid, focus):
+        blind[reason] = blind.get(reason, False) | (cells & usable)
+        usable &= ~cells
+    # A sliver that is left beside a blind spot is lost for the same cause, and the largest is the likeliest.
+    cramped = usable & ~_roomy(usable, ROOM_PX // grid.cell_px, beyond=False)
+    cause = max(blind, key=lambda reason: blind[reason].sum()) if (usable & ~cramped).any() else CRAMPED
+    blind[cause] = blind.get(cause, False) | cramped
+    usable &= ~cramped
+    spots = [spot for reason, cells in blind.items() for spot in grid.blind_spots(reason, cells)]
+    spots.sort(key=lambda spot: -spot.share)
+    return Coverage(grid, usable, focus, _detection_limit_mm(stack, grid, focus, usable), tuple(spots))
+
+
+def _spoilt(stack: Stack, grid: Grid, focus: Focus) -> Iterator[tuple[str, Mask]]:
+    """Causes come before what they mimic: a dark or clipped part has no grain either."""
+    for spot in stack.blind_spots:
+        yield spot.reason, grid.cells_in(spot)
+    yield ASKEW, _askew(stack, grid)
+    light = grid.means(stack.planes[:4])
+    yield CLIPPED, clipped_cells(clipped_in(light))
+    yield UNLIT, _unlit(stack, grid, light)
+    yield BLURRED, (focus.blur_px > MOST_BLUR_PX)[focus.cells_at(grid.centres_px())]
+
+
+def _askew(stack: Stack, grid: Grid) -> Mask:
+    view = stack.viewpoint
+    if view.stance.is_square_on:  # A photo's wide field says nothing of its slant.
+        return np.zeros(grid.shape, bool)
+    points, normals = view.stance.meet(view.surface_mm(grid.centres_px()) / view.distance_mm, view.distance_mm)
+    back = (0, 0, view.distance_mm) - points
+    facing = (back * normals).sum(-1) / np.linalg.norm(back, axis=-1)
+    return np.asarray(facing < np.cos(np.radians(STEEPEST_VIEW_DEG)))
+
+
+def _unlit(stack: Stack, grid: Grid, light: Floats) -> Mask:
+    """Broad parts that two of the lamps do not reach."""
+    bright = np.percentile(light[:, ::2, ::2], 90, axis=(1, 2), keepdims=True)
+    dark = (light < np.maximum(DARK, DARK_SHARE * bright)).sum(axis=0) >= min(2, len(light))
+    side_px = min(WIDEST_SHADOW_MM / stack.viewpoint.mm_per_px, stack.width_px / 3, stack.height_px / 3)
+    if not dark.any():
+        return np.asarray(dark)
+    _, regions, stats, _ = cv2.connectedComponentsWithStats(dark.astype(np.uint8))
+    broad = np.isin(np.arange(len(stats)), regions[_roomy(dark, round(side_px / grid.cell_px), beyond=True)])
+    open_ended = np.isin(np.arange(len(stats)), np.r_[regions[0], regions[-1], regions[:, 0], regions[:, -1]])
+    vast = stats[:, cv2.CC_STAT_AREA] > LARGEST_HOLE * dark.size
+    return np.asarray((broad & (open_ended | vast))[regions])
+
+
+def _roomy(cells: Mask, side: int, beyond: bool) -> Mask:
+    """The cells that lie in some square of such cells. `beyond` is what is taken to lie outside the frame."""
+    square: U8 = np.ones((side // 2 * 2 + 1,) * 2, np.uint8)
+    middles = cv2.erode(cells.astype(np.uint8), square, borderType=cv2.BORDER_CONSTANT, borderValue=(int(beyond),))
+    return np.asarray(cv2.dilate(middles, square), bool)
+
+
+def _detection_limit_mm(stack: Stack, grid: Grid, focus: Focus, usable: Mask) -> float | None:
+    """The width at which a blurred line stands out of the clutter, at the scale that suits it best."""
+    if not usable.any():
+        return None
+    blur_px = np.nan_to_num(focus.blur_px, nan=UNKNOWN_BLUR_PX)[..., None]
+    contrast_per_px = CRACK_DEPTH * SCALES_PX**2 / np.sqrt(2 * np.pi * (SCALES_PX**2 + blur_px**2) ** 3)
+    widths_px = np.hypot(FINEST * blur_px, STANDS_OUT * focus.clutter / contrast_per_px).min(axis=-1)
+    return stack.mm(np.percentile(widths_px[focus.cells_at(grid.centres_px()[usable])], LIMIT_HOLDS_FOR))

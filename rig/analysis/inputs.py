@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from rig.analysis.develop import develop
+from rig.analysis.lamp_order import order_after
 from rig.analysis.quality import vetted
 from rig.core.arrays import U8
 from rig.core.calibration import Lens
@@ -15,10 +16,11 @@ from rig.core.cores import spread
 from rig.core.errors import InputError
 from rig.core.geometry import Geometry, Viewpoint
 from rig.core.lights import STACK_ORDER, Light
+from rig.core.observations import BlindSpot
 from rig.core.stack import Stack
-from rig.imaging.files import IMAGE_SUFFIXES, MAX_PIXELS, MAX_STACK_PIXELS, Picture, read_picture, read_range
-from rig.imaging.lens import undistort
-from rig.imaging.register import register
+from rig.imaging.files import IMAGE_SUFFIXES, MAX_PIXELS, MAX_STACK_PIXELS, Picture, read_picture, read_range, upright
+from rig.imaging.grid import Grid
+from rig.imaging.lens import sensor_places_px, undistort
 from rig.imaging.srgb import WHITE
 from rig.imaging.tiff import StackNotes
 from rig.store.folder import RECORD, ScanFolder
@@ -34,12 +36,9 @@ _NAMES = _WORDS | {light.lower(): light for light in STACK_ORDER}
 def open_input(path: Path, mm_per_px: float | None = None, lens: Lens | None = None) -> Stack:
     """A stored scan, a folder of five frames, a five-channel TIFF or one photo."""
     if (path / RECORD).is_file():
-        stack = open_scan(ScanFolder(path), lens)
-    elif path.is_dir():
-        stack = open_files(find_frames(path.iterdir(), path.resolve().name), lens)
-    else:
-        stack = open_files([path], lens)
-    return with_scale(stack, mm_per_px)
+        return with_scale(open_scan(ScanFolder(path), lens), mm_per_px)
+    paths = find_frames(path.iterdir(), path.resolve().name) if path.is_dir() else [path]
+    return open_files(paths, lens, mm_per_px)
 
 
 def open_scan(folder: ScanFolder, lens: Lens | None = None) -> Stack:
@@ -47,7 +46,7 @@ def open_scan(folder: ScanFolder, lens: Lens | None = None) -> Stack:
     if not scan.captured:
         raise InputError(f"Scan {scan.id} was stopped before all of its frames were taken. Capture it again.")
     if scan.sensor is None:
-        return with_scale(open_files([folder.checked(frame) for frame in scan.frames], lens), scan.given_mm_per_px)
+        return open_files([folder.checked(frame) for frame in scan.frames], lens, scan.given_mm_per_px)
     return develop(scan.sensor, folder.read_calibration(), folder.read_light, scan.simulated)
 
 
@@ -72,10 +71,10 @@ def _light_of(path: Path) -> Light | None:
     return _NAMES.get(re.split(r"[\W_\d]+", path.stem.lower())[-1])
 
 
-def open_files(paths: list[Path], lens: Lens | None = None) -> Stack:
+def open_files(paths: list[Path], lens: Lens | None = None, mm_per_px: float | None = None) -> Stack:
     """One file, or five frames in stack order."""
     most_pixels = MAX_PIXELS if len(paths) == 1 else MAX_STACK_PIXELS
-    return _stack_of(paths, spread(lambda path: read_picture(path, most_pixels), paths), lens)
+    return _stack_of(paths, spread(lambda path: read_picture(path, most_pixels), paths), lens, mm_per_px)
 
 
 def open_range(path: Path, mm_per_px: float | None = None) -> Stack:
@@ -87,10 +86,10 @@ def open_range(path: Path, mm_per_px: float | None = None) -> Stack:
     nearest, middle, farthest = np.percentile(distances[known], [0.01, 50, 99.99])
     nearness = (farthest - np.where(known, distances, middle)) / max(farthest - nearest, 1e-9)
     picture = Picture((nearness.clip(0, 1) * WHITE).astype(np.uint16), StackNotes(encoding="linear"))
-    return with_scale(_stack_of([path], [picture], None), mm_per_px)
+    return _stack_of([path], [picture], None, mm_per_px)
 
 
-def _stack_of(paths: list[Path], pictures: list[Picture], lens: Lens | None) -> Stack:
+def _stack_of(paths: list[Path], pictures: list[Picture], lens: Lens | None, mm_per_px: float | None) -> Stack:
     height, width = _common_size(paths, pictures)
     notes = pictures[0].notes
     lens = None if notes.undistorted else lens
@@ -119,10 +118,23 @@ def _stack_of(paths: list[Path], pictures: list[Picture], lens: Lens | None) -> 
         simulated=notes.simulated,
         undistorted=undistorted,
         fault=notes.fault,
-        blind_spots=notes.blind_spots,
+        blind_spots=notes.blind_spots + _transparent_parts(pictures, lens),
         notes=notes.notes,
     )
-    return stack if notes.viewpoint else vetted(register(stack))  # Our own TIFFs have been through both.
+    stack = with_scale(stack, mm_per_px)
+    if notes.viewpoint:  # Our own TIFFs have been through the gate.
+        return stack
+    as_stored = order_after(lambda image: upright(image, pictures[0].orientation))
+    return vetted(stack, sensor_places_px(lens)[1] if lens else None, as_stored)
+
+
+def _transparent_parts(pictures: list[Picture], lens: Lens | None) -> tuple[BlindSpot, ...]:
+    grid = Grid(*pictures[0].pixels.shape[:2])
+    cells = np.zeros(grid.shape, bool)
+    for picture in pictures:
+        if picture.transparent is not None:
+            cells |= grid.mostly(grid.samples(undistort(picture.transparent.view(np.uint8), lens)) > 0)
+    return grid.blind_spots("The picture is transparent there. Give the whole photo, or crop it.", cells)
 
 
 def _common_size(paths: list[Path], pictures: list[Picture]) -> tuple[int, int]:

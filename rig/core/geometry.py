@@ -16,8 +16,8 @@ from rig.core.stance import Stance
 
 Position = tuple[float, float, float]
 
-EMITTERS = 5
-"""At Gauss's nodes, so few points give a strip's light to better than a thousandth."""
+ALONG_STRIP, AT_POINT = np.polynomial.legendre.leggauss(5), np.polynomial.legendre.leggauss(1)
+"""Gauss's nodes and weights. Five give a strip's light to better than a thousandth."""
 
 
 class Beam(Data):
@@ -34,7 +34,7 @@ class Beam(Data):
 
     def emitters_mm(self, arm: Light, lamp_mm: Position) -> tuple[Floats, Floats]:
         """Points that stand for the strip, n x 3, and each one's share of its light."""
-        nodes, weights = np.polynomial.legendre.leggauss(EMITTERS if self.length_mm else 1)
+        nodes, weights = ALONG_STRIP if self.length_mm else AT_POINT
         x, y = ARM_SIDES[arm]
         return lamp_mm + np.outer(nodes * self.length_mm / 2, (-y, x, 0)), weights / 2
 

@@ -29,10 +29,14 @@ class Stance(Data):
         return points, normals / np.linalg.norm(normals, axis=-1, keepdims=True)
 
     @property
+    def is_square_on(self) -> bool:
+        return self == Stance()
+
+    @property
     def tilt_deg(self) -> float:
         return float(np.degrees(np.arctan(np.hypot(*self.slope))))
 
     @property
-    def radius_mm(self) -> float | None:
+    def radius_mm(self) -> float:
         total = self.curvature_per_m[0] + self.curvature_per_m[2]
-        return 1000 / total if abs(total) > 0.1 else None
+        return 1000 / total if total else np.inf

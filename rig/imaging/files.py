@@ -9,7 +9,7 @@ import numpy as np
 import tifffile
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from rig.core.arrays import U8, U16, Array, Floats
+from rig.core.arrays import U8, U16, Array, Floats, Mask
 from rig.core.errors import InputError, TooLargeError
 from rig.imaging import srgb, tiff
 from rig.imaging.tiff import StackNotes
@@ -28,6 +28,9 @@ class Picture:
     pixels: Array
     """Upright, 8 or 16 bits: height x width of grey, or x 3 of RGB, or x 5 of lights."""
     notes: StackNotes = field(default_factory=StackNotes)
+    orientation: int = 1
+    """The EXIF tag by which it was turned upright."""
+    transparent: Mask | None = None
 
     @property
     def is_stack(self) -> bool:
@@ -56,8 +59,16 @@ class Picture:
 
 
 def read_picture(path: Path, most_pixels: int = MAX_PIXELS) -> Picture:
-    pixels, bits, notes = _read(path, most_pixels)
-    return Picture(_opaque(_whole_numbers(path, pixels, bits)), notes)
+    pixels, bits, orientation, notes = _read(path, most_pixels)
+    pixels, transparent = _opaque(_whole_numbers(path, pixels, bits))
+    return Picture(pixels, notes, orientation, transparent)
+
+
+def upright(pixels: Array, orientation: int) -> Array:
+    if orientation not in _UPRIGHT:
+        return pixels
+    transpose, down, across = _UPRIGHT[orientation]
+    return np.ascontiguousarray((pixels.swapaxes(0, 1) if transpose else pixels)[::down, ::across])
 
 
 def read_range(path: Path) -> Floats:
@@ -66,8 +77,8 @@ def read_range(path: Path) -> Floats:
     return pixels if pixels.ndim == 2 else pixels[..., 0]
 
 
-def _read(path: Path, most_pixels: int) -> tuple[Array, int, StackNotes]:
-    """The upright pixels as they are stored, how many of their bits are used, and our notes."""
+def _read(path: Path, most_pixels: int) -> tuple[Array, int, int, StackNotes]:
+    """The upright pixels as they are stored, how many of their bits are used, their orientation, and our notes."""
     try:
         with path.open("rb") as file:
             is_tiff = file.read(4) in _TIFF_MAGIC
@@ -83,10 +94,7 @@ def _read(path: Path, most_pixels: int) -> tuple[Array, int, StackNotes]:
         raise _too_large(path, most_pixels) from error
     except Exception as error:  # Each codec has its own errors, and to the user they all mean this.
         raise InputError(f"{path.name} is damaged or cut short. Copy it again from its source.") from error
-    if orientation in _UPRIGHT:
-        transpose, down, across = _UPRIGHT[orientation]
-        pixels = np.ascontiguousarray((pixels.swapaxes(0, 1) if transpose else pixels)[::down, ::across])
-    return pixels, bits, notes
+    return upright(pixels, orientation), bits, orientation, notes
 
 
 def _read_tiff(path: Path, most_pixels: int) -> tuple[Array, int, int, StackNotes]:
@@ -143,16 +151,18 @@ def _whole_numbers(path: Path, pixels: Array, bits: int) -> Array:
     return native << (8 * native.itemsize - bits) if bits % 8 else native
 
 
-def _opaque(pixels: Array) -> Array:
-    """What is transparent becomes plain, so that hidden pixels cannot be taken for cracks."""
+def _opaque(pixels: Array) -> tuple[Array, Mask | None]:
+    """And where it was transparent. That becomes plain, so that hidden pixels cannot be taken for cracks."""
     if pixels.ndim == 2 or pixels.shape[2] not in (2, 4):
-        return pixels
+        return pixels, None
     colour, alpha = pixels[..., :-1], pixels[..., -1:]
     full = np.iinfo(pixels.dtype).max
+    transparent = None
     if alpha.min() < full:
-        plain = np.array(cv2.mean(colour, (alpha > full // 2).astype(np.uint8))[: colour.shape[2]], np.float32)
+        transparent = alpha[..., 0] <= full // 2
+        plain = np.array(cv2.mean(colour, (~transparent).astype(np.uint8))[: colour.shape[2]], np.float32)
         colour = np.round(plain + (colour - plain) * (alpha / np.float32(full))).astype(pixels.dtype)
-    return np.ascontiguousarray(colour[..., 0] if colour.shape[2] == 1 else colour)
+    return np.ascontiguousarray(colour[..., 0] if colour.shape[2] == 1 else colour), transparent
 
 
 def _check_size(path: Path, most_pixels: int, width: int, height: int) -> None:

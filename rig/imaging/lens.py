@@ -24,11 +24,12 @@ def undistort(image: Array, lens: Lens | None, out: Array | None = None) -> Arra
             f"{width}x{height}. Calibrate at this size, or leave the lens out."
         )
     # A black margin would be a dark line; the frame's own mean is only a faint edge.
-    return cv2.remap(image, *_maps(lens), cv2.INTER_LINEAR, out, borderValue=cv2.mean(image[::32, ::32]))
+    return cv2.remap(image, *sensor_places_px(lens), cv2.INTER_LINEAR, out, borderValue=cv2.mean(image[::32, ::32]))
 
 
 @once_for_the_last
-def _maps(lens: Lens) -> tuple[Array, Array]:
+def sensor_places_px(lens: Lens) -> tuple[Array, Array]:
+    """For each pixel of the undistorted frame, its x and its y on the sensor."""
     size, matrix = (lens.width_px, lens.height_px), lens.matrix()
     # Floats: OpenCV 5 remaps with them over twice as fast as with fixed point.
     return cv2.initUndistortRectifyMap(matrix, lens.coefficients(), None, matrix, size, cv2.CV_32FC1)

@@ -64,7 +64,8 @@ def test_field_report_16_no_crack_is_found_under_transparency(tmp_path):
     photo[:, 200:, 3] = 0
     Image.fromarray(photo).save(tmp_path / "hidden.png")
     assert len(analyze(open_input(tmp_path / "seen.png"), Models()).cracks) == 1
-    assert analyze(open_input(tmp_path / "hidden.png"), Models()).verdict == "sound"
+    hidden = analyze(open_input(tmp_path / "hidden.png"), Models())
+    assert (hidden.cracks, hidden.coverage) == ((), 0.5)
 
 
 def test_field_report_29_cracks_at_seams_are_reported_once_whatever_the_shift():

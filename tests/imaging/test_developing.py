@@ -10,10 +10,10 @@ from rig.core.calibration import Lens
 from rig.core.errors import InputError
 from rig.imaging import contrast, fusion
 from rig.imaging.lens import undistort
-from rig.imaging.register import register
+from rig.imaging.register import detail_of, register
 from rig.imaging.srgb import to_linear
 from rig.simulator.scene import Finish, Scene
-from tests.helpers import rng, stack_of
+from tests.helpers import cracked, rng, stack_of
 
 PLAIN = Finish(colour=(0.3, 0.3, 0.3), mottle=0, grain=0, specks=0, roughness=0)
 WHOLE_FIELD = {"size": (684, 456), "focal_px": 3333.3 / 8}
@@ -56,9 +56,33 @@ def test_a_frame_that_moved_is_brought_back(one_crack, dx, dy, turn_deg, arm):
         cv2.getRotationMatrix2D((320, 224), turn_deg, 1) + np.array([[0, 0, dx], [0, 0, dy]]),
     )
     planes[arm] = cv2.warpAffine(planes[arm], move, (640, 448), borderMode=cv2.BORDER_REFLECT)
-    register(replace(one_crack, planes=planes))
+    moved = replace(one_crack, planes=planes)
+    register(moved, detail_of(moved))
     inner = np.s_[arm, 32:-32, 32:-32]
     assert np.corrcoef(planes[inner].ravel(), one_crack.planes[inner].ravel())[0, 1] > 0.93
+
+
+def test_tremor_of_a_pixel_is_taken_out_to_a_fraction_of_one():
+    still, trembling = (stack_of(cracked(), (448, 448), tremor_px=tremor_px) for tremor_px in (0, 1))
+
+    def places(stack):
+        """Of each frame, against the same lamp's frame from a still rig."""
+        pairs = zip(stack.planes.astype(np.float32), still.planes.astype(np.float32), strict=True)
+        start, until = np.eye(2, 3, dtype=np.float32), (cv2.TERM_CRITERIA_COUNT, 8, 0)
+        fits = [cv2.findTransformECC(*pair, start.copy(), cv2.MOTION_TRANSLATION, until, None, 7) for pair in pairs]
+        return np.array([move[:, 2] for _, move in fits])
+
+    assert abs(places(trembling)).max() < 0.25
+
+
+def test_shading_is_not_taken_for_movement(one_crack):
+    """Where the dark parts are pits, each lamp's frame looks shifted toward it by about a pixel."""
+    colour = one_crack.planes[4].astype(np.float32)
+    down, right = np.gradient(colour)
+    frames = np.stack([colour - right, colour - down, colour + right, colour + down, colour])
+    planes = (frames + rng().normal(0, 50, frames.shape)).clip(0).astype(np.uint16)
+    pitted = replace(one_crack, planes=planes.copy())
+    assert np.array_equal(register(pitted, detail_of(pitted))[0].planes, planes)
 
 
 @given(st.integers(16, 70), st.integers(16, 70), st.floats(0.2, 2))

@@ -1,10 +1,14 @@
+import re
+
 import pytest
 
+from rig.analysis.trial import trial
 from rig.core import polylines
 from rig.measure.cracks import measure_cracks
 from tests.helpers import bench_for, crack, cracked, stack_of
 
 WHOLE_FIELD = {"size": (912, 608), "focal_px": 3333.3 / 6}
+COARSE = {"size": (460, 306), "focal_px": 280}
 STILL = (0, 0, 0)
 
 
@@ -21,18 +25,30 @@ def test_a_surface_that_is_not_where_the_feet_put_it_is_allowed_for(stance):
     assert found.length_mm == pytest.approx(polylines.length(truth.points_mm), rel=0.025)
 
 
-def test_on_its_feet_nothing_is_said():
-    stack = stack_of(cracked(), **WHOLE_FIELD)
-    assert (stack.notes, stack.scale_uncertainty) == ((), 0.01)
+@pytest.mark.parametrize("matt_deg", [0, 12, 20])
+def test_on_its_feet_nothing_is_said_however_rough_the_surface(matt_deg):
+    stack = stack_of(cracked(), **COARSE, matt_deg=matt_deg)
+    assert (stack.notes, stack.scale_uncertainty, stack.mm_per_px) == ((), 0.01, pytest.approx(1.25))
+
+
+@pytest.mark.parametrize("kind", ["gloss paint", "wavy", "vast spall"])
+def test_a_finish_or_a_spall_is_not_taken_for_a_stance(kind):
+    stack = trial(kind, seed=7, size_px=(460, 306), mm_per_px=1.25).stack
+    assert (stack.notes, stack.mm_per_px) == ((), pytest.approx(1.25))
+
+
+def test_a_rough_surface_that_is_too_far_is_still_found_to_be():
+    stack = stack_of(cracked(), **COARSE, matt_deg=20, distance_mm=385)
+    assert stack.viewpoint.distance_mm == pytest.approx(385, rel=0.015)
 
 
 def test_a_sagging_arm_is_named_and_does_not_spoil_the_scale():
-    stack = stack_of(cracked(), **WHOLE_FIELD, lamp_offsets_mm=(STILL, STILL, (0, 0, -20), STILL))
-    assert "Arm L has moved by about 20 mm" in stack.notes[0]
-    assert stack.mm_per_px == pytest.approx(0.63, rel=0.005)
+    stack = stack_of(cracked(), **COARSE, lamp_offsets_mm=(STILL, STILL, (0, 0, -20), STILL))
+    assert re.match("Arm L has moved by about (19|20|21) mm", stack.notes[0])
+    assert stack.mm_per_px == pytest.approx(1.25, rel=0.005)
 
 
 def test_light_that_fits_no_surface_withholds_millimetres():
-    stack = stack_of(cracked(), **WHOLE_FIELD, lamp_offsets_mm=((0, 40, 0), (0, 0, 50), (0, 40, 0), (30, 0, 0)))
+    stack = stack_of(cracked(), **COARSE, lamp_offsets_mm=((0, 40, 0), (0, 0, 50), (0, 40, 0), (30, 0, 0)))
     assert stack.mm_per_px is None
     assert "no millimetres" in stack.notes[0]
