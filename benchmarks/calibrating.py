@@ -28,6 +28,8 @@ HIDDEN = {
     "vignetting": 2.5,
     "arm_strengths": (1.2, 0.85, 1.0, 0.95),
     "lamp_offsets_mm": ((15, 0, -10), (0, 0, 0), (-5, 12, 8), (0, -10, 0)),
+    "lamp_length_mm": 208,
+    "lamp_beam": 1.0,
     "colour_response": (0.5, 1, 0.9),
 }
 

@@ -37,6 +37,8 @@ SHOWS = 4
 """Detail counts when its power is this many times what noise could leave."""
 NOISE_WAVENUMBER = 2.2
 """Radians a pixel. Beyond it, a photo is taken to hold only noise."""
+MOST_NOISE = 0.025
+"""From pixel to pixel. What a photo has beyond this is grain as fine as noise, such as a sandy render's."""
 PHOTO_NOISE_ERROR, STACK_NOISE_ERROR = 0.5, 0.1
 """What may be left of the noise's power, as a share of it, after it was taken out."""
 MANY_BLANK, STEP_BACK = 0.1, 4
@@ -84,6 +86,7 @@ def _read(patches: Patches, slopes: Floats) -> tuple[Floats, Floats, Floats]:
     whole = np.mean([power @ bands for power in powers], axis=0)
     if len(powers) == 1:
         white = powers[0][..., patches.wavenumbers > NOISE_WAVENUMBER].mean(axis=-1, keepdims=True)
+        white = np.minimum(white, MOST_NOISE**2 / len(patches.waves))
         noise = np.maximum(white * bands.sum(axis=0), CODEC_NOISE**2)
         colour, relief, error = whole - noise, np.zeros_like(whole), PHOTO_NOISE_ERROR * noise
     else:

@@ -5,7 +5,10 @@ from datetime import timedelta
 
 import numpy as np
 
+from rig.analysis.develop import BLACK_TOLERANCE
 from rig.calibrate.studio import Studio
+from rig.capture.plan import Shot
+from rig.capture.sequence import take
 from rig.core.errors import RigError
 from rig.core.kinds import Kind
 from rig.core.lights import ARM_SIDES, ARMS, Light
@@ -27,7 +30,8 @@ def examine(station: Station) -> Iterator[Check]:
             )
         if not apparatus.faults:
             try:
-                yield from arms(apparatus.studio())
+                yield from arms(studio := apparatus.studio())
+                yield black_level(studio)
             except RigError as error:
                 yield Check.of("Arms", False, "Could not be photographed", str(error))
     if not station.profile.simulated:
@@ -45,12 +49,12 @@ def examine(station: Station) -> Iterator[Check]:
             yield Check.of(f"Model {kind}", True, station.models.active()[kind].manifest.sha256[:12], "")
         except RigError as error:
             yield Check.of(f"Model {kind}", False, "Does not load", f"{error} Or run `rig model rollback {kind}`.")
-    doubt, last = apparatus.calibration.why_no_millimetres(), apparatus.calibration.daily_check
+    why, last = apparatus.calibration.why_no_millimetres(), apparatus.calibration.daily_check
     yield Check.of(
         "Calibration",
-        not doubt,
-        "No millimetres" if doubt else f"{apparatus.calibration.viewpoint().mm_per_px:.4f} mm a pixel",
-        doubt or "",
+        not why,
+        "No millimetres" if why else f"{apparatus.calibration.viewpoint().mm_per_px:.4f} mm a pixel",
+        why or "",
     )
     fresh = last is not None and abs(station.clock.now() - last.at) < timedelta(days=1)
     yield Check.of(
@@ -60,6 +64,15 @@ def examine(station: Station) -> Iterator[Check]:
         "Run `rig calibrate daily`.",
         "warning",
     )
+
+
+def black_level(studio: Studio) -> Check:
+    """The shortest exposure with the lamps off gathers next to no light."""
+    sensor = studio.profile.sensor
+    dark = take(studio.camera, studio.lights, Shot(Light.DARK, studio.profile.metering.shortest_us))
+    level = round(float(dark.mosaic.mean()))
+    is_as_stated = abs(level - sensor.black_level) <= BLACK_TOLERANCE * sensor.white_level
+    return Check.of("Black level", is_as_stated, f"{level} counts", f"Set sensor.black_level = {level}.", "warning")
 
 
 def arms(studio: Studio) -> Iterator[Check]:

@@ -5,6 +5,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
 from rig.analysis.coverage import coverage_of
@@ -150,6 +152,17 @@ def test_misnamed_frames_are_put_in_order_by_where_their_light_falls(one_crack, 
 
 def test_swapped_frames_with_no_fall_off_are_named_by_their_shading(one_crack):
     assert "swapped" in vetted(replace(one_crack, planes=one_crack.planes[[0, 3, 2, 1, 4]])).fault
+
+
+@given(st.integers(16, 150), st.integers(16, 150), st.sampled_from([1, 5]), st.sampled_from([0, 9000, 65535]))
+def test_any_small_frame_with_a_blank_part_is_refused_or_accounted_for(one_crack, height, width, lights, level):
+    planes = one_crack.planes[:lights, :height, :width].copy()
+    planes[:, : 2 * height // 3] = level
+    with np.errstate(divide="raise", invalid="raise"):
+        stack = vetted(replace(one_crack, planes=planes))
+        coverage = coverage_of(stack)
+    blind = sum(spot.share for spot in coverage.blind_spots)
+    assert stack.fault or coverage.share + blind == pytest.approx(1, abs=0.001)
 
 
 def tagged(stack, folder, orientation):

@@ -45,6 +45,11 @@ def test_the_routines_find_the_hidden_faults(calibrated):
     )
 
 
+def test_lamps_are_found_to_be_the_strips_that_they_are(calibrated):
+    beam = calibrated[0].get("/calibration").json()["beam"]
+    assert (beam["length_mm"], beam["directivity"]) == pytest.approx((208, 1), rel=0.06)
+
+
 def test_it_then_measures_true(calibrated):
     api, bench = calibrated
     bench.place(cracked(crack(2.5, length_mm=300)))

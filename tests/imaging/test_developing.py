@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -6,8 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rig.analysis.inputs import open_input
 from rig.core.calibration import Lens
 from rig.core.errors import InputError
+from rig.core.geometry import Beam
 from rig.imaging import contrast, fusion
 from rig.imaging.lens import undistort
 from rig.imaging.register import detail_of, register
@@ -29,6 +32,12 @@ def test_a_plain_surface_develops_evenly_to_the_corners_despite_daylight():
 def test_colours_come_out_white_balanced_and_in_order(colour):
     seen = to_linear(stack_of(Scene(replace(PLAIN, colour=colour)), (128, 128)).colour(4)).mean(axis=(0, 1))
     assert seen / seen.sum() == pytest.approx(np.array(colour) / sum(colour), abs=0.02)
+
+
+def test_a_scan_that_was_calibrated_with_point_lamps_develops_as_it_did():
+    stack = open_input(min((Path(__file__).parents[1] / "stored/format-1/scans").iterdir()))
+    assert stack.planes.mean(axis=(1, 2)) == pytest.approx([15799.4, 15850.2, 15798.5, 15749.0, 15800.0], abs=0.5)
+    assert stack.viewpoint.beam == Beam(length_mm=0, directivity=0)
 
 
 def test_fusion_takes_the_brightest_light(one_crack):
