@@ -116,7 +116,8 @@ def _fit(power: Floats, error: Floats) -> Floats:
     scales_px = SCALES_PX[:, None]
     shapes = (scales_px**2 / (scales_px**2 + blurs_px**2) ** steepnesses) ** 2
     weights = 1 / ((2 * SCATTER * power) ** 2 + error**2)
-    explained = ((weights * power) @ shapes) ** 2 / (weights @ shapes**2)  # By least squares, with the contrast free.
+    # By least squares, with any contrast that is not negative.
+    explained = ((weights * power) @ shapes).clip(0) ** 2 / (weights @ shapes**2)
     best = (explained - ((steepnesses - STEEPNESSES.mean()) / STEEPNESS_SPREAD) ** 2).argmax(axis=-1)
     return np.where((power > SHOWS * error).any(axis=-1), blurs_px[best], np.nan)
 

@@ -63,7 +63,8 @@ def with_stance(stack: Stack) -> Stack:
 
 def _best_account(light: LightFit, on_feet: Fit) -> Fit:
     """The simplest that fits: the feet, a bumped arm, another stance, or both."""
-    promise = light.promise(_spreads(off_feet=True, loose=slice(4)), on_feet)
+    any_arm = _spreads(off_feet=True, loose=slice(4))
+    promise = light.promise(any_arm, on_feet)
     if promise > CLEARLY_BETTER * on_feet.misfit and on_feet.rim_misfit < HOPELESS:
         return on_feet
     stance = light.fit(_spreads(off_feet=True))
@@ -71,7 +72,7 @@ def _best_account(light: LightFit, on_feet: Fit) -> Fit:
         columns = [light.fit(_spreads(off_feet=True), _column(curvature)) for curvature in COLUMNS_PER_M]
         stance = min([stance, *columns], key=lambda fit: fit.misfit)
     fits = [stance]
-    if stance.misfit > MISFIT / 2:
+    if stance.misfit > max(MISFIT / 2, AS_GOOD * light.promise(any_arm, stance)):
         arm = min(range(4), key=lambda arm: light.promise(_spreads(off_feet=True, loose=arm), stance))
         bumped = light.fit(_spreads(off_feet=False, loose=arm))
         fits = [bumped, stance, light.fit(_spreads(off_feet=True, loose=arm), stance.values)]
