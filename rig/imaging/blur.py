@@ -69,6 +69,8 @@ def focus_of(planes: U16, viewpoint: Viewpoint) -> Focus:
     blur_px, clutter, blank = _read(patches, viewpoint.lamp_slopes(patches.centres_px))
     sharp = blur_px < SURELY_SHARP_PX
     blank &= cv2.dilate(sharp.astype(np.uint8), np.ones((3, 3), np.uint8)) == 0  # Paint, beside a sharp crack.
+    if len(planes) == 1:  # A camera leaves noise even on paint. A photo with none was smoothed, cracks and all.
+        blur_px[blank & (clutter[..., :2] < CODEC_NOISE).all(axis=-1)] = BLURS_PX[-1]
     if blank.mean() > MANY_BLANK and min(size_px) >= STEP_BACK * PATCH_PX // 2:
         far = sample_patches(np.stack([shrink(plane, STEP_BACK) for plane in planes[:4]]), PATCH_PX, MOST_PATCHES)
         far_blur_px, far_clutter, _ = _read(far, viewpoint.lamp_slopes(far.centres_px * STEP_BACK))

@@ -40,6 +40,12 @@ def test_heavy_blur_leaves_nothing_to_judge_in_a_stack_or_a_photo(blur_px):
         assert "blurred" in coverage.blind_spots[0].reason
 
 
+def test_a_photo_that_was_smoothed_until_nothing_shows_is_not_taken_for_paint(tmp_path):
+    assert coverage_of_photo(cv2.GaussianBlur(grainy(256, 256), (0, 0), 9), tmp_path).share < 0.1
+    faint_noise = rng().normal(180, 1.2, (256, 256)).round().astype(np.uint8)
+    assert coverage_of_photo(faint_noise, tmp_path).share == 1
+
+
 def test_the_sharp_part_of_a_partly_blurred_frame_is_judged():
     coverage = coverage_of(trial(size_px=(768, 256), side_blur_px=(9, 0)).stack)
     assert coverage.usable_at(np.array([(100, 128), (700, 128)])).tolist() == [True, False]
