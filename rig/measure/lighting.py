@@ -43,6 +43,31 @@ class Rays:
     """Depth square to the sound surface, for a unit of height along the line of sight."""
     nearness: Floats
     """How much larger than `mm_per_px` says things are here."""
+    to_lamps: Floats
+    """4 x ... x 3, of unit length."""
+    sight: Floats
+    """... x 3: toward the camera, for a unit of rise."""
+    normals: Floats
+    """... x 3, of the sound surface."""
+
+    def normals_of(self, slopes: Floats) -> Floats:
+        """The unit normals of facets with these slopes."""
+        lean = np.concatenate([-slopes, _dot(slopes, self.sight[..., :2])[..., None]], -1)
+        return _unit(self.normals + lean * (self.depth_per_height / self.nearness)[..., None])
+
+    def backscatter(self, normals: Floats) -> Floats:
+        """4 x ...: Oren and Nayar's term for the light that a rough facet throws back toward its lamp."""
+        to_camera = _unit(self.sight)
+        lit, seen = _dot(self.to_lamps, normals), _dot(to_camera, normals)
+        return np.asarray((_dot(self.to_lamps, to_camera) - lit * seen).clip(0) / np.maximum(lit, seen).clip(GRAZING))
+
+
+def _dot(one: Floats, other: Floats) -> Floats:
+    return np.asarray(np.einsum("...i,...i", one, other))
+
+
+def _unit(vectors: Floats) -> Floats:
+    return np.asarray(vectors / np.sqrt(_dot(vectors, vectors))[..., None])
 
 
 def rays_at(view: Viewpoint, points_px: Points, height_mm: Floats | float = 0.0) -> Rays:
@@ -52,13 +77,13 @@ def rays_at(view: Viewpoint, points_px: Points, height_mm: Floats | float = 0.0)
     sound_mm, normals = view.stance.meet(-to_camera, view.distance_mm)
     points_mm = sound_mm + sight * np.asarray(height_mm)[..., None]
     vectors = view.light_vectors(points_mm)
-    strength = np.sqrt(np.einsum("...i,...i", vectors, vectors)).clip(1e-6)
-    facing = np.einsum("...i,...i", vectors, normals) / strength
+    strength = np.sqrt(_dot(vectors, vectors)).clip(1e-6)
+    facing = _dot(vectors, normals) / strength
     light = strength * facing.clip(GRAZING)
-    depth_per_height = np.einsum("...i,...i", sight, normals).clip(GRAZING)
+    depth_per_height = _dot(sight, normals).clip(GRAZING)
     nearness = 1 - points_mm[..., 2] / view.distance_mm
     aims = (vectors[..., :2] - to_camera * vectors[..., 2:]) * (depth_per_height / nearness / light)[..., None]
-    return Rays(light, aims, facing, depth_per_height, nearness)
+    return Rays(light, aims, facing, depth_per_height, nearness, vectors / strength[..., None], sight, normals)
 
 
 @dataclass(frozen=True)
@@ -66,12 +91,18 @@ class Lighting:
     lattice: Lattice
     log_light: Floats
     """4 x the lattice's nodes: what a sound surface of one colour would show in each frame."""
+    on_sound: Floats
+    """4 x the nodes: the light that the viewpoint's lamps put there."""
     misfit: float
     """How far the sound cells stray from the physical model, as a share of their light."""
 
     def even(self, cells: Cells, light: Floats) -> Floats:
         """The four frames, made alike wherever the surface is sound."""
         return np.asarray(light * np.exp(-self.lattice.spread_over(cells, self.log_light)))
+
+    def radiance(self, cells: Cells, light: Floats) -> Floats:
+        """The four frames as the viewpoint's lamps would give them, with nothing flattened."""
+        return np.asarray(light * np.exp(self.lattice.spread_over(cells, np.log(self.on_sound) - self.log_light)))
 
 
 def level(view: Viewpoint, cells: Cells, light: Floats, sound: Mask) -> Lighting:
@@ -88,7 +119,8 @@ def level(view: Viewpoint, cells: Cells, light: Floats, sound: Mask) -> Lighting
     remainder = fit_smooth(points_px * view.mm_per_px, left, weights, everywhere_px[count:] * view.mm_per_px)
     log_light = expected[:, count:] + changes[:, count:] @ factors + remainder
     misfit = float(np.sqrt(np.average((left**2).mean(axis=0), weights=weights)))
-    return Lighting(lattice, log_light.reshape(4, *lattice.points_px.shape[:2]), misfit)
+    shape = 4, *lattice.points_px.shape[:2]
+    return Lighting(lattice, log_light.reshape(shape), np.exp(expected[:, count:]).reshape(shape), misfit)
 
 
 def _between_lamps(values: Floats) -> Floats:
@@ -106,7 +138,6 @@ def _model(view: Viewpoint, points_px: Points) -> tuple[Floats, Floats]:
     outward = lamps_mm * (1, 1, 0) / np.hypot(*lamps_mm.T[:2])[:, None]
     x, y = view.surface_mm(points_px).T * CURVATURE_SPREAD_PER_MM
     along_x, along_y = np.moveaxis(rays.aims, -1, 0)
-    to_camera = view.camera_slopes(points_px)
     changes = [
         *(GAIN_SPREAD * np.eye(4)[:, :, None] * np.ones_like(x)),
         flat,  # A flat-fielded frame has had all of this taken out.
@@ -118,6 +149,6 @@ def _model(view: Viewpoint, points_px: Points) -> tuple[Floats, Floats]:
         x * along_x,
         y * along_y,
         x * along_y + y * along_x,
-        MATTE_SPREAD * ((rays.aims + to_camera) * to_camera).sum(-1).clip(0) * rays.facing,
+        MATTE_SPREAD * rays.backscatter(rays.normals),
     ]
     return np.log(rays.light), np.stack(changes, -1)

@@ -27,6 +27,8 @@ class Relief:
     cells: Cells
     lighting: Lighting
     albedo: Floats
+    typical: float
+    """Of the sound surface's albedo, which is in no unit."""
     slopes: Floats
     """Rows x columns x 2, as `Rays` has them."""
     height_mm: Floats
@@ -51,10 +53,10 @@ def relief_of(view: Viewpoint, cells: Cells, light: Floats, sound: Mask) -> Reli
     aims = np.moveaxis(lattice.spread_over(cells, np.moveaxis(rays.aims, -1, 1)), 1, -1)
     lit = lattice.spread_over(cells, rays.facing.min(axis=0)) > GRAZING
     # Taken at face value, a shadow is a wall that the light just grazes: it falls as far as the true wall does.
-    even, aims = lighting.even(cells, light).reshape(4, -1, 1), np.ascontiguousarray(aims).reshape(4, -1, 2)
+    even, aims = lighting.even(cells, light).reshape(4, -1), np.ascontiguousarray(aims).reshape(4, -1, 2)
     brightness, slopes, _ = solve_slopes(even, aims, False)
     typical = float(np.median(brightness[sound.ravel()]))
-    unlit = is_unlit(even[..., 0], typical).reshape(lit.shape)
+    unlit = is_unlit(even, typical).reshape(lit.shape)
     slopes = slopes.reshape(*lit.shape, 2) * (lit & (brightness > UNLIT * typical).reshape(lit.shape))[..., None]
     albedo = brightness.reshape(lit.shape) * np.sqrt(1 + slopes[..., 0] ** 2 + slopes[..., 1] ** 2)
     height_mm = _integrate(slopes) * np.float32(cells.side_px * view.mm_per_px)
@@ -64,7 +66,7 @@ def relief_of(view: Viewpoint, cells: Cells, light: Floats, sound: Mask) -> Reli
     factors, weights = fit_robustly(_plane(places_mm)[None], heights_mm, weights)
     bends_mm = fit_smooth(places_mm, heights_mm - _plane(places_mm) @ factors, weights, nodes_mm)
     ground_mm = (_plane(nodes_mm) @ factors + bends_mm).reshape(lattice.points_px.shape[:2])
-    return Relief(cells, lighting, albedo, slopes, height_mm - lattice.spread_over(cells, ground_mm), lit, unlit)
+    return Relief(cells, lighting, albedo, typical, slopes, height_mm - lattice.spread_over(cells, ground_mm), lit, unlit)
 
 
 def is_unlit(even: Floats, typical: float) -> Mask:
@@ -80,24 +82,21 @@ def _plane(places_mm: Floats) -> Floats:
 def solve_slopes(even: Floats, aims: Floats, doubt_shadows: bool) -> tuple[Floats, Floats, Floats]:
     """Four equations `even = b * (1 - slope . aim)` give b, the slope, and the share of b that the darkest lacks.
 
-    `even` is 4 x cells x the facets of each, and `aims` is 4 x cells x 2.
+    `even` is 4 x cells, and `aims` is 4 x cells x 2.
     A cast shadow breaks its equation. With `doubt_shadows`, a darkest lamp that lacks light loses its say.
     """
-    _, cells, facets = even.shape
-    brightness, misfits = np.empty((cells, facets), np.float32), np.empty((cells, facets), np.float32)
-    slopes = np.empty((cells, facets, 2), np.float32)
-    for cell in range(cells):
-        toward = aims[:, cell]
-        for facet in range(facets):
-            seen = even[:, cell, facet]
-            darkest = int(np.argmin(seen))
-            b, p, q = _fit(seen, toward, darkest, 1.0)
-            lacking = 4 * (b - p * toward[darkest, 0] - q * toward[darkest, 1] - seen[darkest]) / max(b, 1e-9)
-            if doubt_shadows and lacking > 0:
-                b, p, q = _fit(seen, toward, darkest, 1 / (1 + (lacking / SHADOW_MISFIT) ** 4))
-            b = max(b, np.sqrt(p * p + q * q) / STEEPEST, 1e-9)
-            brightness[cell, facet], misfits[cell, facet] = b, lacking
-            slopes[cell, facet, 0], slopes[cell, facet, 1] = p / b, q / b
+    count = even.shape[1]
+    brightness, misfits = np.empty(count, np.float32), np.empty(count, np.float32)
+    slopes = np.empty((count, 2), np.float32)
+    for cell in range(count):
+        seen, toward = even[:, cell], aims[:, cell]
+        darkest = int(np.argmin(seen))
+        b, p, q = _fit(seen, toward, darkest, 1.0)
+        lacking = 4 * (b - p * toward[darkest, 0] - q * toward[darkest, 1] - seen[darkest]) / max(b, 1e-9)
+        if doubt_shadows and lacking > 0:
+            b, p, q = _fit(seen, toward, darkest, 1 / (1 + (lacking / SHADOW_MISFIT) ** 4))
+        b = max(b, np.sqrt(p * p + q * q) / STEEPEST, 1e-9)
+        brightness[cell], slopes[cell, 0], slopes[cell, 1], misfits[cell] = b, p / b, q / b, lacking
     return brightness, slopes, misfits
 
 

@@ -13,12 +13,10 @@ from rig.measure.hollows.moulds import Mould, mould_of
 from rig.measure.hollows.outlines import Outline, is_slot, outlines_in
 from rig.measure.hollows.sizes import measure_spall
 from rig.measure.hollows.sounding import sound
-from rig.measure.hollows.survey import ROUGHER, WIDEST_GAP_MM, survey
+from rig.measure.hollows.survey import ROUGHER, SMALLEST_MM, WIDEST_GAP_MM, survey
 
 Hollow = MeasuredSpall | LookAlike | Unexplained
 
-SMALLEST_MM = 10.0
-"""Across. A smaller hollow is a bughole, and of no consequence."""
 WALLED = 0.7
 """The share of a hollow's rim that has a wall. A broken floor needs half as much: spalls often feather out."""
 NOTABLE_MM = 3.0
@@ -39,7 +37,7 @@ def find_hollows(stack: Stack) -> list[Hollow]:
 def _explain(stack: Stack, outline: Outline) -> Hollow | None:
     points, notable = outline.simplified_px(), outline.depth_mm > NOTABLE_MM
     broken = outline.roughness > ROUGHER
-    if outline.diameter_mm < SMALLEST_MM:
+    if outline.diameter_mm < SMALLEST_MM or not (broken or notable or outline.is_dark):
         return None
     if outline.walled < (WALLED / 2 if broken else WALLED):
         reason = "The surface is rough and seems sunken here, but no rim bounds it."

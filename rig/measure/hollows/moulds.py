@@ -9,16 +9,20 @@ from rig.core.arrays import Mask, Points
 from rig.core.geometry import Viewpoint
 from rig.measure.hollows.outlines import Outline
 
-TOLERANCE_MM = 0.12
-TOLERANCE_CELLS = 0.25
+TOLERANCE_MM = 0.17
+TOLERANCE_CELLS = 0.35
 """A formed rim keeps this close to its mould, and is traced this well."""
 CORNER_MM = 2.5
 """A rim that strays this far from a line has turned a corner."""
 SHORTEST_SIDE_MM = 15.0
+SHORTEST_SIDE_SHARE = 0.2
+"""Of the hollow's reach. Short enough sides would fit any rim."""
 FEWEST_POINTS = 12
 LARGEST_BUBBLE_MM = 17.0
 BOWL = 0.52
 """A hollow's mean depth against its greatest: a third for the cone of a pop-out, two thirds for half a bubble."""
+SHEER = 0.75
+"""The share of a sheer rim that casts a shadow."""
 
 
 class Mould(Enum):
@@ -33,9 +37,12 @@ def mould_of(view: Viewpoint, outline: Outline) -> Mould | None:
     rim_mm, tolerance_mm = outline_mm[~outline.on_edge], np.hypot(TOLERANCE_MM, TOLERANCE_CELLS * outline.cell_mm)
     if len(rim_mm) < FEWEST_POINTS:
         return None
-    if straight_misfit_mm(outline_mm, outline.on_edge, max(SHORTEST_SIDE_MM, outline.width_mm)) < tolerance_mm:
+    shortest_mm = max(SHORTEST_SIDE_MM, outline.width_mm, SHORTEST_SIDE_SHARE * np.hypot(*np.ptp(outline_mm, axis=0)))
+    if straight_misfit_mm(outline_mm, outline.on_edge, shortest_mm) < tolerance_mm:
         return Mould.STRAIGHT
-    if outline.diameter_mm < LARGEST_BUBBLE_MM and outline.depths_mm.mean() > BOWL * outline.depth_mm:
+    if outline.depths_mm.mean() < BOWL * outline.depth_mm and outline.hidden < SHEER:
+        return None  # A pop-out may well be round, but it is a cone.
+    if outline.diameter_mm < LARGEST_BUBBLE_MM:
         return Mould.BUBBLE
     return Mould.ROUND if round_misfit_mm(rim_mm) < tolerance_mm else None
 

@@ -11,12 +11,12 @@ from rig.core.arrays import Floats, Mask, Points
 from rig.core.observations import Point
 from rig.measure.cells import border_of, cores, each_part, filled, grown, inward, parts_of, touching
 from rig.measure.hollows.sounding import Sounding
-from rig.measure.hollows.survey import FINISH_SPREADS, NARROWEST_MM, SHALLOWEST_MM, WIDEST_GAP_MM
+from rig.measure.hollows.survey import FINISH_SPREADS, MARGIN_MM, NARROWEST_MM, SHALLOWEST_MM, WALL_SLOPE, WIDEST_GAP_MM
 
 RIM_MM = 0.2
 """A hollow begins this far below the sound surface, or below the finish's own spread if that is more."""
-WALL_SLOPE = 0.12
-"""Ground that falls more gently than this is uneven, not hollow."""
+WALL_SPREADS = 2.5
+"""A wall is also steeper than this many standard deviations of the finish's slopes."""
 WALL_MM = 4.0
 """A rim's wall is looked for within this distance of it."""
 SPILT_SHARE = 0.15
@@ -108,7 +108,9 @@ class Outline:
         sounding = self.sounding
         down, across = np.gradient(cv2.blur(inward(self.mask) - inward(~self.mask), (5, 5)))
         falls = cv2.blur(-(sounding.slopes[..., 0] * across + sounding.slopes[..., 1] * down), (3, 3))
-        return self._share_of_rim((falls > WALL_SLOPE) | sounding.cliffs | sounding.unlit)
+        around = np.linalg.norm(cv2.blur(sounding.slopes, (3, 3))[grown(self.mask, MARGIN_MM / self.cell_mm) & ~self.mask], axis=-1)
+        least = max(WALL_SLOPE, WALL_SPREADS * np.median(around)) if len(around) else np.inf
+        return self._share_of_rim((falls > least) | sounding.cliffs | sounding.unlit)
 
     @property
     def hidden(self) -> float:

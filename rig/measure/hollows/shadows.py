@@ -8,9 +8,13 @@ from rig.core.cores import compiled
 DIM = 0.6
 DARK = 0.3
 """A shadow is a run of cells with less than DIM of a level surface's light, of which one has less than DARK."""
+UMBRA = 0.2
+"""Light that is fainter than this was bounced."""
 DIRECTIONS = 8
 STRIDE = 1.4
 """Toward the horizon, each step is this much longer than the last."""
+UNSEEN_SLOPE = 0.5
+"""Of a wall that lies beyond the frame."""
 
 
 @compiled
@@ -44,7 +48,8 @@ def find_shadows(shade: Floats, aims: Floats) -> Floats:
                         shadows[count, 4] = fall
                         count += 1
                     break
-                lacking, darkest, steps = lacking + 1 - shade[y, x], min(darkest, shade[y, x]), steps + 1
+                lacking += 1 if shade[y, x] < UMBRA else 1 - shade[y, x]
+                darkest, steps = min(darkest, shade[y, x]), steps + 1
     return shadows[:count]
 
 
@@ -55,39 +60,42 @@ def gather(places_mm: Floats, normals: Floats, radiance: Floats, wanted: Mask) -
     A matte surface looks alike from all sides, so the frames already show how bright it is, further bounces and all.
     `places_mm` and `normals` are rows x columns x 3.
     """
-    rows, columns = wanted.shape
-    gathered = np.zeros((4, rows, columns), np.float32)
-    top_mm = places_mm[..., 2].max()
+    gathered = np.zeros(radiance.shape, np.float32)
     for direction in range(DIRECTIONS):
-        dx, dy = np.cos(2 * np.pi * direction / DIRECTIONS), np.sin(2 * np.pi * direction / DIRECTIONS)
-        for row in range(rows):
-            for column in range(columns):
-                if not wanted[row, column]:
-                    continue
-                here, normal = places_mm[row, column], normals[row, column]
-                horizon, reach = 0.0, 1.0
-                lean, upright = normal[0] * dx + normal[1] * dy, normal[2]
-                horizon = np.arctan2(-lean, upright)
-                below = _sky_below(horizon, lean, upright)
-                while True:
-                    y, x = round(row + reach * dy), round(column + reach * dx)
-                    if not (0 <= y < rows and 0 <= x < columns):
-                        break
-                    there = places_mm[y, x]
-                    away_mm = max((there[0] - here[0]) * dx + (there[1] - here[1]) * dy, 1e-3)
-                    if (there[2] - here[2]) > np.tan(horizon) * away_mm:
-                        horizon = np.arctan2(there[2] - here[2], away_mm)
-                        share = _sky_below(horizon, lean, upright) - below
-                        below += share
-                        for lamp in range(4):
-                            gathered[lamp, row, column] += share * radiance[lamp, y, x] / DIRECTIONS
-                    elif top_mm - here[2] < np.tan(horizon) * away_mm:
-                        break
-                    reach = max(reach + 1, reach * STRIDE)
+        way = np.cos(2 * np.pi * direction / DIRECTIONS), np.sin(2 * np.pi * direction / DIRECTIONS)
+        for row, column in np.ndindex(*wanted.shape):
+            if wanted[row, column]:
+                _gather_along(places_mm, normals, radiance, row, column, way, gathered)
     return gathered
 
 
 @compiled
-def _sky_below(elevation: float, lean: float, upright: float) -> float:
-    """The share of a tilted cell's view, weighted by the cosine, that lies between the level and this elevation."""
-    return float(upright * np.sin(elevation) ** 2 + lean * (elevation + np.sin(2 * elevation) / 2))
+def _gather_along(
+    places_mm: Floats, normals: Floats, radiance: Floats, row: int, column: int, way: tuple[float, float], into: Floats
+) -> None:
+    """Walk outward. Whatever raises the horizon fills that much of the cell's view."""
+    (dx, dy), (rows, columns) = way, radiance.shape[1:]
+    lean, upright = normals[row, column, 0] * dx + normals[row, column, 1] * dy, normals[row, column, 2]
+    horizon, depth_mm = -lean / upright, -places_mm[row, column, 2]
+    filled = _view_below(horizon, lean, upright)
+    y, x, reach, away_mm, inside = row, column, 1.0, 0.0, True
+    while inside and horizon * away_mm < depth_mm:
+        next_y, next_x = round(row + reach * dy), round(column + reach * dx)
+        inside = 0 <= next_y < rows and 0 <= next_x < columns
+        if inside:
+            y, x, reach = next_y, next_x, max(reach + 1, reach * STRIDE)
+            away_mm = (places_mm[y, x, 0] - places_mm[row, column, 0]) * dx
+            away_mm += (places_mm[y, x, 1] - places_mm[row, column, 1]) * dy
+            rise = (places_mm[y, x, 2] + depth_mm) / max(away_mm, 1e-3)
+        else:  # Beyond the frame the hollow is taken to climb back to the surface, and to look as it last did.
+            rise = depth_mm / max(away_mm - places_mm[y, x, 2] / UNSEEN_SLOPE, 1e-3)
+        if rise > horizon:
+            horizon, before, filled = rise, filled, _view_below(rise, lean, upright)
+            for lamp in range(4):
+                into[lamp, row, column] += (filled - before) * radiance[lamp, y, x] / DIRECTIONS
+
+
+@compiled
+def _view_below(rise: float, lean: float, upright: float) -> float:
+    """The share of a tilted cell's view, weighted by the cosine, that lies between the level and this slope."""
+    return float((upright * rise + lean) * rise / (1 + rise * rise) + lean * np.arctan(rise))

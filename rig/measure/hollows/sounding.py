@@ -9,20 +9,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from rig.core.arrays import Floats, Mask
+from rig.core.geometry import Viewpoint
 from rig.core.stack import Stack
 from rig.measure.cells import Cells, grown
+from rig.measure.hollows.facets import solve_facets
 from rig.measure.hollows.shadows import find_shadows, gather
 from rig.measure.hollows.survey import Survey
-from rig.measure.lighting import Lighting, rays_at
-from rig.measure.relief import is_unlit, solve_slopes
+from rig.measure.lighting import rays_at
+from rig.measure.relief import is_unlit
 
-PASSES = (3_000, 3_000, 3_000, 16_000)
+PASSES = (2_000, 2_000, 2_000, 14_000)
 """How many cells each pass gives the zone. The first ones only settle the light, which needs few."""
-FACET_MM = 0.4
-MOST_FACETS = 4
-"""Across a cell."""
+FINEST_MM = 0.4
 CONCRETE_ALBEDO = 0.35
 """Grey concrete's is 0.2 to 0.5. The frames cannot tell it from the exposure."""
+WHITEST = 0.8
 LEVEL_ERROR = 0.03
 WALL_ERROR = 0.15
 """The error of a slope on level ground, and what is added to it for each unit of the slope's square."""
@@ -45,6 +46,7 @@ class Sounding:
     depth_mm: Floats
     """Square to the sound surface."""
     slopes: Floats
+    albedo: Floats
     unlit: Mask
     cliffs: Mask
     """Where a shadow begins."""
@@ -53,6 +55,8 @@ class Sounding:
     roughness: Floats
     """Against the finish."""
     lighting_misfit: float
+    backscatter: float
+    backscatter_spread: float
 
 
 def sound(stack: Stack, survey: Survey, zone: Mask) -> Sounding:
@@ -66,9 +70,7 @@ def sound(stack: Stack, survey: Survey, zone: Mask) -> Sounding:
 
 def _cells_over(stack: Stack, coarse: Cells, zone: Mask, count: int) -> Cells:
     """About so many cells in the zone, and a border of sound ones wherever the frame has room."""
-    wanted_px = max(coarse.side_px * np.sqrt(zone.sum() / count), FACET_MM / stack.viewpoint.mm_per_px, 1)
-    split = _facets_across(stack, wanted_px)
-    side_px = split * round(wanted_px / split)
+    side_px = round(max(coarse.side_px * np.sqrt(zone.sum() / count), FINEST_MM / stack.viewpoint.mm_per_px, 1))
     places_px, border_px = coarse.points_px[zone], coarse.side_px + 2 * side_px
     left, top = (places_px.min(axis=0) - border_px).clip(0).astype(int).tolist()
     right, bottom = (
@@ -78,67 +80,57 @@ def _cells_over(stack: Stack, coarse: Cells, zone: Mask, count: int) -> Cells:
 
 
 def _pass(stack: Stack, survey: Survey, cells: Cells, zone: Mask, last: Sounding | None) -> Sounding:
-    view, cell_mm = stack.viewpoint, cells.side_px * stack.viewpoint.mm_per_px
+    view, lighting, cell_mm = stack.viewpoint, survey.relief.lighting, cells.side_px * stack.viewpoint.mm_per_px
     used = grown(zone, 1.5)
-    height_mm = last.cells.resampled(last.height_mm, cells) if last else np.zeros(zone.shape, np.float32)
-    facets = _facet_radiance(stack, survey.relief.lighting, cells)
-    radiance = facets.mean(axis=-1)
-    bounced = _bounced(stack, cells, height_mm, radiance, zone) if last else np.zeros_like(radiance)
-    rays = rays_at(view, cells.points_px[used], height_mm[used])
-
-    # A steep facet is dim, so a rough cell's mean light understates its fall. Each facet is solved on its own.
-    direct = facets[:, used] - bounced[:, used, None] * (facets.sum(axis=0) / radiance.sum(axis=0)[..., None])[used]
-    even = (direct.clip(0) / rays.light[..., None]).astype(np.float32)
-    brightness, slopes, misfits = solve_slopes(even, rays.aims.astype(np.float32), True)
 
     def on_grid(values: Floats, elsewhere: float = 0) -> Floats:
         grid = np.full((*zone.shape, *values.shape[1:]), elsewhere, np.float32)
         grid[used] = values
         return grid
 
-    unlit = on_grid(is_unlit(even.mean(axis=-1), float(np.median(survey.relief.albedo[survey.sound])))) > 0
-    shades = (even / brightness).mean(axis=-1)
-    shadows = np.concatenate([find_shadows(on_grid(shades[lamp], 1), on_grid(rays.aims[lamp])) for lamp in range(4)])
+    radiance = lighting.radiance(cells, cells.light(stack))
+    height_mm, bounced = np.zeros(zone.shape, np.float32), np.zeros_like(radiance)
+    if last:
+        height_mm, albedo = (last.cells.resampled(each, cells) for each in (last.height_mm, last.albedo))
+        bounced = albedo * _gathered(view, cells, height_mm, radiance, zone)
+    rays = rays_at(view, cells.points_px[used], height_mm[used])
+    even = ((radiance - bounced)[:, used].clip(1e-6) / rays.light).astype(np.float32)
+    facets = solve_facets(even, rays)
+
+    unlit = on_grid(is_unlit(even, survey.relief.typical)) > 0
+    lamps = zip(facets.shades, rays.aims, strict=True)
+    shadows = np.concatenate([find_shadows(on_grid(shade, 1), on_grid(aims)) for shade, aims in lamps])
     cliffs = _cliffs(shadows, zone.shape)
-    strain = (slopes[..., 0] ** 2 + slopes[..., 1] ** 2 + abs(misfits)).mean(axis=-1)
-    errors = on_grid(LEVEL_ERROR + WALL_ERROR * strain, LEVEL_ERROR)
+    errors = LEVEL_ERROR + WALL_ERROR * on_grid((facets.slopes**2).sum(-1) + abs(facets.misfits))
     errors[cliffs | unlit] += CLIFF_ERROR
-    slopes = on_grid(slopes.mean(axis=1))
-    height_mm = _integrate(slopes, errors, shadows, zone) * cell_mm
-    depth_mm = -height_mm * on_grid(rays.depth_per_height)
-    share = bounced.sum(axis=0) / radiance.sum(axis=0)
-    roughness = survey.relief.cells.resampled(survey.roughness, cells)
-    misfit = survey.relief.lighting.misfit
-    return Sounding(cells, cell_mm, zone, height_mm, depth_mm, slopes, unlit, cliffs, share, roughness, misfit)
-
-
-def _facet_radiance(stack: Stack, lighting: Lighting, cells: Cells) -> Floats:
-    """4 x rows x columns x the facets of each cell: how bright they truly are, whatever was done to the frames."""
-    split = _facets_across(stack, cells.side_px)
-    facets = Cells(cells.left_px, cells.top_px, cells.side_px // split, cells.rows * split, cells.columns * split)
-    on_sound = lighting.lattice.spread_over(facets, rays_at(stack.viewpoint, lighting.lattice.points_px).light)
-    radiance = (lighting.even(facets, facets.light(stack)) * on_sound).reshape(
-        4, cells.rows, split, cells.columns, split
+    height_mm = _integrate(on_grid(facets.slopes), errors, shadows, zone) * cell_mm
+    tones = np.where(unlit, 1, on_grid(facets.albedo / np.median(facets.albedo), 1))
+    return Sounding(
+        cells=cells,
+        cell_mm=cell_mm,
+        zone=zone,
+        height_mm=height_mm,
+        depth_mm=-height_mm * on_grid(rays.depth_per_height),
+        slopes=on_grid(facets.slopes),
+        albedo=(CONCRETE_ALBEDO * tones).clip(max=WHITEST),
+        unlit=unlit,
+        cliffs=cliffs,
+        bounced=bounced.sum(axis=0) / radiance.sum(axis=0),
+        roughness=survey.relief.cells.resampled(survey.roughness, cells),
+        lighting_misfit=lighting.misfit,
+        backscatter=facets.backscatter,
+        backscatter_spread=facets.backscatter_spread,
     )
-    return radiance.transpose(0, 1, 3, 2, 4).reshape(4, cells.rows, cells.columns, -1)
 
 
-def _facets_across(stack: Stack, side_px: float) -> int:
-    facet_px = max(1, round(FACET_MM / stack.viewpoint.mm_per_px))
-    return int(np.clip(round(side_px / facet_px), 1, MOST_FACETS))
-
-
-def _bounced(stack: Stack, cells: Cells, height_mm: Floats, radiance: Floats, zone: Mask) -> Floats:
-    """The part of each cell's radiance that it owes to the walls around it. A column is taken as unrolled."""
-    view = stack.viewpoint
+def _gathered(view: Viewpoint, cells: Cells, height_mm: Floats, radiance: Floats, zone: Mask) -> Floats:
+    """The light that each cell has from the walls around it. A column is taken as unrolled."""
     across_mm = view.surface_mm(cells.points_px) * (1 - height_mm / view.distance_mm)[..., None]
     places_mm = np.dstack([across_mm, height_mm])
     normals = np.cross(np.gradient(places_mm, axis=1), np.gradient(places_mm, axis=0))
     normals[..., 2] = normals[..., 2].clip(1e-3)
     normals /= np.linalg.norm(normals, axis=-1, keepdims=True)
-    tone = radiance.sum(axis=0)
-    albedo = CONCRETE_ALBEDO * (tone / np.median(tone[zone])).clip(max=1.3) ** 0.5
-    return np.asarray(albedo * gather(places_mm, normals, radiance, zone), np.float32)
+    return gather(places_mm, normals, radiance, zone)
 
 
 def _cliffs(shadows: Floats, shape: tuple[int, ...]) -> Mask:

@@ -7,7 +7,7 @@ import numpy as np
 
 from rig.core.arrays import Floats, Mask
 from rig.core.stack import Stack
-from rig.measure.cells import Cells, border_of, cores, each_part, filled, grown, touching
+from rig.measure.cells import Cells, border_of, cores, each_part, filled, grown, parts_of, touching
 from rig.measure.relief import UNLIT, Relief, relief_of
 
 CELL_MM = 1.6
@@ -16,11 +16,17 @@ FEWEST_CELLS = 8
 """Along a side of the frame. Fewer cannot show a hollow and its rim."""
 NARROWEST_MM = 5.0
 """Anything narrower is a crack, a tine's furrow or a pore."""
+SMALLEST_MM = 9.0
+"""Across. A smaller hollow is a bughole, and of no consequence."""
 WIDEST_GAP_MM = 22.0
 """No crack or sawn joint is wider."""
 SHALLOWEST_MM = 1.0
 FINISH_SPREADS = 4.0
 """A hollow is deeper than this many standard deviations of the finish around it."""
+WALL_SLOPE = 0.12
+"""Ground that falls more gently than this is uneven, not hollow."""
+SUNKEN_SHARE = 0.8
+"""At least this share of a hollow's width looks sunken at a glance."""
 GRAIN_MM = 3.0
 """Roughness is the spread of the slopes within about this distance."""
 CALM_SHARE = 0.15
@@ -68,12 +74,31 @@ def survey(stack: Stack) -> Survey | None:
         spread_mm = 1.48 * float(np.median(abs(relief.height_mm[sound])))
         least_mm = max(SHALLOWEST_MM, FINISH_SPREADS * spread_mm)
         seeds = cores(((relief.height_mm < -0.7 * least_mm) | unlit) & seen, NARROWEST_MM / cell_mm)
-        sunken = relief.height_mm < -0.4 * least_mm
-        suspect = filled(grown(touching((sunken | rough | unlit) & seen, seeds), MARGIN_MM / cell_mm))
+        sunken = ((relief.height_mm < -0.4 * least_mm) | unlit) & seen & ~_plateaus(relief, rough, cell_mm)
+        seeds &= _large_parts(sunken, np.pi * (SUNKEN_SHARE * SMALLEST_MM / 2 / cell_mm) ** 2)
+        suspect = filled(grown(touching(sunken | (rough & seen), seeds), MARGIN_MM / cell_mm))
         before, sound = sound, _or_all(~suspect & ~rough & seen)
         if (before != sound).mean() < SETTLED_SHARE:
             break
-    return Survey(relief, sound, roughness, each_part(suspect & seen))
+    return Survey(relief, sound, roughness / max(1, np.median(roughness[_or_all(~suspect & seen)])), each_part(suspect & seen))
+
+
+def _plateaus(relief: Relief, rough: Mask, cell_mm: float) -> Mask:
+    """Calm ground that a hollow cuts off from the rest, and that falls into it: it is sound, however low it seems."""
+    steep = np.linalg.norm(cv2.blur(relief.slopes, (3, 3)), axis=-1) > WALL_SLOPE
+    calm = cores(~(rough | steep | relief.unlit), NARROWEST_MM / cell_mm)
+    parts = sorted(each_part(touching(calm, border_of(calm))), key=np.sum)
+    plateaus = np.zeros_like(calm)
+    for part in parts[:-1]:
+        shore, beyond = part & grown(~part, 1), grown(part, MARGIN_MM / cell_mm) & ~part
+        if relief.height_mm[beyond].mean() < relief.height_mm[shore].mean():
+            plateaus |= part
+    return plateaus
+
+
+def _large_parts(mask: Mask, least_cells: float) -> Mask:
+    _, labels = parts_of(mask)
+    return np.asarray(mask & (np.bincount(labels.ravel()) > least_cells)[labels])
 
 
 def _or_all(sound: Mask) -> Mask:
