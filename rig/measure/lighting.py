@@ -21,6 +21,8 @@ CURVATURE_SPREAD_PER_MM = 1 / 600
 """How far the lamps and the surface are expected to be from where the viewpoint has them."""
 MATTE_SPREAD = 0.15
 """Of the share of light that a rough surface throws back toward its lamp."""
+OF_SURFACE = slice(-6, None)
+"""Which of the model's changes are the surface's, and not the lamps'."""
 GRAZING = 0.1
 """A lamp that meets the sound surface at a smaller cosine, as on a column's flank, shows no relief there."""
 
@@ -93,6 +95,8 @@ class Lighting:
     """4 x the lattice's nodes: what a sound surface of one colour would show in each frame."""
     on_sound: Floats
     """4 x the nodes: the light that the viewpoint's lamps put there."""
+    turned: Floats
+    """At the nodes: the share of its light that the worst lamp keeps, where the surface is not as the viewpoint says."""
     misfit: float
     """How far the sound cells stray from the physical model, as a share of their light."""
 
@@ -120,7 +124,9 @@ def level(view: Viewpoint, cells: Cells, light: Floats, sound: Mask) -> Lighting
     log_light = expected[:, count:] + changes[:, count:] @ factors + remainder
     misfit = float(np.sqrt(np.average((left**2).mean(axis=0), weights=weights)))
     shape = 4, *lattice.points_px.shape[:2]
-    return Lighting(lattice, log_light.reshape(shape), np.exp(expected[:, count:]).reshape(shape), misfit)
+    turned = np.exp(_between_lamps(changes[:, count:, OF_SURFACE] @ factors[OF_SURFACE] + remainder).min(axis=0))
+    on_sound = np.exp(expected[:, count:])
+    return Lighting(lattice, log_light.reshape(shape), on_sound.reshape(shape), turned.reshape(shape[1:]), misfit)
 
 
 def _between_lamps(values: Floats) -> Floats:

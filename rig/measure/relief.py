@@ -16,6 +16,8 @@ SHADOW_MISFIT = 0.16
 """A lamp that lacks this share of the light that the others foretell is half believed to be in shadow."""
 UNLIT = 0.08
 """No paint or stain is darker than this share of the concrete's light."""
+TURNED_AWAY = 0.5
+"""Where an unknown curve leaves a lamp less than this share of its light, slopes cannot be trusted."""
 STEEPEST = 6.0
 """A wall that falls faster across the image is a cliff, whose height only its shadow tells."""
 
@@ -51,7 +53,7 @@ def relief_of(view: Viewpoint, cells: Cells, light: Floats, sound: Mask) -> Reli
     lattice = lighting.lattice
     rays = rays_at(view, lattice.points_px)
     aims = np.moveaxis(lattice.spread_over(cells, np.moveaxis(rays.aims, -1, 1)), 1, -1)
-    lit = lattice.spread_over(cells, rays.facing.min(axis=0)) > GRAZING
+    lit = lattice.spread_over(cells, np.minimum(rays.facing.min(axis=0) / GRAZING, lighting.turned / TURNED_AWAY)) > 1
     # Taken at face value, a shadow is a wall that the light just grazes: it falls as far as the true wall does.
     even, aims = lighting.even(cells, light).reshape(4, -1), np.ascontiguousarray(aims).reshape(4, -1, 2)
     brightness, slopes, _ = solve_slopes(even, aims, False)
@@ -66,7 +68,9 @@ def relief_of(view: Viewpoint, cells: Cells, light: Floats, sound: Mask) -> Reli
     factors, weights = fit_robustly(_plane(places_mm)[None], heights_mm, weights)
     bends_mm = fit_smooth(places_mm, heights_mm - _plane(places_mm) @ factors, weights, nodes_mm)
     ground_mm = (_plane(nodes_mm) @ factors + bends_mm).reshape(lattice.points_px.shape[:2])
-    return Relief(cells, lighting, albedo, typical, slopes, height_mm - lattice.spread_over(cells, ground_mm), lit, unlit)
+    return Relief(
+        cells, lighting, albedo, typical, slopes, height_mm - lattice.spread_over(cells, ground_mm), lit, unlit
+    )
 
 
 def is_unlit(even: Floats, typical: float) -> Mask:

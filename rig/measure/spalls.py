@@ -10,19 +10,28 @@ from rig.core import polylines
 from rig.core.observations import LookAlike, MeasuredSpall, Point, Unexplained
 from rig.core.stack import Stack
 from rig.measure.hollows.moulds import Mould, mould_of
-from rig.measure.hollows.outlines import Outline, is_slot, outlines_in
+from rig.measure.hollows.outlines import Outline, outlines_in
 from rig.measure.hollows.sizes import measure_spall
 from rig.measure.hollows.sounding import sound
 from rig.measure.hollows.survey import ROUGHER, SMALLEST_MM, WIDEST_GAP_MM, survey
 
 Hollow = MeasuredSpall | LookAlike | Unexplained
 
-WALLED = 0.7
-"""The share of a hollow's rim that has a wall. A broken floor needs half as much: spalls often feather out."""
+WALLED = 0.8
+PARTLY_WALLED = 0.6
+"""Shares of a rim from which a wall falls. The ground below a step has a wall along half of it."""
 NOTABLE_MM = 3.0
 """The marks that formwork leaves, and its unevenness, are shallower than this."""
+ADRIFT = 0.25
+"""With more of its outline than this on the frame's edge, a hollow's floor may drift by NOTABLE_MM."""
 LEVEL_FLOOR = 0.7
 """Most of a level floor lies deeper than this share of its greatest depth."""
+DARK = 0.6
+"""With more of it unlit than this, a hollow cannot be measured."""
+ROUGHEST_FINISH_MM = 1.5
+"""The standard deviation of the height of the coarsest exposed aggregate."""
+BULK_SPREADS = 2.0
+"""Most of a hollow lies this many standard deviations of the finish below the surface."""
 
 
 def find_hollows(stack: Stack) -> list[Hollow]:
@@ -31,28 +40,40 @@ def find_hollows(stack: Stack) -> list[Hollow]:
         return []
     outlines = [outline for zone in seen.zones for outline in outlines_in(sound(stack, seen, zone))]
     hollows = [hollow for outline in outlines if (hollow := _explain(stack, outline))]
+    if seen.finish_mm > ROUGHEST_FINISH_MM:
+        corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (stack.width_px - 1, stack.height_px - 1)
+        reason = "No even surface is in view to measure depth from. Take in some of the sound concrete."
+        hollows.append(Unexplained(kind="hollow", outline=polylines.as_points(corners), reason=reason))
     return sorted(hollows, key=lambda hollow: -hollow.area_px if isinstance(hollow, MeasuredSpall) else 0)
 
 
 def _explain(stack: Stack, outline: Outline) -> Hollow | None:
-    points, notable = outline.simplified_px(), outline.depth_mm > NOTABLE_MM
-    broken = outline.roughness > ROUGHER
-    if outline.diameter_mm < SMALLEST_MM or not (broken or notable or outline.is_dark):
+    """None for what is of no consequence."""
+    if outline.diameter_mm < SMALLEST_MM:
         return None
-    if outline.walled < (WALLED / 2 if broken else WALLED):
-        reason = "The surface is rough and seems sunken here, but no rim bounds it."
-        return Unexplained(kind="hollow", outline=points, reason=reason) if broken and notable else None
+    bulk_mm, dark = np.median(outline.depths_mm), outline.unlit > DARK
+    broken, notable = outline.roughness > ROUGHER, dark or outline.depth_mm > NOTABLE_MM
+    if bulk_mm < BULK_SPREADS * outline.finish_mm and not (dark or (broken and outline.walled > WALLED)):
+        return None
+    if not (broken or notable) and outline.on_edge.mean() > ADRIFT:
+        return None
+
+    points = outline.simplified_px()
+    if outline.walled < WALLED:
+        suspect = notable and (broken or outline.walled > PARTLY_WALLED)
+        reason = "The surface seems sunken here, but no clear rim bounds it."
+        return Unexplained(kind="hollow", outline=points, reason=reason) if suspect else None
     if mould := mould_of(stack.viewpoint, outline):
-        return _formed(outline, mould) if notable or outline.is_dark else None
-    if is_slot(outline.mask) and outline.width_mm < WIDEST_GAP_MM:
+        return _formed(outline, mould) if notable else None
+    if outline.is_slot and outline.width_mm < WIDEST_GAP_MM:
         reason = f"A slot about {outline.width_mm:.0f} mm wide runs here, and is not straight as a joint is."
         return Unexplained(kind="gap", outline=points, reason=reason)
-    if outline.leaves_frame and not broken and np.median(outline.depths_mm) > LEVEL_FLOOR * outline.depth_mm:
+    if dark:
+        reason = "The lamps do not reach into this hole, so it cannot be measured."
+        return Unexplained(kind="hollow", outline=points, reason=reason)
+    if outline.leaves_frame and not broken and bulk_mm > LEVEL_FLOOR * outline.depth_mm:
         reason = "The surface is unbroken here, but lies lower than beside it."
         return Unexplained(kind="step", outline=points, reason=reason) if notable else None
-    if outline.is_dark:
-        reason = "No lamp reaches into this hole, so it cannot be measured."
-        return Unexplained(kind="hollow", outline=points, reason=reason)
     return measure_spall(stack, outline)
 
 
@@ -66,7 +87,7 @@ def _centre_line(outline: Outline) -> tuple[Point, ...] | None:
     """From end to end, if the hollow is one strip."""
     corners = cv2.boxPoints(cv2.minAreaRect(outline.points_px.astype(np.float32)))
     sides = np.linalg.norm(corners - np.roll(corners, 1, axis=0), axis=1)
-    if not is_slot(outline.mask) or sides.min() > 2 * outline.width_mm / outline.cell_mm * outline.cell_px:
+    if not outline.is_slot or sides.min() > 2 * outline.width_mm / outline.cell_mm * outline.cell_px:
         return None
     middles = (corners + np.roll(corners, 1, axis=0)) / 2
     return polylines.as_points(middles[int(sides.argmin()) % 2 :: 2])

@@ -9,7 +9,7 @@ from rig.core.arrays import Mask, Points
 from rig.core.geometry import Viewpoint
 from rig.measure.hollows.outlines import Outline
 
-TOLERANCE_MM = 0.17
+TOLERANCE_MM = 0.12
 TOLERANCE_CELLS = 0.35
 """A formed rim keeps this close to its mould, and is traced this well."""
 CORNER_MM = 2.5
@@ -18,7 +18,7 @@ SHORTEST_SIDE_MM = 15.0
 SHORTEST_SIDE_SHARE = 0.2
 """Of the hollow's reach. Short enough sides would fit any rim."""
 FEWEST_POINTS = 12
-LARGEST_BUBBLE_MM = 17.0
+LARGEST_BUBBLE_MM = 14.0
 BOWL = 0.52
 """A hollow's mean depth against its greatest: a third for the cone of a pop-out, two thirds for half a bubble."""
 SHEER = 0.75

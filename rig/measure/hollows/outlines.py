@@ -9,11 +9,11 @@ import numpy as np
 from rig.core import polylines
 from rig.core.arrays import Floats, Mask, Points
 from rig.core.observations import Point
-from rig.measure.cells import border_of, cores, each_part, filled, grown, inward, parts_of, touching
+from rig.measure.cells import cores, each_part, filled, grown, inward, parts_of, touching
 from rig.measure.hollows.sounding import Sounding
 from rig.measure.hollows.survey import FINISH_SPREADS, MARGIN_MM, NARROWEST_MM, SHALLOWEST_MM, WALL_SLOPE, WIDEST_GAP_MM
 
-RIM_MM = 0.2
+RIM_MM = 0.1
 """A hollow begins this far below the sound surface, or below the finish's own spread if that is more."""
 WALL_SPREADS = 2.5
 """A wall is also steeper than this many standard deviations of the finish's slopes."""
@@ -23,10 +23,10 @@ SPILT_SHARE = 0.15
 """The error in a cliff's height spills onto the level ground beside it, by less than this share of the depth."""
 SLOT_LENGTH = 12.0
 """A slot is at least this many times as long as it is wide."""
-UNSEEN_LENGTH = 5.0
+UNSEEN_LENGTH = 4.5
 """An open end is taken to go on for this many widths."""
-DARK_SHARE = 0.6
-"""A hollow with more of it unlit than this cannot be measured."""
+DARK_SLOT = 0.3
+"""The share of a dark slot that is unlit."""
 BULGE = 1.8
 """A part that is this many times wider than the slot that runs from it is a hollow of its own."""
 
@@ -70,8 +70,14 @@ class Outline:
         return bool(self.on_edge.any())
 
     @property
-    def is_dark(self) -> bool:
-        return bool(self.sounding.unlit[self.mask].mean() > DARK_SHARE)
+    def unlit(self) -> float:
+        """The share of it that too few lamps reach."""
+        return float(self.sounding.unlit[self.mask].mean())
+
+    @property
+    def is_slot(self) -> bool:
+        """A dark one may be only the stretch of a crack that shows as hollow, so it counts as open-ended."""
+        return _is_slot(self.mask, self.sounding.edge, int(self.unlit > DARK_SLOT))
 
     @cached_property
     def roughness(self) -> float:
@@ -93,7 +99,8 @@ class Outline:
     @property
     def on_edge(self) -> Mask:
         """Which of the points lie on the frame's edge, and so are no part of the rim."""
-        return np.asarray(((self._contour < 0) | (self._contour > np.array(self.mask.shape[::-1]) - 1)).any(axis=1))
+        columns, rows = self._contour.round().astype(int).clip(0, np.array(self.mask.shape[::-1]) - 1).T
+        return np.asarray(self.sounding.edge[rows, columns])
 
     def simplified_px(self) -> tuple[Point, ...]:
         corners = cv2.approxPolyDP(self.points_px.astype(np.float32), self.cell_px / 2, closed=True)
@@ -108,7 +115,9 @@ class Outline:
         sounding = self.sounding
         down, across = np.gradient(cv2.blur(inward(self.mask) - inward(~self.mask), (5, 5)))
         falls = cv2.blur(-(sounding.slopes[..., 0] * across + sounding.slopes[..., 1] * down), (3, 3))
-        around = np.linalg.norm(cv2.blur(sounding.slopes, (3, 3))[grown(self.mask, MARGIN_MM / self.cell_mm) & ~self.mask], axis=-1)
+        around = np.linalg.norm(
+            cv2.blur(sounding.slopes, (3, 3))[grown(self.mask, MARGIN_MM / self.cell_mm) & ~self.mask], axis=-1
+        )
         least = max(WALL_SLOPE, WALL_SPREADS * np.median(around)) if len(around) else np.inf
         return self._share_of_rim((falls > least) | sounding.cliffs | sounding.unlit)
 
@@ -118,7 +127,7 @@ class Outline:
         return self._share_of_rim(self.sounding.cliffs)
 
     def _share_of_rim(self, cells: Mask) -> float:
-        rim, reach = self.mask & grown(~self.mask, 1), max(2.0, WALL_MM / self.cell_mm)
+        rim, reach = self.mask & grown(~self.mask, 1) & ~self.sounding.edge, max(2.0, WALL_MM / self.cell_mm)
         return float(grown(cells & self.mask, reach)[rim].mean()) if rim.any() else 0.0
 
 
@@ -135,13 +144,14 @@ def outlines_in(sounding: Sounding) -> list[Outline]:
     below = filled(((depth_mm > max(RIM_MM, spread_mm)) & (steep | deep)) | sounding.unlit)
     bodies = touching(cores(below, narrowest), cores((depth_mm > least_mm) | sounding.unlit, narrowest / 2))
     hollows = [below & grown(body, narrowest / 4) for body in each_part(bodies)]
-    return [Outline(sounding, part, spread_mm) for hollow in hollows for part in _split(hollow, cell_mm)]
+    return [Outline(sounding, part, spread_mm) for hollow in hollows for part in _split(hollow, sounding.edge, cell_mm)]
 
 
-def is_slot(mask: Mask, open_ends: int = 0) -> bool:
-    """Whether a mask is far longer than it is wide. Each end that leaves the frame is open too."""
-    open_ends += parts_of(mask & border_of(mask))[0]
-    return bool(mask.sum() / _mean_width(mask) ** 2 + UNSEEN_LENGTH * min(open_ends, 2) > SLOT_LENGTH)
+def _is_slot(mask: Mask, edge: Mask, open_ends: int) -> bool:
+    """Whether a mask is far longer than it is wide. Each end that reaches the edge is open too."""
+    width = _mean_width(mask)
+    open_ends += min(2, parts_of(grown(mask & edge, width / 2))[0])
+    return bool(mask.sum() / width**2 + UNSEEN_LENGTH * open_ends > SLOT_LENGTH)
 
 
 def _mean_width(mask: Mask) -> float:
@@ -149,10 +159,11 @@ def _mean_width(mask: Mask) -> float:
     return 4 * float(inward(mask)[mask].mean() - 0.5)
 
 
-def _split(hollow: Mask, cell_mm: float) -> list[Mask]:
+def _split(hollow: Mask, edge: Mask, cell_mm: float) -> list[Mask]:
     """Concrete often spalls beside a joint or a crack. The spall and the slot are then told apart."""
-    body = cores(hollow, min(2 * float(inward(hollow).max()) / BULGE, WIDEST_GAP_MM / cell_mm))
-    tails = each_part(cores(hollow & ~body, NARROWEST_MM / 2 / cell_mm))
-    slots = [tail for tail in tails if is_slot(tail, open_ends=1)]
+    body = cores(hollow, min(2 * float(inward(hollow).max()) / BULGE, BULGE * WIDEST_GAP_MM / cell_mm))
+    tails = each_part(cores(hollow & ~body, NARROWEST_MM / cell_mm))
+    narrow = [tail for tail in tails if _mean_width(tail) * cell_mm < WIDEST_GAP_MM]
+    slots = [tail for tail in narrow if _is_slot(tail, edge, open_ends=1)]
     rest = hollow & ~grown(np.any([np.zeros_like(hollow), *slots], axis=0), 1)
     return [part for part in each_part(rest) if body[part].any()] + slots

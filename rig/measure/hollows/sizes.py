@@ -5,7 +5,7 @@ import numpy as np
 
 from rig.core.observations import MeasuredSpall
 from rig.core.stack import Stack
-from rig.measure.cells import border_of, cores, inward
+from rig.measure.cells import cores, inward
 from rig.measure.hollows.outlines import Outline
 from rig.measure.hollows.survey import NARROWEST_MM
 from rig.measure.lighting import rays_at
@@ -13,15 +13,18 @@ from rig.measure.lighting import rays_at
 FLOOR_SHARE = 0.8
 """The floor is what lies deeper than this share of the greatest depth."""
 
-# The parts of a depth's 95% half-interval.
-GRAIN_ERROR_MM = 0.3
-"""The deepest point lies in a crevice that is finer than a cell."""
-SHADING_ERROR = 0.08
-"""Of the depth: concrete is not quite as matte as Lambert's law has it."""
-BOUNCE_ERROR = 1.0
+# The parts of a depth's 95% half-interval, set on the simulator so that it holds the truth as often as it says.
+LEAST_ERROR_MM = 0.15
+SHADING_ERROR = 0.05
+"""Of the depth, for all that the model of the light leaves out."""
+BOUNCE_ERROR = 0.6
 """Of the depth, for each share of the light that was bounced: the albedo is assumed."""
-CLIFF_ERROR = 0.15
-"""Of the depth, if shadows alone gave the height of the whole rim."""
+HIDDEN_ERROR = 0.2
+"""Of the depth, if the whole rim is a cliff and the camera looks in at 45 degrees."""
+CUT_OFF_ERROR = 0.15
+"""Of the depth, for each share of the outline that is the frame's edge and so anchors nothing."""
+CREVICE_ERROR = 4.0
+"""Of `_rounding_mm`: the sharper the deepest place, the more of it may lie between cells or out of sight."""
 
 
 def measure_spall(stack: Stack, outline: Outline) -> MeasuredSpall:
@@ -34,13 +37,13 @@ def measure_spall(stack: Stack, outline: Outline) -> MeasuredSpall:
     volume = (areas_px * outline.depths_mm * (1 + farther + farther**2) / 3).sum()
     hull_px = view.on_surface_px(cv2.convexHull(outline.points_px.astype(np.float32))[:, 0])
     floor = mask & (sounding.depth_mm > FLOOR_SHARE * outline.depth_mm)
-    unseen = (floor & border_of(floor)).any() or (floor & cores(sounding.unlit, NARROWEST_MM / outline.cell_mm)).any()
+    unseen = (floor & sounding.edge).any() or (floor & cores(sounding.unlit, NARROWEST_MM / outline.cell_mm)).any()
     return MeasuredSpall(
         outline=outline.simplified_px(),
         area_px=round(float(areas_px.sum())),
         area_mm2=stack.mm(areas_px.sum(), 2),
         across_mm=stack.mm(np.linalg.norm(hull_px[:, None] - hull_px, axis=-1).max()),
-        depth_mm=stack.mm(outline.depth_mm / view.mm_per_px),
+        depth_mm=stack.mm((outline.depth_mm + _rounding_mm(outline)) / view.mm_per_px),
         depth_uncertainty_mm=stack.mm(_uncertainty_mm(stack, outline) / view.mm_per_px),
         depth_is_lower_bound=bool(unseen),
         volume_mm3=stack.mm(volume / view.mm_per_px, 3),
@@ -48,14 +51,27 @@ def measure_spall(stack: Stack, outline: Outline) -> MeasuredSpall:
     )
 
 
+def _rounding_mm(outline: Outline) -> float:
+    """What the cells have rounded off the deepest place: about as much as blurring them again takes off."""
+    return outline.depth_mm - float(cv2.blur(outline.sounding.depth_mm, (3, 3))[outline.mask].max())
+
+
 def _uncertainty_mm(stack: Stack, outline: Outline) -> float:
     sounding, mask = outline.sounding, outline.mask
+    aslant = np.hypot(*stack.viewpoint.camera_slopes(outline.points_px.mean(axis=0)))
     shares = [
         SHADING_ERROR,
         stack.scale_uncertainty,
+        sounding.backscatter_spread,  # Depth changes by about half as much as backscatter, and 95% is two spreads.
         BOUNCE_ERROR * sounding.bounced[mask].mean(),
-        CLIFF_ERROR * outline.hidden,
+        HIDDEN_ERROR * outline.hidden * aslant,
+        CUT_OFF_ERROR * outline.on_edge.mean(),
     ]
-    lever_mm = inward(mask).max() * outline.cell_mm
-    lengths_mm = [GRAIN_ERROR_MM, outline.finish_mm, sounding.lighting_misfit * lever_mm]
+    lengths_mm = [
+        LEAST_ERROR_MM,
+        2 * outline.finish_mm,
+        CREVICE_ERROR * _rounding_mm(outline),
+        # Badly levelled lamps tilt the floor, all the way in from the rim.
+        sounding.lighting_misfit * inward(mask).max() * outline.cell_mm,
+    ]
     return float(np.linalg.norm([*lengths_mm, *(outline.depth_mm * share for share in shares)]))

@@ -11,7 +11,7 @@ import numpy as np
 from rig.core.arrays import Floats, Mask
 from rig.core.geometry import Viewpoint
 from rig.core.stack import Stack
-from rig.measure.cells import Cells, grown
+from rig.measure.cells import Cells, border_of, grown
 from rig.measure.hollows.facets import solve_facets
 from rig.measure.hollows.shadows import find_shadows, gather
 from rig.measure.hollows.survey import Survey
@@ -41,6 +41,8 @@ class Sounding:
     cells: Cells
     cell_mm: float
     zone: Mask
+    edge: Mask
+    """The last cells before the frame's edge, or before a part that cannot be seen."""
     height_mm: Floats
     """Along the line of sight."""
     depth_mm: Floats
@@ -55,7 +57,6 @@ class Sounding:
     roughness: Floats
     """Against the finish."""
     lighting_misfit: float
-    backscatter: float
     backscatter_spread: float
 
 
@@ -81,7 +82,7 @@ def _cells_over(stack: Stack, coarse: Cells, zone: Mask, count: int) -> Cells:
 
 def _pass(stack: Stack, survey: Survey, cells: Cells, zone: Mask, last: Sounding | None) -> Sounding:
     view, lighting, cell_mm = stack.viewpoint, survey.relief.lighting, cells.side_px * stack.viewpoint.mm_per_px
-    used = grown(zone, 1.5)
+    used, seen = grown(zone, 1.5), zone | (survey.relief.cells.resampled(survey.seen, cells) > 0.5)
 
     def on_grid(values: Floats, elsewhere: float = 0) -> Floats:
         grid = np.full((*zone.shape, *values.shape[1:]), elsewhere, np.float32)
@@ -103,12 +104,13 @@ def _pass(stack: Stack, survey: Survey, cells: Cells, zone: Mask, last: Sounding
     cliffs = _cliffs(shadows, zone.shape)
     errors = LEVEL_ERROR + WALL_ERROR * on_grid((facets.slopes**2).sum(-1) + abs(facets.misfits))
     errors[cliffs | unlit] += CLIFF_ERROR
-    height_mm = _integrate(on_grid(facets.slopes), errors, shadows, zone) * cell_mm
+    height_mm = _integrate(on_grid(facets.slopes), errors, shadows, zone, seen) * cell_mm
     tones = np.where(unlit, 1, on_grid(facets.albedo / np.median(facets.albedo), 1))
     return Sounding(
         cells=cells,
         cell_mm=cell_mm,
         zone=zone,
+        edge=border_of(zone) | grown(~seen, 2),
         height_mm=height_mm,
         depth_mm=-height_mm * on_grid(rays.depth_per_height),
         slopes=on_grid(facets.slopes),
@@ -118,7 +120,6 @@ def _pass(stack: Stack, survey: Survey, cells: Cells, zone: Mask, last: Sounding
         bounced=bounced.sum(axis=0) / radiance.sum(axis=0),
         roughness=survey.relief.cells.resampled(survey.roughness, cells),
         lighting_misfit=lighting.misfit,
-        backscatter=facets.backscatter,
         backscatter_spread=facets.backscatter_spread,
     )
 
@@ -142,7 +143,7 @@ def _cliffs(shadows: Floats, shape: tuple[int, ...]) -> Mask:
     return cliffs
 
 
-def _integrate(slopes: Floats, errors: Floats, shadows: Floats, zone: Mask) -> Floats:
+def _integrate(slopes: Floats, errors: Floats, shadows: Floats, zone: Mask, seen: Mask) -> Floats:
     """The heights, in cells, that best match the slopes and the shadows. Outside the zone they are 0."""
     from scipy import sparse
     from scipy.sparse.linalg import splu
@@ -157,7 +158,7 @@ def _integrate(slopes: Floats, errors: Floats, shadows: Floats, zone: Mask) -> F
         (numbers[first_y, first_x], numbers[last_y, last_x], -falls, SHADOW_ERROR_CELLS + SHADOW_ERROR_SHARE * falls)
     ]
     for axis, (one, other) in enumerate([(np.s_[:, :-1], np.s_[:, 1:]), (np.s_[:-1], np.s_[1:])]):
-        inside = zone[one] | zone[other]
+        inside = (zone[one] | zone[other]) & seen[one] & seen[other]
         rises, error = (slopes[one][..., axis] + slopes[other][..., axis]) / 2, (errors[one] + errors[other]) / 2
         links.append((numbers[one][inside], numbers[other][inside], rises[inside], error[inside]))
     starts, ends, rises, error = (np.concatenate(part) for part in zip(*links, strict=True))

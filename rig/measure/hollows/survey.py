@@ -45,9 +45,12 @@ SETTLED_SHARE = 0.03
 @dataclass(frozen=True)
 class Survey:
     relief: Relief
-    sound: Mask
+    seen: Mask
+    """On the element, and facing the lamps."""
     roughness: Floats
     """Against the finish."""
+    finish_mm: float
+    """The spread of the sound surface's height."""
     zones: list[Mask]
 
 
@@ -60,7 +63,7 @@ def survey(stack: Stack) -> Survey | None:
         return None
     cell_mm, light = cells.side_px * view.mm_per_px, cells.light(stack)
     black = light.max(axis=0) < UNLIT * np.median(light.max(axis=0)[::2, ::2])
-    off_the_element = grown(touching(cores(black, WIDEST_GAP_MM / cell_mm), border_of(black)), 2)
+    off_the_element = grown(touching(cores(black, WIDEST_GAP_MM / cell_mm), border_of(black)), MARGIN_MM / cell_mm)
     roughness = _roughness(light, cell_mm)
     finish = np.quantile(roughness[~off_the_element], CALM_SHARE) if not off_the_element.all() else 0
     roughness /= max(finish, SMOOTH_FINISH)
@@ -80,7 +83,8 @@ def survey(stack: Stack) -> Survey | None:
         before, sound = sound, _or_all(~suspect & ~rough & seen)
         if (before != sound).mean() < SETTLED_SHARE:
             break
-    return Survey(relief, sound, roughness / max(1, np.median(roughness[_or_all(~suspect & seen)])), each_part(suspect & seen))
+    roughness /= max(1, np.median(roughness[_or_all(~suspect & seen)]))
+    return Survey(relief, seen, roughness, spread_mm, each_part(suspect & seen))
 
 
 def _plateaus(relief: Relief, rough: Mask, cell_mm: float) -> Mask:
