@@ -15,6 +15,7 @@ import numpy as np
 from rig.analysis.trial import FIELD_MM, Trial, TrueSpall, trial
 from rig.core.arrays import Mask
 from rig.core.observations import MeasuredSpall, Unexplained
+from rig.core.stack import Stack
 from rig.measure.spalls import Hollow, find_hollows
 from rig.simulator.kinds import CRACKS, FINISHES, SOUND, SPALLS
 
@@ -38,6 +39,7 @@ class Reading:
 
     @property
     def holds(self) -> bool:
+        """Whether the truth lies inside the uncertainty, or for a lower bound above its foot."""
         return self.depth_error <= self.uncertainty if self.is_bound else abs(self.depth_error) <= self.uncertainty
 
 
@@ -59,13 +61,14 @@ def photographed(kind: str, seed: int) -> Trial:
     return trial(*kinds, **options)
 
 
-def _filled(outline: Any) -> Mask:
-    return cv2.fillPoly(np.zeros(SIZE_PX[::-1], np.uint8), [np.round(outline).astype(np.int32)], (1,)) > 0
+def _filled(outline: Any, stack: Stack) -> Mask:
+    blank = np.zeros((stack.height_px, stack.width_px), np.uint8)
+    return cv2.fillPoly(blank, [np.round(outline).astype(np.int32)], (1,)) > 0
 
 
-def read(truth: TrueSpall, hollows: list[Hollow]) -> Reading:
-    area = _filled(truth.outline)
-    raised = [(each, _filled(each.outline)) for each in hollows if isinstance(each, MeasuredSpall | Unexplained)]
+def read(truth: TrueSpall, hollows: list[Hollow], stack: Stack) -> Reading:
+    area = _filled(truth.outline, stack)
+    raised = [(each, _filled(each.outline, stack)) for each in hollows if isinstance(each, MeasuredSpall | Unexplained)]
     best = Reading(0, any((mask & area).any() for _, mask in raised), np.nan, np.nan, False)
     for hollow, mask in raised:
         iou = (mask & area).sum() / (mask | area).sum()
@@ -77,10 +80,11 @@ def read(truth: TrueSpall, hollows: list[Hollow]) -> Reading:
 
 def row(name: str, readings: list[Reading]) -> str:
     found = [each for each in readings if each.iou > FOUND_IOU]
-    measured = [each for each in found if np.isfinite(each.depth_error)]
+    measured = [each for each in found if np.isfinite(each.depth_error)]  # The rest had their scale withheld.
     figures = [
         len(found) / len(readings),
         np.mean([each.flagged for each in readings]),
+        len(measured) / len(found),
         np.mean([each.iou for each in found]),
         np.mean([abs(each.depth_error) for each in measured]),
         np.mean([each.depth_error for each in measured]),
@@ -92,14 +96,14 @@ def row(name: str, readings: list[Reading]) -> str:
 
 
 def main(first_seed: int = 1000, count: int = 20) -> None:
-    print("| Kind | Spalls | Found | Flagged | IoU | Depth error | Bias | Uncertainty | Truth inside | Bounds |")
-    print("|---" * 10 + "|")
+    print("| Kind | Spalls | Found | Flagged | In mm | IoU | Depth error | Bias | Uncertainty | Holds | Bounds |")
+    print("|---" * 11 + "|")
     by_place: dict[str, list[Reading]] = {"centre": [], "corners": []}
     for kind in SPALLS:
         readings = []
         for seed in range(first_seed, first_seed + count):
             scene = photographed(kind, seed)
-            here = [read(spall, find_hollows(scene.stack)) for spall in scene.spalls]
+            here = [read(spall, find_hollows(scene.stack), scene.stack) for spall in scene.spalls]
             readings += here
             by_place["corners" if seed % 2 else "centre"] += here
         print(row(kind, readings), flush=True)

@@ -96,7 +96,7 @@ class Lighting:
     on_sound: Floats
     """4 x the nodes: the light that the viewpoint's lamps put there."""
     turned: Floats
-    """At the nodes: the share of its light that the worst lamp keeps, where the surface is not as the viewpoint says."""
+    """At the nodes: the share of its light that the worst lamp keeps on a curve that the viewpoint does not know."""
     misfit: float
     """How far the sound cells stray from the physical model, as a share of their light."""
 

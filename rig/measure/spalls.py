@@ -7,9 +7,10 @@ import cv2
 import numpy as np
 
 from rig.core import polylines
+from rig.core.cores import spread
 from rig.core.observations import LookAlike, MeasuredSpall, Point, Unexplained
 from rig.core.stack import Stack
-from rig.measure.hollows.moulds import Mould, mould_of
+from rig.measure.hollows.moulds import LARGEST_BUBBLE_MM, Mould, mould_of
 from rig.measure.hollows.outlines import Outline, outlines_in
 from rig.measure.hollows.sizes import measure_spall
 from rig.measure.hollows.sounding import sound
@@ -38,8 +39,8 @@ def find_hollows(stack: Stack) -> list[Hollow]:
     """Spalls come first, and the largest of them first. A photo shows no depth, and so no hollows."""
     if stack.is_photo or not (seen := survey(stack)):
         return []
-    outlines = [outline for zone in seen.zones for outline in outlines_in(sound(stack, seen, zone))]
-    hollows = [hollow for outline in outlines if (hollow := _explain(stack, outline))]
+    zones = spread(lambda zone: outlines_in(sound(stack, seen, zone)), seen.zones)
+    hollows = [hollow for outlines in zones for outline in outlines if (hollow := _explain(stack, outline))]
     if seen.finish_mm > ROUGHEST_FINISH_MM:
         corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (stack.width_px - 1, stack.height_px - 1)
         reason = "No even surface is in view to measure depth from. Take in some of the sound concrete."
@@ -53,6 +54,8 @@ def _explain(stack: Stack, outline: Outline) -> Hollow | None:
         return None
     bulk_mm, dark = np.median(outline.depths_mm), outline.unlit > DARK
     broken, notable = outline.roughness > ROUGHER, dark or outline.depth_mm > NOTABLE_MM
+    if outline.diameter_mm < LARGEST_BUBBLE_MM and not notable:
+        return None
     if bulk_mm < BULK_SPREADS * outline.finish_mm and not (dark or (broken and outline.walled > WALLED)):
         return None
     if not (broken or notable) and outline.on_edge.mean() > ADRIFT:
@@ -87,7 +90,8 @@ def _centre_line(outline: Outline) -> tuple[Point, ...] | None:
     """From end to end, if the hollow is one strip."""
     corners = cv2.boxPoints(cv2.minAreaRect(outline.points_px.astype(np.float32)))
     sides = np.linalg.norm(corners - np.roll(corners, 1, axis=0), axis=1)
-    if not outline.is_slot or sides.min() > 2 * outline.width_mm / outline.cell_mm * outline.cell_px:
+    width_px = outline.width_mm / outline.cell_mm * outline.cell_px
+    if not sides.min() < 2 * width_px < sides.max():
         return None
     middles = (corners + np.roll(corners, 1, axis=0)) / 2
     return polylines.as_points(middles[int(sides.argmin()) % 2 :: 2])

@@ -32,7 +32,6 @@ class Facets:
     shades: Floats
     """4 x n: each lamp's light against that on a level facet of the same brightness."""
     misfits: Floats
-    backscatter: float
     backscatter_spread: float
 
 
@@ -59,7 +58,7 @@ def solve_facets(even: Floats, rays: Rays) -> Facets:
         brightness, slopes, misfits = solve_slopes(light, aims, True)
     foreshortening = (rays.normals_of(slopes) * rays.sight).sum(-1) / rays.depth_per_height
     albedo = brightness / foreshortening
-    return Facets(slopes, albedo, light / brightness, misfits, backscatter, doubt * BACKSCATTER_SPREAD)
+    return Facets(slopes, albedo, light / brightness, misfits, doubt * BACKSCATTER_SPREAD)
 
 
 def _fit_spreads(before: Floats, change: Floats) -> tuple[float, float]:

@@ -8,6 +8,7 @@ import numpy as np
 from rig.core.arrays import Mask, Points
 from rig.core.geometry import Viewpoint
 from rig.measure.hollows.outlines import Outline
+from rig.measure.hollows.survey import ONE_SPREAD
 
 TOLERANCE_MM = 0.12
 TOLERANCE_CELLS = 0.35
@@ -38,16 +39,16 @@ def mould_of(view: Viewpoint, outline: Outline) -> Mould | None:
     if len(rim_mm) < FEWEST_POINTS:
         return None
     shortest_mm = max(SHORTEST_SIDE_MM, outline.width_mm, SHORTEST_SIDE_SHARE * np.hypot(*np.ptp(outline_mm, axis=0)))
-    if straight_misfit_mm(outline_mm, outline.on_edge, shortest_mm) < tolerance_mm:
+    if _straight_misfit_mm(outline_mm, outline.on_edge, shortest_mm) < tolerance_mm:
         return Mould.STRAIGHT
     if outline.depths_mm.mean() < BOWL * outline.depth_mm and outline.hidden < SHEER:
         return None  # A pop-out may well be round, but it is a cone.
     if outline.diameter_mm < LARGEST_BUBBLE_MM:
         return Mould.BUBBLE
-    return Mould.ROUND if round_misfit_mm(rim_mm) < tolerance_mm else None
+    return Mould.ROUND if _round_misfit_mm(rim_mm) < tolerance_mm else None
 
 
-def round_misfit_mm(rim_mm: Points) -> float:
+def _round_misfit_mm(rim_mm: Points) -> float:
     """How far a rim strays from the best ellipse, as a root mean square."""
     centre, axes, angle_deg = cv2.fitEllipse(rim_mm.astype(np.float32))
     cos, sin = np.cos(np.radians(angle_deg)), np.sin(np.radians(angle_deg))
@@ -56,7 +57,7 @@ def round_misfit_mm(rim_mm: Points) -> float:
     return float(np.sqrt(np.mean((np.hypot(*offsets_mm.T) * (1 - 1 / radii)) ** 2)))
 
 
-def straight_misfit_mm(outline_mm: Points, on_edge: Mask, shortest_mm: float) -> float:
+def _straight_misfit_mm(outline_mm: Points, on_edge: Mask, shortest_mm: float) -> float:
     """How far two thirds of a rim stray from long straight sides, at the most."""
     from scipy.spatial import KDTree
 
@@ -69,4 +70,4 @@ def straight_misfit_mm(outline_mm: Points, on_edge: Mask, shortest_mm: float) ->
             centred = outline_mm[side] - outline_mm[side].mean(axis=0)
             across = centred @ np.linalg.eigh(centred.T @ centred)[1][:, 0]
             misfits[side] = abs(across - np.median(across))
-    return float(np.quantile(misfits[~on_edge], 0.68, method="lower"))
+    return float(np.quantile(misfits[~on_edge], ONE_SPREAD, method="lower"))

@@ -9,12 +9,22 @@ import numpy as np
 from rig.core import polylines
 from rig.core.arrays import Floats, Mask, Points
 from rig.core.observations import Point
-from rig.measure.cells import cores, each_part, filled, grown, inward, parts_of, touching
 from rig.measure.hollows.sounding import Sounding
-from rig.measure.hollows.survey import FINISH_SPREADS, MARGIN_MM, NARROWEST_MM, SHALLOWEST_MM, WALL_SLOPE, WIDEST_GAP_MM
+from rig.measure.hollows.survey import (
+    FINISH_SPREADS,
+    MARGIN_MM,
+    NARROWEST_MM,
+    ONE_SPREAD,
+    SHALLOWEST_MM,
+    WALL_SLOPE,
+    WIDEST_GAP_MM,
+)
+from rig.measure.masks import cores, each_part, filled, grown, inward, parts_of, touching
 
 RIM_MM = 0.1
 """A hollow begins this far below the sound surface, or below the finish's own spread if that is more."""
+SMEARED_SHARE = 0.2
+"""A level cell beside a wall seems lower than it is, by up to this share of its neighbour's depth."""
 WALL_SPREADS = 2.5
 """A wall is also steeper than this many standard deviations of the finish's slopes."""
 WALL_MM = 4.0
@@ -27,8 +37,13 @@ UNSEEN_LENGTH = 4.5
 """An open end is taken to go on for this many widths."""
 DARK_SLOT = 0.3
 """The share of a dark slot that is unlit."""
+ISLAND_MM = 20.0
+"""Sound surface that is wider than this, such as a panel between joints, is no part of a hollow around it."""
 BULGE = 1.8
 """A part that is this many times wider than the slot that runs from it is a hollow of its own."""
+FINER = 3
+INSIDE = 0.39
+"""A contour is traced so many times finer than the cells. It takes in its own pixels, so it is cut below a half."""
 
 
 @dataclass(frozen=True)
@@ -88,9 +103,10 @@ class Outline:
     @cached_property
     def _contour(self) -> Points:
         """In cells. Traced on a finer grid, it runs along the cells' edges and not through their centres."""
-        smooth = cv2.resize(cv2.blur(self.mask.astype(np.float32), (3, 3)) + self.mask / 3, None, fx=3, fy=3)
-        contours, _ = cv2.findContours((smooth > 0.55).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
-        return np.asarray((max(contours, key=len)[:, 0] - 1) / 3)
+        mask = self.mask.astype(np.float32)
+        smooth = cv2.resize((mask + 2 * cv2.blur(mask, (3, 3))) / 3, None, fx=FINER, fy=FINER)
+        contours, _ = cv2.findContours((smooth > INSIDE).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+        return np.asarray((max(contours, key=len)[:, 0] + 0.5) / FINER - 0.5)
 
     @property
     def points_px(self) -> Points:
@@ -136,12 +152,15 @@ def outlines_in(sounding: Sounding) -> list[Outline]:
     depth_mm = sounding.depth_mm
     # Damage only takes concrete away, so what stands above the surface shows the finish, and our errors.
     raised_mm = -depth_mm[sounding.zone & (depth_mm < 0)]
-    spread_mm = float(np.quantile(raised_mm, 0.68)) if len(raised_mm) else 0.0
+    spread_mm = float(np.quantile(raised_mm, ONE_SPREAD)) if len(raised_mm) else 0.0
     least_mm, narrowest = max(SHALLOWEST_MM, FINISH_SPREADS * spread_mm), NARROWEST_MM / cell_mm
 
     steep = (np.hypot(sounding.slopes[..., 0], sounding.slopes[..., 1]) > WALL_SLOPE) | sounding.cliffs
     deep = depth_mm > SPILT_SHARE * depth_mm.max()
-    below = filled(((depth_mm > max(RIM_MM, spread_mm)) & (steep | deep)) | sounding.unlit)
+    rim_mm = (SMEARED_SHARE * cv2.dilate(depth_mm, np.ones((3, 3), np.uint8))).clip(max(RIM_MM, spread_mm))
+    below = ((depth_mm > rim_mm) & (steep | deep)) | sounding.unlit
+    islands = touching(~below, cores(~below, ISLAND_MM / cell_mm))
+    below = filled(below) & ~islands
     bodies = touching(cores(below, narrowest), cores((depth_mm > least_mm) | sounding.unlit, narrowest / 2))
     hollows = [below & grown(body, narrowest / 4) for body in each_part(bodies)]
     return [Outline(sounding, part, spread_mm) for hollow in hollows for part in _split(hollow, sounding.edge, cell_mm)]

@@ -5,17 +5,19 @@ import numpy as np
 
 from rig.core.observations import MeasuredSpall
 from rig.core.stack import Stack
-from rig.measure.cells import cores, inward
 from rig.measure.hollows.outlines import Outline
 from rig.measure.hollows.survey import NARROWEST_MM
 from rig.measure.lighting import rays_at
+from rig.measure.masks import cores, grown, inward
 
-FLOOR_SHARE = 0.8
+FLOOR = 0.8
 """The floor is what lies deeper than this share of the greatest depth."""
+HIDING_SLANT = 0.3
+"""A camera that looks in more aslant than this cannot see the foot of a cliff that faces away from it."""
 
 # The parts of a depth's 95% half-interval, set on the simulator so that it holds the truth as often as it says.
 LEAST_ERROR_MM = 0.15
-SHADING_ERROR = 0.05
+SHADING_ERROR = 0.07
 """Of the depth, for all that the model of the light leaves out."""
 BOUNCE_ERROR = 0.6
 """Of the depth, for each share of the light that was bounced: the albedo is assumed."""
@@ -25,6 +27,8 @@ CUT_OFF_ERROR = 0.15
 """Of the depth, for each share of the outline that is the frame's edge and so anchors nothing."""
 CREVICE_ERROR = 4.0
 """Of `_rounding_mm`: the sharper the deepest place, the more of it may lie between cells or out of sight."""
+MOST_CREVICE_ERROR = 0.2
+"""Of the depth."""
 
 
 def measure_spall(stack: Stack, outline: Outline) -> MeasuredSpall:
@@ -36,8 +40,6 @@ def measure_spall(stack: Stack, outline: Outline) -> MeasuredSpall:
     farther = 1 - sounding.height_mm[mask] / view.distance_mm / rays.nearness
     volume = (areas_px * outline.depths_mm * (1 + farther + farther**2) / 3).sum()
     hull_px = view.on_surface_px(cv2.convexHull(outline.points_px.astype(np.float32))[:, 0])
-    floor = mask & (sounding.depth_mm > FLOOR_SHARE * outline.depth_mm)
-    unseen = (floor & sounding.edge).any() or (floor & cores(sounding.unlit, NARROWEST_MM / outline.cell_mm)).any()
     return MeasuredSpall(
         outline=outline.simplified_px(),
         area_px=round(float(areas_px.sum())),
@@ -45,10 +47,24 @@ def measure_spall(stack: Stack, outline: Outline) -> MeasuredSpall:
         across_mm=stack.mm(np.linalg.norm(hull_px[:, None] - hull_px, axis=-1).max()),
         depth_mm=stack.mm((outline.depth_mm + _rounding_mm(outline)) / view.mm_per_px),
         depth_uncertainty_mm=stack.mm(_uncertainty_mm(stack, outline) / view.mm_per_px),
-        depth_is_lower_bound=bool(unseen),
+        depth_is_lower_bound=_may_be_deeper(stack, outline),
         volume_mm3=stack.mm(volume / view.mm_per_px, 3),
         leaves_frame=outline.leaves_frame,
     )
+
+
+def _may_be_deeper(stack: Stack, outline: Outline) -> bool:
+    """Whether the floor runs out of the frame, into the dark, or behind a wall or a bar."""
+    sounding = outline.sounding
+    floor = outline.mask & (sounding.depth_mm > FLOOR * outline.depth_mm)
+    dark = cores(sounding.unlit, NARROWEST_MM / outline.cell_mm)
+    hidden = _aslant(stack, outline) > HIDING_SLANT and grown(sounding.cliffs, 2)[floor].any()
+    return bool((floor & (sounding.edge | dark)).any() or hidden)
+
+
+def _aslant(stack: Stack, outline: Outline) -> float:
+    """The tangent of the angle at which the camera looks in."""
+    return float(np.hypot(*stack.viewpoint.camera_slopes(outline.points_px.mean(axis=0))))
 
 
 def _rounding_mm(outline: Outline) -> float:
@@ -58,19 +74,18 @@ def _rounding_mm(outline: Outline) -> float:
 
 def _uncertainty_mm(stack: Stack, outline: Outline) -> float:
     sounding, mask = outline.sounding, outline.mask
-    aslant = np.hypot(*stack.viewpoint.camera_slopes(outline.points_px.mean(axis=0)))
     shares = [
         SHADING_ERROR,
         stack.scale_uncertainty,
         sounding.backscatter_spread,  # Depth changes by about half as much as backscatter, and 95% is two spreads.
         BOUNCE_ERROR * sounding.bounced[mask].mean(),
-        HIDDEN_ERROR * outline.hidden * aslant,
+        HIDDEN_ERROR * outline.hidden * _aslant(stack, outline),
         CUT_OFF_ERROR * outline.on_edge.mean(),
     ]
     lengths_mm = [
         LEAST_ERROR_MM,
         2 * outline.finish_mm,
-        CREVICE_ERROR * _rounding_mm(outline),
+        min(CREVICE_ERROR * _rounding_mm(outline), MOST_CREVICE_ERROR * outline.depth_mm),
         # Badly levelled lamps tilt the floor, all the way in from the rim.
         sounding.lighting_misfit * inward(mask).max() * outline.cell_mm,
     ]

@@ -11,15 +11,20 @@ import numpy as np
 from rig.core.arrays import Floats, Mask
 from rig.core.geometry import Viewpoint
 from rig.core.stack import Stack
-from rig.measure.cells import Cells, border_of, grown
+from rig.measure.cells import Cells
 from rig.measure.hollows.facets import solve_facets
 from rig.measure.hollows.shadows import find_shadows, gather
 from rig.measure.hollows.survey import Survey
 from rig.measure.lighting import rays_at
+from rig.measure.masks import border_of, grown
 from rig.measure.relief import is_unlit
 
-PASSES = (2_000, 2_000, 2_000, 14_000)
-"""How many cells each pass gives the zone. The first ones only settle the light, which needs few."""
+ROUGH_CELLS = 2_000
+FINE_CELLS = 14_000
+"""How many cells a zone is given. The first passes only settle the light, which needs few."""
+ROUGH_PASSES = 4
+SETTLED_MM = 4.0
+"""A floor that moves by less than this hardly changes the light that falls on it."""
 FINEST_MM = 0.4
 CONCRETE_ALBEDO = 0.35
 """Grey concrete's is 0.2 to 0.5. The frames cannot tell it from the exposure."""
@@ -61,12 +66,17 @@ class Sounding:
 
 
 def sound(stack: Stack, survey: Survey, zone: Mask) -> Sounding:
-    last = None
-    for count in PASSES:
+    def sound_again(count: int, last: Sounding | None) -> Sounding:
         cells = _cells_over(stack, survey.relief.cells, zone, count)
-        last = _pass(stack, survey, cells, survey.relief.cells.resampled(zone, cells) > 0.5, last)
-    assert last is not None
-    return last
+        return _pass(stack, survey, cells, survey.relief.cells.resampled(zone, cells) > 0.5, last)
+
+    last, before_mm = None, np.zeros(1)
+    for _ in range(ROUGH_PASSES):
+        last = sound_again(ROUGH_CELLS, last)
+        if abs(last.height_mm - before_mm).max() < SETTLED_MM:
+            break
+        before_mm = last.height_mm
+    return sound_again(FINE_CELLS, last)
 
 
 def _cells_over(stack: Stack, coarse: Cells, zone: Mask, count: int) -> Cells:

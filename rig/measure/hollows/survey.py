@@ -7,7 +7,8 @@ import numpy as np
 
 from rig.core.arrays import Floats, Mask
 from rig.core.stack import Stack
-from rig.measure.cells import Cells, border_of, cores, each_part, filled, grown, parts_of, touching
+from rig.measure.cells import ROWS_READ, Cells
+from rig.measure.masks import border_of, cores, each_part, filled, grown, large_parts, touching
 from rig.measure.relief import UNLIT, Relief, relief_of
 
 CELL_MM = 1.6
@@ -23,6 +24,11 @@ WIDEST_GAP_MM = 22.0
 SHALLOWEST_MM = 1.0
 FINISH_SPREADS = 4.0
 """A hollow is deeper than this many standard deviations of the finish around it."""
+ONE_SPREAD = 0.68
+"""The share of normal values that lie within one standard deviation."""
+SEED_DEPTH = 0.7
+RIM_DEPTH = 0.4
+"""Shares of that least depth: a glance reads a hollow's middle too shallow, and its rim is shallower still."""
 WALL_SLOPE = 0.12
 """Ground that falls more gently than this is uneven, not hollow."""
 SUNKEN_SHARE = 0.8
@@ -31,6 +37,7 @@ GRAIN_MM = 3.0
 """Roughness is the spread of the slopes within about this distance."""
 CALM_SHARE = 0.15
 """At least this share of a frame is taken to be sound, so the calmest such share shows its finish."""
+FEWEST_SOUND = 0.015
 ROUGHER = 2.0
 """Broken concrete is this many times rougher than the finish."""
 SMOOTH_FINISH = 0.02
@@ -56,35 +63,46 @@ class Survey:
 
 def survey(stack: Stack) -> Survey | None:
     """Each look levels the lamps on what the last one left as sound. None for a frame too small to hold a hollow."""
-    view = stack.viewpoint
-    side_px = max(2, round(CELL_MM / view.mm_per_px), int(np.sqrt(stack.width_px * stack.height_px / MOST_CELLS)))
-    cells = Cells.over(stack, side_px if side_px < 8 else 4 * round(side_px / 4))
+    view, cells = stack.viewpoint, _cells_over(stack)
     if min(cells.rows, cells.columns) < FEWEST_CELLS:
         return None
     cell_mm, light = cells.side_px * view.mm_per_px, cells.light(stack)
-    black = light.max(axis=0) < UNLIT * np.median(light.max(axis=0)[::2, ::2])
-    off_the_element = grown(touching(cores(black, WIDEST_GAP_MM / cell_mm), border_of(black)), MARGIN_MM / cell_mm)
+    brightest = light.max(axis=0)
+    black = brightest < UNLIT * np.median(brightest)
+    void = touching(cores(black, WIDEST_GAP_MM / cell_mm), border_of(black))
+    on_element = ~grown(void, MARGIN_MM / cell_mm)
     roughness = _roughness(light, cell_mm)
-    finish = np.quantile(roughness[~off_the_element], CALM_SHARE) if not off_the_element.all() else 0
-    roughness /= max(finish, SMOOTH_FINISH)
+    roughness /= max(SMOOTH_FINISH, np.quantile(roughness[_or_all(on_element)], CALM_SHARE))
     rough = roughness > ROUGHER
 
     sound = _or_all(~filled(rough) & ~black)
     for _ in range(LOOKS):
         relief = relief_of(view, cells, light, sound)
-        seen = relief.lit & ~off_the_element
-        unlit = relief.unlit
-        spread_mm = 1.48 * float(np.median(abs(relief.height_mm[sound])))
-        least_mm = max(SHALLOWEST_MM, FINISH_SPREADS * spread_mm)
-        seeds = cores(((relief.height_mm < -0.7 * least_mm) | unlit) & seen, NARROWEST_MM / cell_mm)
-        sunken = ((relief.height_mm < -0.4 * least_mm) | unlit) & seen & ~_plateaus(relief, rough, cell_mm)
-        seeds &= _large_parts(sunken, np.pi * (SUNKEN_SHARE * SMALLEST_MM / 2 / cell_mm) ** 2)
-        suspect = filled(grown(touching(sunken | (rough & seen), seeds), MARGIN_MM / cell_mm))
+        seen = relief.lit & on_element
+        finish_mm = float(np.quantile(abs(relief.height_mm[sound]), ONE_SPREAD))
+        suspect = _suspects(relief, seen, rough, max(SHALLOWEST_MM, FINISH_SPREADS * finish_mm), cell_mm)
         before, sound = sound, _or_all(~suspect & ~rough & seen)
         if (before != sound).mean() < SETTLED_SHARE:
             break
     roughness /= max(1, np.median(roughness[_or_all(~suspect & seen)]))
-    return Survey(relief, seen, roughness, spread_mm, each_part(suspect & seen))
+    return Survey(relief, seen, roughness, finish_mm, each_part(suspect & seen))
+
+
+def _cells_over(stack: Stack) -> Cells:
+    fewest_px = np.sqrt(stack.width_px * stack.height_px / MOST_CELLS)
+    side_px = round(max(2, CELL_MM / stack.viewpoint.mm_per_px, fewest_px))
+    return Cells.over(stack, side_px if side_px < 2 * ROWS_READ else ROWS_READ * round(side_px / ROWS_READ))
+
+
+def _suspects(relief: Relief, seen: Mask, rough: Mask, least_mm: float, cell_mm: float) -> Mask:
+    """Whatever is sunken or rough around a place that is deep enough and wide enough, with a margin."""
+    deep, sunken = (((relief.height_mm < -share * least_mm) | relief.unlit) & seen for share in (SEED_DEPTH, RIM_DEPTH))
+    seeds = cores(deep, NARROWEST_MM / cell_mm)
+    if not seeds.any():
+        return seeds
+    sunken &= ~_plateaus(relief, rough, cell_mm)
+    seeds &= large_parts(sunken, np.pi * (SUNKEN_SHARE * SMALLEST_MM / 2 / cell_mm) ** 2)
+    return filled(grown(touching(sunken | (rough & seen), seeds), MARGIN_MM / cell_mm))
 
 
 def _plateaus(relief: Relief, rough: Mask, cell_mm: float) -> Mask:
@@ -94,19 +112,15 @@ def _plateaus(relief: Relief, rough: Mask, cell_mm: float) -> Mask:
     parts = sorted(each_part(touching(calm, border_of(calm))), key=np.sum)
     plateaus = np.zeros_like(calm)
     for part in parts[:-1]:
-        shore, beyond = part & grown(~part, 1), grown(part, MARGIN_MM / cell_mm) & ~part
+        shore, beyond = part & grown(~part, 1), grown(part, max(1, MARGIN_MM / cell_mm)) & ~part
         if relief.height_mm[beyond].mean() < relief.height_mm[shore].mean():
             plateaus |= part
     return plateaus
 
 
-def _large_parts(mask: Mask, least_cells: float) -> Mask:
-    _, labels = parts_of(mask)
-    return np.asarray(mask & (np.bincount(labels.ravel()) > least_cells)[labels])
-
-
-def _or_all(sound: Mask) -> Mask:
-    return sound if sound.mean() > CALM_SHARE / 10 else np.ones_like(sound)
+def _or_all(cells: Mask) -> Mask:
+    """If too few are left to go by, the whole frame must serve."""
+    return cells if cells.mean() > FEWEST_SOUND else np.ones_like(cells)
 
 
 def _roughness(light: Floats, cell_mm: float) -> Floats:
