@@ -17,11 +17,16 @@ import pytest
 from fastapi.testclient import TestClient
 from scipy.spatial import KDTree
 
+from rig.analysis.coverage import coverage_of
+from rig.analysis.explain import explain
 from rig.analysis.pipeline import analyze
 from rig.analysis.rehearsal import rehearse, simulated_profile, true_calibration
 from rig.api.app import create_app
 from rig.core import polylines, shipped
 from rig.detect.models import Models
+from rig.measure.lines import Course, measure_lines
+from rig.measure.scales import Scales
+from rig.measure.sections import centred
 from rig.simulator import features
 from rig.simulator.bench import Bench
 from rig.simulator.scene import Crack, Finish, Scene
@@ -57,6 +62,13 @@ def stack_of(scene, size=SIZE, **simulation):
 
 def findings_of(scene, size=SIZE, **simulation):
     return analyze(stack_of(scene, size, **simulation), Models())
+
+
+def explained(stack, lines):
+    """What these centre lines are taken for, with no model to find them."""
+    scales, blur = Scales(stack), coverage_of(stack).blur_px_at
+    courses = [Course(*centred(scales, line, blur), believed=True) for line in lines]
+    return [explain(scales, line) for line in measure_lines(scales, courses, blur)]
 
 
 def true_line(crack, size=SIZE):

@@ -17,6 +17,7 @@ PATCH_RADIUS_CELLS = 7
 """A patch costs the fourth power of its side. The scout's map is clean enough for one of 30 px."""
 DARKNESS = (6.5 * np.sqrt(np.arange(256) / 255) - 0.5).clip(0).astype(np.float32)
 """For each of the scout's 256 chances. One in seven is as dark as a line that is just visible."""
+NEAR_TILE_PX = 16
 EVEN_ODDS = 0.25
 """A stretch of line counts for a crack where the scout gives it more than this, and against below."""
 
@@ -70,16 +71,16 @@ def _believed(line: Points, evidence_px: float, tiles: Tiles) -> bool:
     sway_px = np.linalg.svd(line - line.mean(axis=0), compute_uv=False)[1] / np.sqrt(len(line))
     if sway_px < 1 + 0.004 * polylines.length(line):  # Dead straight: more likely a seam or a scratch.
         evidence_px *= 0.3
-    odds, length_bar = _odds(tiles.crack[tiles_on(line, tiles, 16)].max(initial=0)), tiles.crowd**0.33
+    odds, length_bar = _odds(tiles.crack[tiles_on(line, tiles, NEAR_TILE_PX)].max(initial=0)), tiles.crowd**0.33
     return bool(
         evidence_px >= 80 * length_bar
         or (evidence_px >= 8 * length_bar and odds * evidence_px**0.5 >= 9 * tiles.crowd**0.72)
     )
 
 
-def sure_tiles(tiles: Tiles) -> Mask:
+def sure_tiles(chances: Floats, tiles: Tiles) -> Mask:
     """Those that call for a review even though nothing could be traced or measured in them."""
-    return np.asarray(_odds(tiles.defect) >= min(60, 5 * tiles.crowd**0.72))
+    return np.asarray(_odds(chances) >= min(60, 5 * tiles.crowd**0.72))
 
 
 def _odds(chance: Floats) -> Floats:

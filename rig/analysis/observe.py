@@ -1,115 +1,138 @@
 """From a developed stack to all that can be seen in it. Pixels end here."""
 
+from collections.abc import Sequence
 from importlib.metadata import version
 
 import numpy as np
 
-from rig.analysis.coverage import coverage_of
-from rig.analysis.lines import find_lines, sure_tiles, tiles_on
-from rig.core import polylines
-from rig.core.arrays import Mask
+from rig.analysis.courses import courses_of
+from rig.analysis.coverage import Coverage, coverage_of
+from rig.analysis.explain import explain, unexplained
+from rig.analysis.flags import as_suspect, flags_of
+from rig.analysis.gaps import find_gaps
+from rig.analysis.lines import find_lines
+from rig.analysis.overlaps import is_part_of, lies_along, outline_of
+from rig.core.arrays import Points
 from rig.core.errors import InputError
 from rig.core.kinds import Kind
 from rig.core.observations import Flag, LookAlike, MeasuredCrack, MeasuredSpall, Observations, Unexplained
 from rig.core.progress import Report, ignore
 from rig.core.stack import Stack
-from rig.detect.classify import Tiles, classify
-from rig.detect.encoding import CLASSES, TILE_PX, encode
+from rig.detect.classify import classify
+from rig.detect.encoding import encode
 from rig.detect.models import Models
 from rig.detect.scout import scout
-from rig.measure.cracks import measure_cracks
+from rig.measure import section_model
+from rig.measure.cracks import as_crack
+from rig.measure.lines import Line, measure_lines
+from rig.measure.scales import Scales
 from rig.measure.spalls import find_hollows
 from rig.trace.darkness import darkness_of
 from rig.trace.lines import trace_alone
 
 SOFTWARE = version("concrete-rig")
+Candidate = MeasuredCrack | MeasuredSpall | LookAlike | Unexplained
 
 
 def observe(stack: Stack, models: Models, classifier: Kind | None = None, report: Report = ignore) -> Observations:
     """Unless told otherwise, MCNet classifies a stack and FusedNet a photo."""
     if stack.is_photo and classifier is Kind.MCNET:
         raise InputError("MCNet needs five lights, and this is one photo. Leave the model out, or choose fusednet.")
+    coverage = coverage_of(stack)
     if stack.fault:
-        return _observations(stack)
+        return _observations(stack, coverage)
 
     report("detect")
-    pointer = models[Kind.SCOUT]
-    judge = models[classifier or (Kind.FUSEDNET if stack.is_photo else Kind.MCNET)]
-    maps = scout(pointer, encode(Kind.SCOUT, stack.planes))
-    tiles = classify(judge, stack, maps)
+    kinds = Kind.SCOUT, classifier or (Kind.FUSEDNET if stack.is_photo else Kind.MCNET)
+    maps = scout(models[Kind.SCOUT], encode(Kind.SCOUT, stack.planes))
+    tiles = classify(models[kinds[1]], stack, maps)
     report("trace")
-    lines = find_lines(maps[0], tiles)
+    scales, believed = Scales(stack), find_lines(maps[0], tiles)
+    gaps = find_gaps(scales, believed)
     report("measure")
-    cracks, hollows = measure_cracks(stack, lines), find_hollows(stack)
-    spalls = [hollow for hollow in hollows if isinstance(hollow, MeasuredSpall)]
-    look_alikes = [hollow for hollow in hollows if isinstance(hollow, LookAlike)]
-    unexplained = [hollow for hollow in hollows if isinstance(hollow, Unexplained)]
-    used = {model.manifest.kind.value: model.manifest.sha256 for model in (pointer, judge)}
-    flags = _flags(tiles, cracks, spalls)
-    unexplained += [_suspect(flag) for flag in flags if not flag.confirmed]
-    return _observations(
-        stack, cracks=cracks, spalls=spalls, look_alikes=look_alikes, flags=flags, unexplained=unexplained, models=used
-    )
+    found, lines, outlines = _lines_and_hollows(scales, coverage, _measured(scales, coverage, believed, gaps))
+    flags = flags_of(tiles, lines, outlines, relief_seen=not stack.is_photo)
+    found += [as_suspect(flag) for flag in flags if not flag.confirmed]
+    used = {kind.value: models[kind].manifest.sha256 for kind in kinds} | {"sections": section_model.checksum()}
+    return _observations(stack, coverage, found, flags, used)
 
 
 def observe_by_tracing(stack: Stack) -> Observations:
-    """Path voting with no model. A stack is traced in the darkest of its lights."""
+    """Path voting, with no model to say where. A stack is traced in the darkest of its lights."""
+    coverage = coverage_of(stack)
     if stack.fault:
-        return _observations(stack)
-    darkest = encode(Kind.SCOUT, stack.planes)[..., 0].astype(np.float32)
-    return _observations(stack, cracks=measure_cracks(stack, trace_alone(darkness_of(darkest))))
+        return _observations(stack, coverage)
+    traced = trace_alone(darkness_of(encode(Kind.SCOUT, stack.planes)[..., 0].astype(np.float32)))
+    scales = Scales(stack)
+    lines = _measured(scales, coverage, traced, find_gaps(scales, traced))
+    return _observations(stack, coverage, [each for line in lines if (each := _explained(scales, coverage, line))])
 
 
 def observe_range(stack: Stack) -> Observations:
     """Path voting on a stack from `open_range`. How dark a crack is there tells its depth, not its width."""
-    lines = trace_alone(darkness_of(stack.planes[0] / np.float32(257)))
-    unknown = dict.fromkeys(["width_px", "width_mm", "max_width_mm", "max_width_at", "width_uncertainty_mm"])
-    cracks = [
-        crack.model_copy(update=unknown | {"widths_px": (), "relief": True}) for crack in measure_cracks(stack, lines)
-    ]
-    return _observations(stack, cracks=cracks)
-
-
-def _observations(stack: Stack, **found: object) -> Observations:
-    frame = {"width_px": stack.width_px, "height_px": stack.height_px, "mm_per_px": stack.mm_per_px}
-    coverage = coverage_of(stack)
-    seen = {
-        "fault": stack.fault,
-        "coverage": coverage.share,
-        "detection_limit_mm": coverage.detection_limit_mm,
-        "blind_spots": coverage.blind_spots,
-    }
-    return Observations.model_validate(
-        {**frame, **seen, "simulated": stack.simulated, "software": SOFTWARE, "notes": stack.notes, **found}
+    coverage, traced = coverage_of(stack), trace_alone(darkness_of(stack.planes[0] / np.float32(257)))
+    unknown = {name: None for name in MeasuredCrack.model_fields if "width" in name or "step" in name}
+    unknown_widths = unknown | {"widths_px": (), "width_is_lower_bound": False}
+    lines = _measured(Scales(stack), coverage, traced, [])
+    return _observations(
+        stack, coverage, [as_crack(stack, line, True).model_copy(update=unknown_widths) for line in lines]
     )
 
 
-def _tiles_over(spall: MeasuredSpall, tiles: Tiles) -> Mask:
-    outline = np.array(spall.outline)
-    return np.asarray(
-        ((tiles.corners + TILE_PX + 32 > outline.min(axis=0)) & (tiles.corners - 32 < outline.max(axis=0))).all(axis=1)
-    )
+def _measured(scales: Scales, coverage: Coverage, believed: list[Points], gaps: list[Points]) -> list[Line]:
+    """A band that lies in a blind spot is that blind spot, such as the black beyond a column."""
+    gaps = [line for line in gaps if coverage.usable_at(line).mean() > 1 / 2]
+    return measure_lines(scales, courses_of(scales, believed, gaps, coverage.blur_px_at), coverage.blur_px_at)
 
 
-def _flags(tiles: Tiles, cracks: list[MeasuredCrack], spalls: list[MeasuredSpall]) -> list[Flag]:
-    explained = np.zeros(len(tiles.corners), bool)
-    for crack in cracks:
-        explained |= tiles_on(polylines.resample(np.array(crack.points), 2), tiles, 16)
-    for spall in spalls:
-        explained |= _tiles_over(spall, tiles)
-    return [
-        Flag(
-            box=(*tiles.corners[tile].tolist(), TILE_PX, TILE_PX),
-            label=CLASSES[tiles.chances[tile, :-1].argmax()],
-            probability=round(float(tiles.defect[tile]), 3),
-            confirmed=bool(explained[tile]),
-        )
-        for tile in np.flatnonzero(np.where(explained, tiles.defect >= 0.5, sure_tiles(tiles)))
+def _explained(scales: Scales, coverage: Coverage, line: Line) -> Candidate | None:
+    found = explain(scales, line)
+    if found and not coverage.usable_at(line.points).any():
+        return unexplained(line, "suspect", "A line runs through a part of the frame in which nothing can be measured.")
+    return found
+
+
+def _lines_and_hollows(
+    scales: Scales, coverage: Coverage, lines: list[Line]
+) -> tuple[list[Candidate], list[Points], list[Points]]:
+    """All that is there, each thing once; and the centre lines and outlines that it takes up."""
+    stack = scales.stack
+    mm_per_px = stack.viewpoint.mm_per_px
+    explained = [(line, each) for line in lines if (each := _explained(scales, coverage, line))]
+    slots = [line for line, each in explained if not isinstance(each, Unexplained)]
+    hollows = [
+        hollow
+        for hollow in find_hollows(stack)
+        if isinstance(hollow, MeasuredSpall) or not lies_along(hollow, slots, mm_per_px)
     ]
+    holes = [hollow for hollow in hollows if not isinstance(hollow, Unexplained)]
+    explained = [pair for pair in explained if not any(is_part_of(pair[0], hole, mm_per_px) for hole in holes)]
+    found: list[Candidate] = [*(each for _, each in explained), *hollows]
+    return found, [line.outline(0) for line, _ in explained], [outline_of(hollow) for hollow in hollows]
 
 
-def _suspect(flag: Flag) -> Unexplained:
-    left, top, width, height = flag.box
-    corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (width - 1, height - 1) + (left, top)
-    reason = "The model suspects a defect that could not be measured."
-    return Unexplained(kind="suspect", outline=polylines.as_points(corners), reason=reason)
+def _observations(
+    stack: Stack,
+    coverage: Coverage,
+    found: Sequence[Candidate] = (),
+    flags: Sequence[Flag] = (),
+    models: dict[str, str] | None = None,
+) -> Observations:
+    return Observations(
+        width_px=stack.width_px,
+        height_px=stack.height_px,
+        mm_per_px=stack.mm_per_px,
+        fault=stack.fault,
+        coverage=coverage.share,
+        detection_limit_mm=coverage.detection_limit_mm,
+        blind_spots=coverage.blind_spots,
+        notes=stack.notes,
+        cracks=tuple(each for each in found if isinstance(each, MeasuredCrack)),
+        spalls=tuple(each for each in found if isinstance(each, MeasuredSpall)),
+        look_alikes=tuple(each for each in found if isinstance(each, LookAlike)),
+        unexplained=tuple(each for each in found if isinstance(each, Unexplained)),
+        flags=tuple(flags),
+        simulated=stack.simulated,
+        models=models or {},
+        software=SOFTWARE,
+    )

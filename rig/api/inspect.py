@@ -5,10 +5,10 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Response
 from fastapi.responses import FileResponse
 
+from rig.analysis.gauge import Gauge, Reading
 from rig.api.archive import exported
 from rig.api.depends import StationDep
 from rig.core.kinds import Export
-from rig.measure.gauge import Reading, gauge
 from rig.station.visits import Comparison, Visits
 
 router = APIRouter(prefix="/scans/{scan_id}", tags=["scans"])
@@ -37,7 +37,7 @@ def get_tile(station: StationDep, scan_id: str, layer: str, halvings: Index, col
 @router.get("/gauge")
 def gauge_at(station: StationDep, scan_id: str, x: float, y: float) -> Reading:
     """The width of the crack nearest a point."""
-    return gauge(station.cache.stack(scan_id), (x, y))
+    return Gauge(station.cache.stack(scan_id), station.store.get(scan_id).cracks).read((x, y))
 
 
 @router.get("/changes")

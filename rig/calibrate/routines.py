@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from rig.analysis.develop import develop
+from rig.analysis.gauge import Gauge
 from rig.calibrate.board import Board, find_corners
 from rig.calibrate.lens import PLACES, TILTS_DEG, coverage, fit_lens, next_pose
 from rig.calibrate.light import fit_light
@@ -21,7 +22,6 @@ from rig.core.documents import Data
 from rig.core.errors import InputError
 from rig.core.lights import ARMS, Light
 from rig.core.progress import ignore
-from rig.measure.gauge import gauge
 
 VIEWS = 12
 FEET_REPEAT_TO = 0.007
@@ -173,7 +173,7 @@ def daily(studio: Studio) -> Routine:
         yield Step("Lay the card flat, with that line through the middle of the picture, and stand the rig over it.")
         raws = {raw.light: raw for raw in capture(studio.camera, studio.lights, studio.profile, ignore)}
         stack = develop(studio.profile.sensor, _with(studio.calibration, daily_check=None), raws.__getitem__, False)
-        reading = gauge(stack, stack.viewpoint.centre_px)
+        reading = Gauge(stack).read(stack.viewpoint.centre_px)
         if reading.width_mm is None:
             raise InputError("No line could be measured in the middle of the picture. Move the card, and start again.")
         read_mm, allowed_mm = reading.width_mm, max(0.03, 0.05 * standard.stated_mm)

@@ -113,18 +113,18 @@ def gauge(
     """Read the width of the crack nearest each point."""
     from functools import cache
 
+    from rig.analysis.gauge import Gauge
     from rig.analysis.inputs import open_input
     from rig.imaging.lens import read_lens
-    from rig.measure.gauge import gauge
 
-    stack = cache(lambda: open_input(Path(path), mm_per_px, read_lens(lens) if lens else None))
+    card = cache(lambda: Gauge(open_input(Path(path), mm_per_px, read_lens(lens) if lens else None)))
 
     def work(point: str, report: Report) -> show.Record:
         try:
             x, y = map(float, point.split(","))
         except ValueError as error:
             raise InputError(f"'{point}' is not a point. Give X,Y in pixels, such as 120,48.5.") from error
-        return gauge(stack(), (x, y)).model_dump(mode="json")
+        return card().read((x, y)).model_dump(mode="json")
 
     show.each([(path, point) for point in at], work, json, show.reading)
 

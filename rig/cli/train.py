@@ -66,3 +66,26 @@ def train(
     for name, figures in model.manifest.training.get("held_back", {}).items():
         print("{}: mean recall on {tiles} held-back tiles {float:.3f}, as int8 {int8:.3f}".format(name, **figures))
     print(f"Wrote {model.path}. `rig model compare {out}` shows whether it is better.")
+
+
+@app.command("train-sections")
+def train_sections(
+    out: Annotated[Path, typer.Option(help="For sections.npz. The same command goes on from a checkpoint there.")],
+    sections: Annotated[int, typer.Option(min=1, help="How many cross-sections to invent and light.")] = 250_000,
+    rounds: Annotated[int, typer.Option(min=1, help="Each shows the network about 200,000 stretches.")] = 60,
+) -> None:
+    """Rebuild the network that reads cross-sections. It learns from ray tracing alone."""
+    options.need_extra("train", "torch")
+    import numpy as np
+
+    from rig.training.sections.fit import fit
+    from rig.training.sections.rays import lit_sections
+
+    out.mkdir(parents=True, exist_ok=True)
+    with show.progress(rounds) as update:
+        update(description="lighting the sections")
+        lit = lit_sections(np.random.default_rng(0), sections)
+        fit(
+            lit, rounds, out / "sections.npz", lambda done, loss: update(completed=done, description=f"loss {loss:.3f}")
+        )
+    print(f"Wrote {out / 'sections.npz'}. It replaces the one in models/ of a checkout.")

@@ -11,6 +11,8 @@ from pydantic import Field
 from rig.core.documents import Data
 
 Point = tuple[float, float]
+LookAlikeKind = Literal["joint", "groove", "wire", "ridge", "edge", "stain", "hole"]
+UnexplainedKind = Literal["gap", "step", "hollow", "suspect"]
 
 
 class MeasuredCrack(Data):
@@ -55,7 +57,7 @@ class MeasuredSpall(Data):
 class LookAlike(Data):
     """Something that could be taken for a defect, and was told from one."""
 
-    kind: Literal["joint", "groove", "wire", "ridge", "hole"]
+    kind: LookAlikeKind
     points: tuple[Point, ...]
     """A line's centre, or a hole's outline."""
     reason: str
@@ -64,7 +66,7 @@ class LookAlike(Data):
 class Unexplained(Data):
     """Something that is there, and could be neither measured as a defect nor told from one."""
 
-    kind: Literal["gap", "step", "hollow", "suspect"]
+    kind: UnexplainedKind
     """A `suspect` is a place in which a model sees a defect."""
     outline: tuple[Point, ...]
     reason: str

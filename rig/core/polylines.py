@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rig.core.arrays import Floats, Mask, Points
+from rig.core.arrays import Array, Floats, Mask, Points
 from rig.core.observations import Point
 
 EDGE_PX = 12
@@ -48,3 +48,28 @@ def distances_to(points: Points, lines: list[Points]) -> Floats:
 def follows(line: Points, others: list[Points], reach: float = 8) -> bool:
     """Whether most of a line runs along the others."""
     return bool((distances_to(resample(line), others) <= reach).mean() > 0.5)
+
+
+def smooth(points: Points, span: float) -> Points:
+    """By a Gaussian of `span` points. The line is mirrored through its ends, so that it gets no shorter."""
+    from scipy.ndimage import gaussian_filter1d
+
+    reach = int(4 * span) + 1
+    padded = np.pad(points, [(reach, reach), (0, 0)], "reflect", reflect_type="odd")
+    smoothed: Points = gaussian_filter1d(padded, span, axis=0)[reach:-reach]
+    return smoothed
+
+
+def close_pairs(points: Points, reach: Floats) -> tuple[Array, Array]:
+    """The indices of each point, and of every other that lies within its own reach."""
+    from scipy.spatial import KDTree
+
+    # By doublings of the reach, so that one gaping crack does not widen the search round every hairline.
+    everywhere, doublings, pairs = KDTree(points), np.ceil(np.log2(reach)), []
+    for doubling in np.unique(doublings):
+        some = np.flatnonzero(doublings == doubling)
+        near = KDTree(points[some]).sparse_distance_matrix(everywhere, reach[some].max(), output_type="ndarray")
+        near = near[near["v"] <= reach[some][near["i"]]]
+        pairs.append([some[near["i"]], near["j"]])
+    one, other = np.concatenate(pairs, axis=1)
+    return one, other

@@ -23,7 +23,8 @@ class _End(NamedTuple):
     length_px: float
 
 
-def stitch(pieces: list[Points], darkness: Floats, longest_gap_px: float) -> list[Points]:
+def stitch(pieces: list[Points], darkness: Floats | None, longest_gap_px: float) -> list[Points]:
+    """With `darkness`, a gap between short pieces is bridged only where it shows something."""
     if not pieces:
         return []
     ends = [_end(run) for piece in pieces for run in (piece, piece[::-1])]
@@ -31,7 +32,7 @@ def stitch(pieces: list[Points], darkness: Floats, longest_gap_px: float) -> lis
     opposite = {end: end ^ 1 for end in range(len(ends))}  # The two free ends of each chain so far.
     for one, other in _offers(ends, longest_gap_px):
         free = one not in partner and other not in partner and opposite[one] != other
-        if free and _can_bridge(ends[one], ends[other], darkness):
+        if free and (darkness is None or _can_bridge(ends[one], ends[other], darkness)):
             partner[one], partner[other] = other, one
             first, last = opposite[one], opposite[other]
             opposite[first], opposite[last] = last, first

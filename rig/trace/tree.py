@@ -24,7 +24,10 @@ class Pruning:
 
 def paths_in(votes: Floats, pruning: Pruning) -> list[Points]:
     """Polylines that end at tips and at forks."""
-    points, strengths = seed_points(votes, pruning.least_votes)
+    return paths_through(*seed_points(votes, pruning.least_votes), pruning)
+
+
+def paths_through(points: Points, strengths: Floats, pruning: Pruning) -> list[Points]:
     if len(points) < 2:
         return []
     one, other = KDTree(points).query_pairs(pruning.longest_link_px, output_type="ndarray").T

@@ -10,6 +10,7 @@ from PIL import Image
 
 from rig.analysis.inputs import open_input
 from rig.analysis.pipeline import analyze
+from rig.analysis.trial import trial
 from rig.core import polylines
 from rig.detect.models import Models
 from rig.export.derived import MAKERS
@@ -45,19 +46,19 @@ def test_a_spall_is_a_defect_and_its_rim_no_crack():
 @pytest.mark.parametrize(
     "look_alike", ["nothing", "streak", "damp", "algae", "seam", "fin", "joint", "bugholes", "tie hole"]
 )
-def test_field_report_27_sound_concrete_is_sound(look_alike):
+def test_sound_concrete_is_sound(look_alike):
     findings = findings_of(invent(rng(4), (67, 47), look_alikes=[look_alike]))
     assert (findings.verdict, findings.cracks) == ("sound", ())
 
 
-def test_field_report_27_a_black_frame_is_unusable(tmp_path):
+def test_a_black_frame_is_unusable(tmp_path):
     cv2.imwrite(tmp_path / "black.png", rng().integers(0, 3, (300, 300), np.uint8))
     findings = analyze(open_input(tmp_path / "black.png"), Models())
     assert findings.verdict == "unusable"
     assert "black" in findings.reason
 
 
-def test_field_report_16_no_crack_is_found_under_transparency(tmp_path):
+def test_no_crack_is_found_under_transparency(tmp_path):
     photo = np.dstack([grainy(300, 400)] * 3 + [np.full((300, 400), 255, np.uint8)])
     cv2.polylines(photo, [np.int32(features.path(rng(), (300, 150), 1.57, 280, 0.2, 1))], False, (0, 0, 0, 255), 3)
     Image.fromarray(photo).save(tmp_path / "seen.png")
@@ -68,7 +69,7 @@ def test_field_report_16_no_crack_is_found_under_transparency(tmp_path):
     assert (hidden.cracks, hidden.coverage) == ((), 0.5)
 
 
-def test_field_report_29_cracks_at_seams_are_reported_once_whatever_the_shift():
+def test_cracks_at_seams_are_reported_once_whatever_the_shift():
     """The scout's blocks meet at x = 500, and the last tiles only part-fill the frame."""
     across, along, last = (
         crack(0.3, 0, (-20, -20), 55),
@@ -122,3 +123,43 @@ def test_a_fork_does_not_widen_its_crack(seed):
     trunk = crack(0.35, heading=1.1, length_mm=60, seed=seed)
     found = findings_of(cracked(trunk, features.branch(rng(seed), trunk, 20))).cracks[0]
     assert found.max_width_mm == pytest.approx(0.35, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    "kind", ["gaping crack", "wide crack", "silted crack", "stepped crack", "leaning crack", "leached crack"]
+)
+@pytest.mark.parametrize("place", [(0, 0), (-1, 1)], ids=["centre", "corner"])
+def test_severe_cracks_are_found_anywhere_in_the_frame(kind, place):
+    shown = trial(kind, seed=7, place=place)
+    findings = analyze(shown.stack, Models())
+    truth = max(shown.cracks, key=lambda each: len(each.points))
+    reach_px = 4 + (truth.widths_mm.max() + truth.step_mm) / 0.21
+    assert (findings.verdict, findings.spalls) == ("defects", ())
+    assert share_near(truth.points, [found.points for found in findings.cracks], reach_px) > 0.85
+
+
+@pytest.mark.parametrize("width_mm", [3, 8, 20])
+def test_a_wide_gap_is_one_crack_in_a_stack_and_in_a_photo(width_mm):
+    stack = trial("wide crack", seed=2, size_px=(896, 640), crack_width_mm=width_mm).stack
+    for shown in (stack, replace(stack, planes=stack.planes[4:])):
+        (found,) = analyze(shown, Models()).cracks
+        assert found.width_mm == pytest.approx(width_mm, rel=0.2)
+
+
+def test_a_crack_that_lime_has_filled_is_not_sound():
+    assert analyze(trial("white-filled crack", seed=2).stack, Models()).verdict in ("defects", "review")
+
+
+@pytest.mark.parametrize(
+    ("kind", "taken_for"),
+    [
+        ("sawn joint", {"joint"}),
+        ("wire", {"wire"}),
+        ("form offset", {"joint", "edge"}),
+        ("groove", {"joint", "groove"}),
+    ],
+)
+def test_a_look_alike_is_kept_with_its_reason_and_is_no_crack(kind, taken_for):
+    findings = analyze(trial(kind, seed=1).stack, Models())
+    assert (findings.verdict, findings.cracks) == ("sound", ())
+    assert taken_for >= {each.kind for each in findings.look_alikes if each.reason} != set()

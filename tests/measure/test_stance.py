@@ -4,8 +4,7 @@ import pytest
 
 from rig.analysis.trial import trial
 from rig.core import polylines
-from rig.measure.cracks import measure_cracks
-from tests.helpers import bench_for, crack, cracked, stack_of
+from tests.helpers import bench_for, crack, cracked, explained, stack_of
 
 WHOLE_FIELD = {"size": (912, 608), "focal_px": 3333.3 / 6}
 COARSE = {"size": (460, 306), "focal_px": 280}
@@ -18,7 +17,7 @@ STILL = (0, 0, 0)
 def test_a_surface_that_is_not_where_the_feet_put_it_is_allowed_for(stance):
     truth = crack(4, heading=1.4, middle=(110, 0), length_mm=200)
     stack = stack_of(cracked(truth), **WHOLE_FIELD, **stance)
-    (found,) = measure_cracks(stack, [bench_for(None, **WHOLE_FIELD, **stance).view.project(truth.points_mm)])
+    (found,) = explained(stack, [bench_for(None, **WHOLE_FIELD, **stance).view.project(truth.points_mm)])
     assert "allowed for" in stack.notes[0]
     assert stack.fault is None
     assert found.width_mm == pytest.approx(4, abs=min(0.3, found.width_uncertainty_mm))

@@ -1,0 +1,38 @@
+"""The classifier's flags, and whether anything that was seen accounts for each."""
+
+import cv2
+import numpy as np
+
+from rig.analysis.lines import NEAR_TILE_PX, sure_tiles, tiles_on
+from rig.core import polylines
+from rig.core.arrays import Points
+from rig.core.observations import Flag, Unexplained
+from rig.detect.classify import Tiles
+from rig.detect.encoding import CLASSES, TILE_PX
+
+
+def flags_of(tiles: Tiles, lines: list[Points], outlines: list[Points], relief_seen: bool) -> list[Flag]:
+    """Where `relief_seen`, heights were measured, and they know better than a classifier what is a hollow."""
+    explained = np.zeros(len(tiles.corners), bool)
+    for line in lines + outlines:
+        explained |= tiles_on(polylines.resample(line, 2), tiles, NEAR_TILE_PX)
+    for outline in outlines:
+        contour = outline.astype(np.float32)
+        explained |= [cv2.pointPolygonTest(contour, middle, False) > 0 for middle in tiles.corners + TILE_PX / 2]
+    suspect = sure_tiles(tiles.crack if relief_seen else tiles.defect, tiles)
+    return [
+        Flag(
+            box=(*tiles.corners[tile].tolist(), TILE_PX, TILE_PX),
+            label=CLASSES[tiles.chances[tile, :-1].argmax()],
+            probability=round(float(tiles.defect[tile]), 3),
+            confirmed=bool(explained[tile]),
+        )
+        for tile in np.flatnonzero(np.where(explained, tiles.defect >= 1 / 2, suspect))
+    ]
+
+
+def as_suspect(flag: Flag) -> Unexplained:
+    left, top, width, height = flag.box
+    corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (width - 1, height - 1) + (left, top)
+    reason = "The model suspects a defect that could not be measured."
+    return Unexplained(kind="suspect", outline=polylines.as_points(corners), reason=reason)

@@ -1,0 +1,123 @@
+"""The width of the crack nearest one point, as a crack card would give it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+
+from rig.analysis.courses import courses_of
+from rig.analysis.coverage import Coverage, coverage_of
+from rig.analysis.explain import SUNKEN, explain
+from rig.analysis.gaps import find_gaps
+from rig.core import polylines
+from rig.core.arrays import Points
+from rig.core.documents import Data
+from rig.core.errors import InputError
+from rig.core.observations import LookAlike, MeasuredCrack, Point
+from rig.core.stack import Stack
+from rig.measure.cracks import as_crack
+from rig.measure.lines import measure_lines
+from rig.measure.scales import Scales
+from rig.measure.section_model import Shape
+from rig.trace.strokes import darkest_stroke
+
+REACH_PX = 40
+"""From the point to the crack's nearer lip."""
+WIDEST_HALF_PX = 200
+SHORTEST_PX = 100
+"""A stroke that cannot be followed for this far is grain or a pore."""
+PLAIN = 0.8
+"""The least chance that what was followed is a gap or a drawn line, and no chain of grains."""
+ASIDE_PX = [(0, 0), (30, 0), (0, 30), (-30, 0), (0, -30)]
+"""Where a crack is looked for in turn, since a bughole under the point is darker than the crack through it."""
+
+
+class Reading(Data):
+    at: Point
+    found_at: Point | None = None
+    """On the crack's centre line. None, like all below, if no crack is within reach."""
+    width_px: float | None = None
+    width_mm: float | None = None
+    width_uncertainty_mm: float | None = None
+    width_is_lower_bound: bool = False
+    relief: bool | None = None
+    caution: str | None = None
+    """Why the picture as a whole would be `unusable`."""
+
+
+class Gauge:
+    def __init__(self, stack: Stack, known: Sequence[MeasuredCrack] = ()) -> None:
+        """`known` are the cracks that an analysis found in it. A point near one reads that crack's own profile."""
+        self._stack, self._known, self._scales = stack, known, Scales(stack)
+
+    def read(self, at: Point) -> Reading:
+        stack = self._stack
+        if not polylines.within(np.array(at), stack.width_px, stack.height_px):
+            raise InputError(
+                f"{at[0]:g},{at[1]:g} is outside the {stack.width_px}x{stack.height_px} image. Give X,Y within it."
+            )
+        traced = (self._traced_from(np.add(at, aside_px)) for aside_px in ASIDE_PX)
+        readings = (self._nearest(at, cracks) for cracks in chain([self._known], traced))
+        return next(filter(None, readings), Reading(at=at))
+
+    @cached_property
+    def _coverage(self) -> Coverage:
+        return coverage_of(self._stack)
+
+    @cached_property
+    def _gaps(self) -> list[Points]:
+        return find_gaps(self._scales, [])
+
+    def _traced_from(self, at: Points) -> list[MeasuredCrack]:
+        stack, blur = self._stack, self._coverage.blur_px_at
+        stroke = darkest_stroke(self._scales.planes(1), at, REACH_PX)
+        gaps = [line for line in self._gaps if polylines.distances_to(at[None], [line])[0] < WIDEST_HALF_PX]
+        courses = courses_of(self._scales, [] if stroke is None else [stroke], gaps, blur)
+        long = [course for course in courses if polylines.length(course.points) >= SHORTEST_PX]
+        cracks, joints = [], []
+        for line in measure_lines(self._scales, long, blur):
+            found = explain(self._scales, line)
+            is_plain = max(line.chances[SUNKEN].sum(), line.chances[[Shape.GAP, Shape.FLAT]].sum()) >= PLAIN
+            if isinstance(found, MeasuredCrack) and is_plain:
+                cracks.append(found)
+            elif isinstance(found, LookAlike) and found.kind == "joint" and line.chances.argmax() == Shape.GAP:
+                joints.append(as_crack(stack, line, relief=None if stack.is_photo else True))
+        return cracks or joints  # A joint has a width too, if that is all that the point can mean.
+
+    def _nearest(self, at: Point, cracks: Sequence[MeasuredCrack]) -> Reading | None:
+        offers = []
+        for crack in cracks:
+            corners = np.array(crack.points)
+            if not crack.widths_px:
+                continue
+            points = polylines.resample(corners)
+            station = int(np.hypot(*(points - at).T).argmin())
+            along = polylines.distances_along(corners)
+            width_px = float(np.interp(station / (len(points) - 1), along / along[-1], crack.widths_px))
+            away_px = float(np.hypot(*(points[station] - at)))
+            if away_px <= REACH_PX + width_px / 2:
+                offers.append((away_px, crack, points[station], width_px))
+        if not offers:
+            return None
+        _, crack, place, width_px = min(offers, key=lambda offer: offer[0])
+        width_mm = self._stack.mm(width_px)
+        return Reading(
+            at=at,
+            found_at=polylines.as_points(place[None])[0],
+            width_px=round(width_px, 3),
+            width_mm=width_mm,
+            width_uncertainty_mm=_uncertainty_mm(crack, width_mm),
+            width_is_lower_bound=crack.width_is_lower_bound,
+            relief=crack.relief,
+            caution=self._stack.fault,
+        )
+
+
+def _uncertainty_mm(crack: MeasuredCrack, width_mm: float | None) -> float | None:
+    """Between those of the crack's typical and its widest stretch."""
+    if width_mm is None or crack.width_mm is None or crack.width_uncertainty_mm is None:
+        return None
+    widths_mm = crack.width_mm, crack.max_width_mm or crack.width_mm
+    uncertainties_mm = crack.width_uncertainty_mm, crack.max_width_uncertainty_mm or crack.width_uncertainty_mm
+    return round(float(np.interp(width_mm, widths_mm, uncertainties_mm)), 4)

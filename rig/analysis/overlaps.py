@@ -1,0 +1,45 @@
+"""Lines and hollows are looked for apart, so one thing may be seen as both. Here each is given to one."""
+
+import cv2
+import numpy as np
+
+from rig.core import polylines
+from rig.core.arrays import Floats, Points
+from rig.core.observations import LookAlike, MeasuredSpall, Unexplained
+from rig.measure.lines import Line
+from rig.measure.section_model import Shape
+
+RIM_MM = 4
+"""How far from a hollow's outline its wall and that wall's shadow may lie."""
+MOST = 0.7
+SURE_GAP = 0.8
+Hollow = MeasuredSpall | LookAlike | Unexplained
+
+
+def outline_of(hollow: Hollow) -> Points:
+    return np.array(hollow.points if isinstance(hollow, LookAlike) else hollow.outline)
+
+
+def is_part_of(line: Line, hollow: Hollow, mm_per_px: float) -> bool:
+    """Whether it is the hollow's rim, or a shadow on its floor. A crack in that floor is a thing of its own."""
+    inward_px = _inward_px(line.points[::4], outline_of(hollow))
+    rim_px = RIM_MM / mm_per_px + line.width.median.px / 2
+    if line.believed and line.chances[Shape.GAP] > SURE_GAP:
+        return bool((abs(inward_px) < rim_px).mean() > MOST)
+    return bool((inward_px > -rim_px).mean() > MOST)
+
+
+def lies_along(hollow: Hollow, lines: list[Line], mm_per_px: float) -> bool:
+    """Whether it is no more than these lines, as the slot of a joint or of a gaping crack is."""
+    outline = outline_of(hollow)
+    rim = polylines.resample(np.vstack([outline, outline[:1]]), 8)
+    along = np.zeros(len(rim), bool)
+    for line in lines:
+        along |= _inward_px(rim, line.outline(0)) > -RIM_MM / mm_per_px - line.step_px
+    return bool(along.mean() > MOST)
+
+
+def _inward_px(points: Points, outline: Points) -> Floats:
+    """How far inside an outline each point is."""
+    contour = cv2.approxPolyDP(outline.astype(np.float32), 1, closed=True)
+    return np.array([cv2.pointPolygonTest(contour, point, measureDist=True) for point in points.tolist()])

@@ -1,0 +1,94 @@
+"""Traced lines, each with its cross-section all along it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rig.core import polylines
+from rig.core.arrays import Floats, Mask, Points
+from rig.core.cores import spread
+from rig.measure.profiles import normals_of
+from rig.measure.scales import Scales
+from rig.measure.sections import Blur, Sections, onto_middle, sections_along
+from rig.measure.width import Width, width_of
+
+MARGIN_PX = 4
+"""Of plain surface that a profile needs beyond each lip."""
+FEWEST_CLEAR_STATIONS = 5
+
+
+@dataclass(frozen=True)
+class Course:
+    """Where a line runs, and about how wide it is at each of its points, which are `STATION_PX` apart."""
+
+    points: Points
+    widths_px: Floats
+    believed: bool
+    """Whether a model or the tracer vouches for it."""
+
+
+@dataclass(frozen=True)
+class Line:
+    points: Points
+    believed: bool
+    sections: Sections
+    clear: Mask
+    """Where it is measured: away from other lines, and from the frame's edge if it can be."""
+    in_sight: Mask
+    """Where both lips are inside the frame."""
+    foreshortening: Floats
+    """How much larger than the frame's scale says it truly is, across each point."""
+
+    @cached_property
+    def width(self) -> Width:
+        return width_of(self.sections.widths_px * self.foreshortening, self.sections, self.clear)
+
+    @cached_property
+    def chances(self) -> Floats:
+        """Of each shape, over the whole line."""
+        return np.asarray(np.exp(self.sections.log_chances[self.clear]).mean(axis=0))
+
+    @property
+    def step_px(self) -> float:
+        return abs(float(np.median(self.sections.steps_px[self.clear])))
+
+    @property
+    def tone(self) -> float:
+        return float(np.median(self.sections.tones[self.clear]))
+
+    def outline(self, margin_px: float) -> Points:
+        outward = normals_of(self.points, 4) * (self.width.along_px[:, None] / 2 + margin_px)
+        return np.concatenate([self.points + outward, (self.points - outward)[::-1]])
+
+
+def measure_lines(scales: Scales, courses: list[Course], blur: Blur) -> list[Line]:
+    stack = scales.stack
+
+    def measure(pair: tuple[Course, Mask]) -> Line:
+        course, alone = pair
+        normals = normals_of(course.points, 2)
+        to_lip = normals * (course.widths_px[:, None] / 2 + MARGIN_PX)
+        near, far = (
+            polylines.within(course.points + side * to_lip, stack.width_px, stack.height_px) for side in (-1, 1)
+        )
+        in_sight = near & far
+        choices = alone & in_sight, in_sight, np.ones_like(alone)
+        clear = next(each for each in choices if each.sum() >= min(FEWEST_CLEAR_STATIONS, len(each)))
+        sections = sections_along(scales, course.points, clear, blur)
+        points = onto_middle(course.points, sections).clip(0, (stack.width_px - 1, stack.height_px - 1))
+        return Line(points, course.believed, sections, clear, in_sight, stack.viewpoint.stretch(points, normals)[1])
+
+    return spread(measure, zip(courses, _alone(courses), strict=True))
+
+
+def _alone(courses: list[Course]) -> list[Mask]:
+    """For each line, the points whose profiles do not run into another."""
+    if not courses:
+        return []
+    points, counts = np.concatenate([each.points for each in courses]), [len(each.points) for each in courses]
+    owner = np.repeat(np.arange(len(courses)), counts)
+    one, other = polylines.close_pairs(points, np.concatenate([each.widths_px for each in courses]) / 2 + 2 * MARGIN_PX)
+    alone = np.ones(len(points), bool)
+    alone[other[owner[one] != owner[other]]] = False
+    return np.split(alone, np.cumsum(counts)[:-1])

@@ -1,0 +1,155 @@
+"""A line's cross-section at each of its points, read in the copy of the frame in which it fits."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+from scipy.ndimage import median_filter, uniform_filter1d
+from scipy.special import expit, log_softmax
+
+from rig.core import polylines
+from rig.core.arrays import Floats, Mask, Points
+from rig.measure import section_model
+from rig.measure.profiles import STATION_PX, normals_of, places_across, sample, shifts_to_the_dark
+from rig.measure.scales import FACTOR, SHRINKS, Scales, shrunk_points
+from rig.measure.section_model import CENTRE_UNIT_PX, OFFSETS_PX, WIDEST_PX, Output, Shape, Stretches
+from rig.measure.worn import wear_px
+
+Blur = Callable[[Points], Floats]
+"""The optical blur at points, in pixels. NaN where it is not known."""
+
+HOP_STATIONS = 8
+"""A stretch is two hops long: 32 px, which evens out the grain."""
+SHRUNK_HOP_STATIONS = 3
+"""A smaller copy has less grain left, and a wide crack changes within a few of its widths."""
+MAYBE_TOO_WIDE = 0.25
+SMALLEST_SHRUNK_PX = 0.6 * WIDEST_PX / FACTOR
+"""What the smaller copy shows must be about too wide for the larger, or the larger is the better witness."""
+LAPLACE_95 = 3.0
+"""A 95% half-interval, in units of a Laplace scale."""
+CROSSED_WEIGHT = 1e-3
+"""Of a point where another line crosses, within its stretch."""
+STEADY_SHIFT_STATIONS = 17
+
+
+@dataclass(frozen=True)
+class Sections:
+    """A value for each point of a line, in the pixels of the whole frame. Uncertainties are 95% half-intervals."""
+
+    log_chances: Floats
+    """Points x shapes."""
+    too_wide: Floats
+    """The chance that it did not fit in its profile."""
+    widths_px: Floats
+    width_uncertainties_px: Floats
+    steps_px: Floats
+    """Positive where the lip that the normal points to is the higher."""
+    step_uncertainties_px: Floats
+    offsets_px: Floats
+    """From the point to the section's middle."""
+    tones: Floats
+    """Of its middle against the surface, under the lamp that lights it least."""
+    stretches_px: Floats
+    """How long a stretch of the line each value rests on."""
+
+    def where(self, chosen: Mask, other: "Sections") -> "Sections":
+        """`other` at the chosen points, and these at the rest."""
+        pairs = ((getattr(other, each.name), getattr(self, each.name)) for each in fields(self))
+        return Sections(*(np.where(chosen, theirs.T, ours.T).T for theirs, ours in pairs))
+
+
+def centred(scales: Scales, line: Points, blur: Blur) -> tuple[Points, Floats]:
+    """A traced line moved to the middle of what it follows, and how wide that is at each of its new points."""
+    points = polylines.resample(line, STATION_PX)
+    rough = sections_along(scales, points, np.ones(len(points), bool), blur)
+    widths_px = median_filter(rough.widths_px, STEADY_SHIFT_STATIONS, mode="nearest")
+    moved = onto_middle(points, rough)
+    # The fine bends of a narrow line would smear its profiles. Its own darkness shows them.
+    normals = normals_of(moved, 2)
+    reach_px = (0.7 * widths_px + abs(rough.steps_px) + 3).clip(max=WIDEST_PX)
+    shifts_px = shifts_to_the_dark(scales.planes(1), moved, normals, reach_px)
+    is_dark = np.median(rough.tones) < 1 or np.exp(rough.log_chances[:, Shape.GAP]).mean() > 1 / 2
+    shifts_px *= is_dark & (widths_px < WIDEST_PX)
+    moved = polylines.smooth(moved + shifts_px[:, None] * normals, 0.8 + np.median(widths_px) / 10)
+    moved = moved.clip(0, (scales.stack.width_px - 1, scales.stack.height_px - 1))
+    even, along = polylines.resample(moved, STATION_PX), polylines.distances_along(moved)
+    return even, np.interp(np.linspace(0, along[-1], len(even)), along, widths_px)
+
+
+def onto_middle(points: Points, sections: Sections) -> Points:
+    span = max(2, float(np.median(sections.widths_px)) / STATION_PX / 2)
+    shifts_px = median_filter(sections.offsets_px, STEADY_SHIFT_STATIONS, mode="nearest")
+    return np.asarray(points + uniform_filter1d(shifts_px, STEADY_SHIFT_STATIONS)[:, None] * normals_of(points, span))
+
+
+def sections_along(scales: Scales, points: Points, clear: Mask, blur: Blur, shrunk: int = 1) -> Sections:
+    """`points` are `STATION_PX` apart. `clear` marks those that no other line comes near."""
+    fine = _read(scales, points, clear, blur, shrunk)
+    doubtful = fine.too_wide > MAYBE_TOO_WIDE
+    coarser = shrunk * FACTOR
+    if coarser not in SHRINKS or not doubtful.any() or min(scales.stack.planes.shape[1:]) < WIDEST_PX * shrunk:
+        return fine
+    coarse = sections_along(scales, points, clear, blur, coarser)
+    is_large = coarse.widths_px + abs(coarse.steps_px) > SMALLEST_SHRUNK_PX * coarser
+    shapes = coarse.log_chances.argmax(axis=1)
+    is_there = np.where(fine.too_wide > 1 / 2, shapes != Shape.NOTHING, shapes == Shape.GAP)
+    chosen = fine.where(doubtful & is_large & is_there, coarse)
+    # Where only a step's shadow was too wide, the gap at its foot is still best read at full size.
+    foot = replace(fine, steps_px=chosen.steps_px, step_uncertainties_px=chosen.step_uncertainties_px)
+    is_centred = abs(chosen.offsets_px) < SMALLEST_SHRUNK_PX * shrunk * 2
+    is_foot = (chosen.widths_px < SMALLEST_SHRUNK_PX * coarser) & is_centred
+    return chosen.where(is_foot, replace(foot, too_wide=chosen.too_wide))
+
+
+def _read(scales: Scales, points: Points, clear: Mask, blur: Blur, shrunk: int) -> Sections:
+    stack, planes = scales.stack, scales.planes(shrunk)
+    stations = np.linspace(0, len(points) - 1, max(2, len(points) // shrunk)).round().astype(int)
+    line = points[stations] if shrunk == 1 else polylines.smooth(points, shrunk)[stations]
+    normals = normals_of(line, 2)
+    places = places_across(shrunk_points(line, shrunk), normals, OFFSETS_PX)
+    xs, ys = places
+    seen = (xs >= -0.5) & (xs <= planes.shape[2] - 0.5) & (ys >= -0.5) & (ys <= planes.shape[1] - 0.5)
+    weights = seen * np.where(clear[stations], 1, CROSSED_WEIGHT).astype(np.float32)[:, None]
+
+    hops = max(2, round(len(line) / (HOP_STATIONS if shrunk == 1 else SHRUNK_HOP_STATIONS)))
+    starts = np.arange(hops) * len(line) // hops
+
+    def totals(values: Floats) -> Floats:
+        by_hop = np.add.reduceat(values, starts, axis=-2)
+        return np.asarray(by_hop[..., 1:, :] + by_hop[..., :-1, :])
+
+    middles = line[starts[1:]]
+    light = totals(sample(planes, places) * weights) / scales.surface_at(middles)[..., None]
+    # What lies outside the frame is taken for sound surface.
+    light = (light + CROSSED_WEIGHT**2) / (totals(weights) + CROSSED_WEIGHT**2)
+    across = totals(normals) / np.hypot(*totals(normals).T).clip(1e-9)[:, None]
+    axes = np.stack([across, across[:, ::-1] * (1, -1)], -1)
+    lamps = np.einsum("lsi,sij->slj", stack.viewpoint.lamp_slopes(middles), axes)
+    camera = (stack.viewpoint.camera_slopes(middles) * across).sum(-1)
+    if stack.is_photo:
+        light, lamps, camera = light.repeat(4, axis=0), np.zeros_like(lamps), np.zeros_like(camera)
+    outputs = section_model.read(Stretches(light.swapaxes(0, 1), lamps, camera, blur(middles) / shrunk))
+
+    widths_px, steps_px = np.exp(outputs[:, Output.LOG_WIDTH]), np.sinh(outputs[:, Output.STEP])
+    width_uncertainties_px = widths_px * LAPLACE_95 * np.exp(outputs[:, Output.WIDTH_ERROR])
+    centres_px = CENTRE_UNIT_PX * outputs[:, Output.CENTRE]
+    if stack.is_photo and shrunk == 1:
+        worn_px = wear_px(light[0], centres_px, widths_px)
+        widths_px, width_uncertainties_px = widths_px - worn_px, np.hypot(width_uncertainties_px, worn_px)
+    middle = np.searchsorted(OFFSETS_PX[:-1], centres_px)
+
+    def at_points(values: Floats) -> Floats:
+        return np.interp(np.arange(len(points)), stations[starts[1:]], values)
+
+    return Sections(
+        log_chances=log_softmax(np.column_stack([at_points(outputs[:, shape]) for shape in Shape]), axis=1),
+        too_wide=expit(at_points(outputs[:, Output.TOO_WIDE])),
+        widths_px=shrunk * at_points(widths_px),
+        width_uncertainties_px=shrunk * at_points(width_uncertainties_px),
+        steps_px=shrunk * at_points(steps_px),
+        step_uncertainties_px=shrunk
+        * at_points(np.hypot(1, steps_px) * LAPLACE_95 * np.exp(outputs[:, Output.STEP_ERROR])),
+        offsets_px=shrunk * at_points(centres_px),
+        tones=at_points(light[:, np.arange(len(middle)), middle].min(axis=0)),
+        stretches_px=np.full(len(points), 2 * STATION_PX * len(points) / hops),
+    )
