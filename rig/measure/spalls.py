@@ -3,10 +3,13 @@
 No model has a say. docs/spalls.md gives the method and its limits.
 """
 
+from functools import partial
+
 import cv2
 import numpy as np
 
 from rig.core import polylines
+from rig.core.arrays import Mask
 from rig.core.cores import spread
 from rig.core.observations import LookAlike, MeasuredSpall, Point, Unexplained
 from rig.core.stack import Stack
@@ -14,7 +17,7 @@ from rig.measure.hollows.moulds import LARGEST_BUBBLE_MM, Mould, mould_of
 from rig.measure.hollows.outlines import Outline, outlines_in
 from rig.measure.hollows.sizes import measure_spall
 from rig.measure.hollows.sounding import sound
-from rig.measure.hollows.survey import ROUGHER, SMALLEST_MM, WIDEST_GAP_MM, survey
+from rig.measure.hollows.survey import ROUGHER, SMALLEST_MM, WIDEST_GAP_MM, Survey, survey
 
 Hollow = MeasuredSpall | LookAlike | Unexplained
 
@@ -27,6 +30,8 @@ ADRIFT = 0.25
 """With more of its outline than this on the frame's edge, a hollow's floor may drift by NOTABLE_MM."""
 LEVEL_FLOOR = 0.7
 """Most of a level floor lies deeper than this share of its greatest depth."""
+SMOOTHER = 0.7
+"""A floor that is less rough than this, against the finish, has lost that finish."""
 DARK = 0.6
 """With more of it unlit than this, a hollow cannot be measured."""
 ROUGHEST_FINISH_MM = 1.5
@@ -39,13 +44,23 @@ def find_hollows(stack: Stack) -> list[Hollow]:
     """Spalls come first, and the largest of them first. A photo shows no depth, and so no hollows."""
     if stack.is_photo or not (seen := survey(stack)):
         return []
-    zones = spread(lambda zone: outlines_in(sound(stack, seen, zone)), seen.zones)
-    hollows = [hollow for outlines in zones for outline in outlines if (hollow := _explain(stack, outline))]
+    hollows = [hollow for found in spread(partial(_hollows_in, stack, seen), seen.zones) for hollow in found]
     if seen.finish_mm > ROUGHEST_FINISH_MM:
         corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (stack.width_px - 1, stack.height_px - 1)
         reason = "No even surface is in view to measure depth from. Take in some of the sound concrete."
         hollows.append(Unexplained(kind="hollow", outline=polylines.as_points(corners), reason=reason))
     return sorted(hollows, key=lambda hollow: -hollow.area_px if isinstance(hollow, MeasuredSpall) else 0)
+
+
+def _hollows_in(stack: Stack, seen: Survey, zone: Mask) -> list[Hollow]:
+    sounding = sound(stack, seen, zone)
+    hollows = [hollow for outline in outlines_in(sounding) if (hollow := _explain(stack, outline))]
+    if sounding.finish_mm > ROUGHEST_FINISH_MM:
+        reason = "Glare, or something that stands proud, hides the surface's shape here. If it is wet, let it dry."
+        hollows.append(
+            Unexplained(kind="hollow", outline=Outline(sounding, sounding.zone).simplified_px(), reason=reason)
+        )
+    return hollows
 
 
 def _explain(stack: Stack, outline: Outline) -> Hollow | None:
@@ -56,7 +71,7 @@ def _explain(stack: Stack, outline: Outline) -> Hollow | None:
     broken, notable = outline.roughness > ROUGHER, dark or outline.depth_mm > NOTABLE_MM
     if outline.diameter_mm < LARGEST_BUBBLE_MM and not notable:
         return None
-    if bulk_mm < BULK_SPREADS * outline.finish_mm and not (dark or (broken and outline.walled > WALLED)):
+    if bulk_mm < BULK_SPREADS * outline.sounding.finish_mm and not (dark or (broken and outline.walled > WALLED)):
         return None
     if not (broken or notable) and outline.on_edge.mean() > ADRIFT:
         return None
@@ -74,7 +89,7 @@ def _explain(stack: Stack, outline: Outline) -> Hollow | None:
     if dark:
         reason = "The lamps do not reach into this hole, so it cannot be measured."
         return Unexplained(kind="hollow", outline=points, reason=reason)
-    if outline.leaves_frame and not broken and bulk_mm > LEVEL_FLOOR * outline.depth_mm:
+    if outline.leaves_frame and SMOOTHER < outline.roughness <= ROUGHER and bulk_mm > LEVEL_FLOOR * outline.depth_mm:
         reason = "The surface is unbroken here, but lies lower than beside it."
         return Unexplained(kind="step", outline=points, reason=reason) if notable else None
     return measure_spall(stack, outline)

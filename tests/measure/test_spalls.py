@@ -101,6 +101,13 @@ def test_the_depth_is_a_bound_if_the_floor_runs_out_of_the_frame():
     assert found.depth_is_lower_bound
 
 
+def test_the_depth_is_a_bound_if_the_spall_is_clipped_to_white():
+    stack = photographed(spall(60, 40, 9)).stack
+    planes = (stack.planes * (58000 / np.median(stack.planes))).clip(max=65535).astype(np.uint16)
+    (found,) = find_hollows(replace(stack, planes=planes))
+    assert found.depth_is_lower_bound
+
+
 def test_a_spall_on_a_joint_is_told_from_it():
     scene = photographed(joint((0, 0), 0), spall(50, 50, 10), mm_per_px=1)
     hollows = find_hollows(scene.stack)

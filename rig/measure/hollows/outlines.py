@@ -10,15 +10,7 @@ from rig.core import polylines
 from rig.core.arrays import Floats, Mask, Points
 from rig.core.observations import Point
 from rig.measure.hollows.sounding import Sounding
-from rig.measure.hollows.survey import (
-    FINISH_SPREADS,
-    MARGIN_MM,
-    NARROWEST_MM,
-    ONE_SPREAD,
-    SHALLOWEST_MM,
-    WALL_SLOPE,
-    WIDEST_GAP_MM,
-)
+from rig.measure.hollows.survey import FINISH_SPREADS, MARGIN_MM, NARROWEST_MM, SHALLOWEST_MM, WALL_SLOPE, WIDEST_GAP_MM
 from rig.measure.masks import cores, each_part, filled, grown, inward, parts_of, touching
 
 RIM_MM = 0.1
@@ -52,8 +44,6 @@ class Outline:
 
     sounding: Sounding
     mask: Mask
-    finish_mm: float
-    """The spread of the sound surface's height around it."""
 
     @property
     def cell_mm(self) -> float:
@@ -148,11 +138,7 @@ class Outline:
 
 
 def outlines_in(sounding: Sounding) -> list[Outline]:
-    cell_mm = sounding.cell_mm
-    depth_mm = sounding.depth_mm
-    # Damage only takes concrete away, so what stands above the surface shows the finish, and our errors.
-    raised_mm = -depth_mm[sounding.zone & (depth_mm < 0)]
-    spread_mm = float(np.quantile(raised_mm, ONE_SPREAD)) if len(raised_mm) else 0.0
+    cell_mm, depth_mm, spread_mm = sounding.cell_mm, sounding.depth_mm, sounding.finish_mm
     least_mm, narrowest = max(SHALLOWEST_MM, FINISH_SPREADS * spread_mm), NARROWEST_MM / cell_mm
 
     steep = (np.hypot(sounding.slopes[..., 0], sounding.slopes[..., 1]) > WALL_SLOPE) | sounding.cliffs
@@ -163,7 +149,7 @@ def outlines_in(sounding: Sounding) -> list[Outline]:
     below = filled(below) & ~islands
     bodies = touching(cores(below, narrowest), cores((depth_mm > least_mm) | sounding.unlit, narrowest / 2))
     hollows = [below & grown(body, narrowest / 4) for body in each_part(bodies)]
-    return [Outline(sounding, part, spread_mm) for hollow in hollows for part in _split(hollow, sounding.edge, cell_mm)]
+    return [Outline(sounding, part) for hollow in hollows for part in _split(hollow, sounding.edge, cell_mm)]
 
 
 def _is_slot(mask: Mask, edge: Mask, open_ends: int) -> bool:

@@ -14,6 +14,8 @@ FLOOR = 0.8
 """The floor is what lies deeper than this share of the greatest depth."""
 HIDING_SLANT = 0.3
 """A camera that looks in more aslant than this cannot see the foot of a cliff that faces away from it."""
+MOST_CLIPPED = 0.05
+"""The share of a spall that may be clipped to white before its walls read too gentle."""
 
 # The parts of a depth's 95% half-interval, set on the simulator so that it holds the truth as often as it says.
 LEAST_ERROR_MM = 0.15
@@ -54,12 +56,13 @@ def measure_spall(stack: Stack, outline: Outline) -> MeasuredSpall:
 
 
 def _may_be_deeper(stack: Stack, outline: Outline) -> bool:
-    """Whether the floor runs out of the frame, into the dark, or behind a wall or a bar."""
+    """Whether the floor runs out of the frame, into the dark, or behind a wall or a bar; or clipping flattens it."""
     sounding = outline.sounding
     floor = outline.mask & (sounding.depth_mm > FLOOR * outline.depth_mm)
     dark = cores(sounding.unlit, NARROWEST_MM / outline.cell_mm)
     hidden = _aslant(stack, outline) > HIDING_SLANT and grown(sounding.cliffs, 2)[floor].any()
-    return bool((floor & (sounding.edge | dark)).any() or hidden)
+    flattened = sounding.clipped[outline.mask].mean() > MOST_CLIPPED
+    return bool((floor & (sounding.edge | dark)).any() or hidden or flattened)
 
 
 def _aslant(stack: Stack, outline: Outline) -> float:
@@ -84,7 +87,7 @@ def _uncertainty_mm(stack: Stack, outline: Outline) -> float:
     ]
     lengths_mm = [
         LEAST_ERROR_MM,
-        2 * outline.finish_mm,
+        2 * sounding.finish_mm,
         min(CREVICE_ERROR * _rounding_mm(outline), MOST_CREVICE_ERROR * outline.depth_mm),
         # Badly levelled lamps tilt the floor, all the way in from the rim.
         sounding.lighting_misfit * inward(mask).max() * outline.cell_mm,

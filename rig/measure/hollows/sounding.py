@@ -5,16 +5,18 @@ heights of the last. Slopes are then summed into heights by least squares, each 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from rig.core.arrays import Floats, Mask
 from rig.core.geometry import Viewpoint
 from rig.core.stack import Stack
+from rig.imaging.srgb import WHITE
 from rig.measure.cells import Cells
 from rig.measure.hollows.facets import solve_facets
 from rig.measure.hollows.shadows import find_shadows, gather
-from rig.measure.hollows.survey import Survey
+from rig.measure.hollows.survey import ONE_SPREAD, Survey
 from rig.measure.lighting import rays_at
 from rig.measure.masks import border_of, grown
 from rig.measure.relief import is_unlit
@@ -29,6 +31,9 @@ FINEST_MM = 0.4
 CONCRETE_ALBEDO = 0.35
 """Grey concrete's is 0.2 to 0.5. The frames cannot tell it from the exposure."""
 WHITEST = 0.8
+"""Of any albedo."""
+NEARLY_WHITE = 0.95 * WHITE
+"""A cell whose mean is this bright has clipped pixels."""
 LEVEL_ERROR = 0.03
 WALL_ERROR = 0.15
 """The error of a slope on level ground, and what is added to it for each unit of the slope's square."""
@@ -55,6 +60,7 @@ class Sounding:
     slopes: Floats
     albedo: Floats
     unlit: Mask
+    clipped: Mask
     cliffs: Mask
     """Where a shadow begins."""
     bounced: Floats
@@ -63,6 +69,12 @@ class Sounding:
     """Against the finish."""
     lighting_misfit: float
     backscatter_spread: float
+
+    @cached_property
+    def finish_mm(self) -> float:
+        """The spread of the sound surface's height. Damage only takes concrete away, so what stands up shows it."""
+        raised_mm = -self.depth_mm[self.zone & (self.depth_mm < 0)]
+        return float(np.quantile(raised_mm, ONE_SPREAD)) if len(raised_mm) else 0.0
 
 
 def sound(stack: Stack, survey: Survey, zone: Mask) -> Sounding:
@@ -99,7 +111,8 @@ def _pass(stack: Stack, survey: Survey, cells: Cells, zone: Mask, last: Sounding
         grid[used] = values
         return grid
 
-    radiance = lighting.radiance(cells, cells.light(stack))
+    light = cells.light(stack)
+    radiance = lighting.radiance(cells, light)
     height_mm, bounced = np.zeros(zone.shape, np.float32), np.zeros_like(radiance)
     if last:
         height_mm, albedo = (last.cells.resampled(each, cells) for each in (last.height_mm, last.albedo))
@@ -126,6 +139,7 @@ def _pass(stack: Stack, survey: Survey, cells: Cells, zone: Mask, last: Sounding
         slopes=on_grid(facets.slopes),
         albedo=(CONCRETE_ALBEDO * tones).clip(max=WHITEST),
         unlit=unlit,
+        clipped=light.max(axis=0) > NEARLY_WHITE,
         cliffs=cliffs,
         bounced=bounced.sum(axis=0) / radiance.sum(axis=0),
         roughness=survey.relief.cells.resampled(survey.roughness, cells),
