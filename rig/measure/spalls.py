@@ -17,7 +17,7 @@ from rig.measure.hollows.moulds import LARGEST_BUBBLE_MM, Mould, mould_of
 from rig.measure.hollows.outlines import Outline, outlines_in
 from rig.measure.hollows.sizes import measure_spall
 from rig.measure.hollows.sounding import sound
-from rig.measure.hollows.survey import ROUGHER, SMALLEST_MM, WIDEST_GAP_MM, Survey, survey
+from rig.measure.hollows.survey import SMALLEST_MM, WIDEST_GAP_MM, Survey, survey
 
 Hollow = MeasuredSpall | LookAlike | Unexplained
 
@@ -27,7 +27,10 @@ PARTLY_WALLED = 0.6
 NOTABLE_MM = 3.0
 """The marks that formwork leaves, and its unevenness, are shallower than this."""
 ADRIFT = 0.25
-"""With more of its outline than this on the frame's edge, a hollow's floor may drift by NOTABLE_MM."""
+DRIFT_MM = 6.0
+"""With more of its outline than ADRIFT on the frame's edge, a coarse finish may seem to sink this far."""
+SHADOWED = 0.1
+"""But then less of its rim than this casts a shadow."""
 LEVEL_FLOOR = 0.7
 """Most of a level floor lies deeper than this share of its greatest depth."""
 SMOOTHER = 0.7
@@ -54,31 +57,36 @@ def find_hollows(stack: Stack) -> list[Hollow]:
 
 def _hollows_in(stack: Stack, seen: Survey, zone: Mask) -> list[Hollow]:
     sounding = sound(stack, seen, zone)
-    hollows = [hollow for outline in outlines_in(sounding) if (hollow := _explain(stack, outline))]
+    outlines = filter(_is_of_consequence, outlines_in(sounding))
+    hollows = [hollow for outline in outlines if (hollow := _explain(stack, outline))]
     if sounding.finish_mm > ROUGHEST_FINISH_MM:
         reason = "Glare, or something that stands proud, hides the surface's shape here. If it is wet, let it dry."
-        hollows.append(
-            Unexplained(kind="hollow", outline=Outline(sounding, sounding.zone).simplified_px(), reason=reason)
-        )
+        whole = Outline(sounding, sounding.zone).simplified_px()
+        hollows.append(Unexplained(kind="hollow", outline=whole, reason=reason))
     return hollows
 
 
-def _explain(stack: Stack, outline: Outline) -> Hollow | None:
-    """None for what is of no consequence."""
-    if outline.diameter_mm < SMALLEST_MM:
-        return None
-    bulk_mm, dark = np.median(outline.depths_mm), outline.unlit > DARK
-    broken, notable = outline.roughness > ROUGHER, dark or outline.depth_mm > NOTABLE_MM
-    if outline.diameter_mm < LARGEST_BUBBLE_MM and not notable:
-        return None
-    if bulk_mm < BULK_SPREADS * outline.sounding.finish_mm and not (dark or (broken and outline.walled > WALLED)):
-        return None
-    if not (broken or notable) and outline.on_edge.mean() > ADRIFT:
-        return None
+def _is_of_consequence(outline: Outline) -> bool:
+    """False for what is small, and for what a sound finish could give."""
+    if outline.diameter_mm < (SMALLEST_MM if _is_notable(outline) else LARGEST_BUBBLE_MM):
+        return False
+    if outline.unlit > DARK or (outline.is_broken and outline.walled > WALLED):
+        return True
+    least_mm = DRIFT_MM if outline.hidden < SHADOWED else NOTABLE_MM
+    if outline.on_edge.mean() > ADRIFT and not outline.is_broken and outline.depth_mm < least_mm:
+        return False
+    return outline.bulk_mm > BULK_SPREADS * outline.sounding.finish_mm
 
-    points = outline.simplified_px()
+
+def _is_notable(outline: Outline) -> bool:
+    return outline.depth_mm > NOTABLE_MM or outline.unlit > DARK
+
+
+def _explain(stack: Stack, outline: Outline) -> Hollow | None:
+    """None for the shallow marks of formwork."""
+    points, notable = outline.simplified_px(), _is_notable(outline)
     if outline.walled < WALLED:
-        suspect = notable and (broken or outline.walled > PARTLY_WALLED)
+        suspect = notable and (outline.is_broken or outline.walled > PARTLY_WALLED)
         reason = "The surface seems sunken here, but no clear rim bounds it."
         return Unexplained(kind="hollow", outline=points, reason=reason) if suspect else None
     if mould := mould_of(stack.viewpoint, outline):
@@ -86,10 +94,11 @@ def _explain(stack: Stack, outline: Outline) -> Hollow | None:
     if outline.is_slot and outline.width_mm < WIDEST_GAP_MM:
         reason = f"A slot about {outline.width_mm:.0f} mm wide runs here, and is not straight as a joint is."
         return Unexplained(kind="gap", outline=points, reason=reason)
-    if dark:
+    if outline.unlit > DARK:
         reason = "The lamps do not reach into this hole, so it cannot be measured."
         return Unexplained(kind="hollow", outline=points, reason=reason)
-    if outline.leaves_frame and SMOOTHER < outline.roughness <= ROUGHER and bulk_mm > LEVEL_FLOOR * outline.depth_mm:
+    keeps_finish = outline.roughness > SMOOTHER and not outline.is_broken
+    if outline.leaves_frame and keeps_finish and outline.bulk_mm > LEVEL_FLOOR * outline.depth_mm:
         reason = "The surface is unbroken here, but lies lower than beside it."
         return Unexplained(kind="step", outline=points, reason=reason) if notable else None
     return measure_spall(stack, outline)

@@ -11,6 +11,7 @@ from rig.core.stance import Stance
 from rig.measure.cells import Cells
 from rig.measure.spalls import find_hollows
 from rig.simulator import features
+from rig.simulator.invent import specimen
 from rig.simulator.kinds import SPALLS
 from rig.simulator.plot import Plot
 from rig.simulator.scene import Finish, Scene, Strip
@@ -132,6 +133,14 @@ def test_a_gaping_crack_is_a_gap_and_never_a_joint():
     (found,) = find_hollows(window("gaping crack", crack_width_mm=12).stack)
     assert isinstance(found, Unexplained)
     assert found.kind == "gap"
+
+
+def test_the_low_side_of_a_tall_step_is_no_spall():
+    viewfinder = Viewfinder(SIZE, (-0.5, 0.5), 0.7)
+    scene = specimen(viewfinder.site([0, *b"stepped crack"]), "stepped crack")
+    for step_mm in (-6, 6):
+        stepped = replace(scene, cracks=(replace(scene.cracks[0], step_mm=step_mm),))
+        assert not any(isinstance(each, MeasuredSpall) for each in find_hollows(viewfinder.photograph(stepped).stack))
 
 
 def test_a_hole_that_no_lamp_reaches_is_unexplained():

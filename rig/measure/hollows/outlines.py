@@ -10,7 +10,15 @@ from rig.core import polylines
 from rig.core.arrays import Floats, Mask, Points
 from rig.core.observations import Point
 from rig.measure.hollows.sounding import Sounding
-from rig.measure.hollows.survey import FINISH_SPREADS, MARGIN_MM, NARROWEST_MM, SHALLOWEST_MM, WALL_SLOPE, WIDEST_GAP_MM
+from rig.measure.hollows.survey import (
+    FINISH_SPREADS,
+    MARGIN_MM,
+    NARROWEST_MM,
+    ROUGHER,
+    SHALLOWEST_MM,
+    WALL_SLOPE,
+    WIDEST_GAP_MM,
+)
 from rig.measure.masks import cores, each_part, filled, grown, inward, parts_of, touching
 
 RIM_MM = 0.1
@@ -60,6 +68,15 @@ class Outline:
     @property
     def depth_mm(self) -> float:
         return float(self.depths_mm.max())
+
+    @property
+    def bulk_mm(self) -> float:
+        """Half of it is deeper."""
+        return float(np.median(self.depths_mm))
+
+    @property
+    def is_broken(self) -> bool:
+        return self.roughness > ROUGHER
 
     @property
     def diameter_mm(self) -> float:

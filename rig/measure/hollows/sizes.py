@@ -12,8 +12,8 @@ from rig.measure.masks import cores, grown, inward
 
 FLOOR = 0.8
 """The floor is what lies deeper than this share of the greatest depth."""
-HIDING_SLANT = 0.3
-"""A camera that looks in more aslant than this cannot see the foot of a cliff that faces away from it."""
+HIDDEN_WIDTH = 0.15
+"""Seen aslant, a cliff hides the floor at its foot. That matters from this share of the spall's width."""
 MOST_CLIPPED = 0.05
 """The share of a spall that may be clipped to white before its walls read too gentle."""
 
@@ -60,7 +60,8 @@ def _may_be_deeper(stack: Stack, outline: Outline) -> bool:
     sounding = outline.sounding
     floor = outline.mask & (sounding.depth_mm > FLOOR * outline.depth_mm)
     dark = cores(sounding.unlit, NARROWEST_MM / outline.cell_mm)
-    hidden = _aslant(stack, outline) > HIDING_SLANT and grown(sounding.cliffs, 2)[floor].any()
+    hidden_mm = _aslant(stack, outline) * outline.depth_mm
+    hidden = hidden_mm > HIDDEN_WIDTH * outline.width_mm and grown(sounding.cliffs, 2)[floor].any()
     flattened = sounding.clipped[outline.mask].mean() > MOST_CLIPPED
     return bool((floor & (sounding.edge | dark)).any() or hidden or flattened)
 

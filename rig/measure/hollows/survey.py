@@ -41,7 +41,7 @@ FEWEST_SOUND = 0.015
 ROUGHER = 2.0
 """Broken concrete is this many times rougher than the finish."""
 SMOOTH_FINISH = 0.02
-"""A finish counts as at least this rough."""
+"""Any surface counts as at least this rough."""
 MARGIN_MM = 6.0
 """Of sound surface around each zone, on which its rim can be found."""
 LOOKS = 3
@@ -71,8 +71,8 @@ def survey(stack: Stack) -> Survey | None:
     black = brightest < UNLIT * np.median(brightest)
     void = touching(cores(black, WIDEST_GAP_MM / cell_mm), border_of(black))
     on_element = ~grown(void, MARGIN_MM / cell_mm)
-    roughness = _roughness(light, cell_mm)
-    roughness /= max(SMOOTH_FINISH, np.quantile(roughness[_or_all(on_element)], CALM_SHARE))
+    roughness = _roughness(light, cell_mm).clip(SMOOTH_FINISH)
+    roughness /= np.quantile(roughness[_or_all(on_element)], CALM_SHARE)
     rough = roughness > ROUGHER
 
     sound = _or_all(~filled(rough) & ~black)
