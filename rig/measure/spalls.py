@@ -57,13 +57,11 @@ def find_hollows(stack: Stack) -> list[Hollow]:
 
 def _hollows_in(stack: Stack, seen: Survey, zone: Mask) -> list[Hollow]:
     sounding = sound(stack, seen, zone)
-    outlines = filter(_is_of_consequence, outlines_in(sounding))
-    hollows = [hollow for outline in outlines if (hollow := _explain(stack, outline))]
     if sounding.finish_mm > ROUGHEST_FINISH_MM:
         reason = "Glare, or something that stands proud, hides the surface's shape here. If it is wet, let it dry."
-        whole = Outline(sounding, sounding.zone).simplified_px()
-        hollows.append(Unexplained(kind="hollow", outline=whole, reason=reason))
-    return hollows
+        return [Unexplained(kind="hollow", outline=Outline(sounding, sounding.zone).simplified_px(), reason=reason)]
+    outlines = filter(_is_of_consequence, outlines_in(sounding))
+    return [hollow for outline in outlines if (hollow := _explain(stack, outline))]
 
 
 def _is_of_consequence(outline: Outline) -> bool:
