@@ -50,7 +50,7 @@ def find_gaps(scales: Scales, known: list[Points]) -> list[Points]:
 
 def _shadows(darkest: Floats, brightest: Floats) -> Mask:
     lacking = 1 - darkest / np.maximum(brightest, 1e-3)
-    return np.greater(lacking, _threshold(lacking, SHADOW_OVER_FINISH, SHADOW_RANGE))
+    return np.asarray(lacking > _threshold(lacking, SHADOW_OVER_FINISH, SHADOW_RANGE))
 
 
 def _white(darkest: Floats, brightest: Floats) -> Mask:

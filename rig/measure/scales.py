@@ -45,7 +45,7 @@ def typical(image: U16) -> Floats:
     codes = np.round(np.log2(shrink(image, SURFACE_CELL_PX // FACTOR) + 1.0) * STEPS_PER_STOP).astype(np.uint8)
     rim = SURFACE_SPAN_CELLS // 2
     median = cv2.medianBlur(np.pad(codes, rim, "symmetric"), SURFACE_SPAN_CELLS)[rim:-rim, rim:-rim]
-    return cv2.GaussianBlur(np.exp2(median / np.float32(STEPS_PER_STOP)), (0, 0), 2)
+    return np.asarray(cv2.GaussianBlur(np.exp2(median / np.float32(STEPS_PER_STOP)), (0, 0), 2))
 
 
 def between_cells(cells: Floats, shape: tuple[int, ...]) -> Floats:

@@ -92,7 +92,7 @@ def read(stretches: Stretches) -> Floats:
     """Stretches x outputs. It is the mean of both ways of facing, so the direction of a line changes nothing."""
     forward, backward = (_run(each.features()) for each in (stretches, stretches.mirrored()))
     backward[:, SIGNED] *= -1
-    return (forward + backward) / 2
+    return np.asarray((forward + backward) / 2)
 
 
 @cache

@@ -117,7 +117,7 @@ def _under_lights(dice: _Dice, light: Floats, is_photo: Array) -> Floats:
     stray = dice.spread(0.003, 0.15) * dice.sometimes(0.5)
     lamps = 1 + (lamps + stray * (sky - lamps) - 1) * (1 + dice.spread(0.002, 0.025) * dice.normal(4))
     sun = np.where(dice.sometimes(0.6), lamps.mean(axis=1, keepdims=True), lamps[:, :1])
-    return np.where(is_photo, sun + dice.even(-0.6, 1.3).clip(0, 1) * (sky - sun), lamps)
+    return np.asarray(np.where(is_photo, sun + dice.even(-0.6, 1.3).clip(0, 1) * (sky - sun), lamps))
 
 
 def _through_lens(dice: _Dice, light: Floats, is_photo: Array) -> tuple[Floats, Floats]:

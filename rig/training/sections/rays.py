@@ -50,7 +50,9 @@ def _one(random: Generator) -> tuple[object, ...]:
     # No crack runs straight enough for light to follow it far. This is how far it can, in widths.
     clear_run = 3 * 300 ** random.random()
     surface = random.uniform(0.15, 0.65), random.uniform(0, 0.3), clear_run
-    light = _trace(np.array(section.segments), edges + middle, lamps, strips, camera, surface, random.integers(2**31))
+    light = _trace(
+        np.array(section.segments), edges + middle, lamps, strips, camera, surface, int(random.integers(2**31))
+    )
     return section.shape, edges.astype(np.float32), light, section.step, section.height, reach, lamps, camera
 
 
