@@ -10,7 +10,7 @@ LIP_SHADE = 0.32
 BLUR_REACH_PX, FLANK_PX = 1.5, 4
 RESOLVED_PX = 1.6, 2.5
 """Between these widths a dip begins to show its own edges, and the section model reads it better."""
-CRUSHED_FLOOR = 0.025, 0.05
+CRUSHED_FLOOR = 0.02, 0.04
 """A fine crack's floor gives back more light than this, unless the camera's contrast has deepened and widened it."""
 CRUSH_MATTERS_PX = 8, 14
 
