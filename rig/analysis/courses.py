@@ -56,7 +56,8 @@ def _distinct(courses: list[Course]) -> list[Course]:
     widths_px, owner = np.concatenate([each.widths_px for each in courses]), np.repeat(range(len(courses)), counts)
     one, other = polylines.close_pairs(points, widths_px / 2 + SAME_PX)
     crossed_px = np.zeros(len(points))
-    earlier = owner[one] < owner[other]
+    is_doubling_back = (other - one) * STATION_PX > SHORTEST_PX + 2 * widths_px[one]  # Up one wall, and down the other.
+    earlier = (owner[one] < owner[other]) | ((owner[one] == owner[other]) & is_doubling_back)
     np.maximum.at(crossed_px, other[earlier], widths_px[one[earlier]])
 
     kept = []

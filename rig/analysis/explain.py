@@ -28,14 +28,14 @@ NARROWEST_JOINT_MM = 1.5
 """No saw blade is thinner."""
 SHORTEST_JOINT_MM = 40
 """A shorter piece of a crack may be straight by chance."""
-RULED_MM, RULED_PX = 0.1, 0.5
+RULED_MM, RULED_PX = 0.12, 0.5
 """How far a sawn or formed line typically strays from its rule; and how far it seems to where pixels are coarse."""
 RAGGED_PX = 0.45
 """How far a fracture typically strays from its own smoothed course. A tool or a wire strays less."""
 LEAST_STEP_MM = 0.5
 """A lower step with no gap is the edge of paint or of a patch, or the grain of a rough finish."""
-BLACK, PALE = 0.2, 1.2
-"""Tones against the surface. Few stains are as black, and lime is paler."""
+BLACK, PALE, GLARE = 0.2, 1.2, 4
+"""Tones against the surface. Few stains are as black, lime is paler, and only a reflection is so bright."""
 OUTLINE_MARGIN_PX = 6
 
 Explanation = MeasuredCrack | LookAlike | Unexplained
@@ -50,8 +50,7 @@ def explain(scales: Scales, line: Line) -> Explanation | None:
 
     gap_chances = np.exp(line.sections.log_chances[:, Shape.GAP])
     is_partly_gap = uniform_filter1d(gap_chances * line.clear, SURE_STATIONS, mode="constant").max() > SURE
-    is_one_thing = max(chances.max(), chances[SUNKEN].sum()) >= ONE_THING or line.tone > PALE
-    if not (line.believed or is_partly_gap or is_one_thing):
+    if not (line.believed or _stands_out(line, stack.viewpoint.mm_per_px) or is_partly_gap) or line.tone > GLARE:
         return None
     if chances[Shape.GAP] >= LIKELY_GAP or is_partly_gap:
         in_gap = line.clear & (gap_chances >= min(LIKELY_GAP, chances[Shape.GAP]) / 2)
@@ -62,6 +61,16 @@ def explain(scales: Scales, line: Line) -> Explanation | None:
 def unexplained(line: Line, kind: UnexplainedKind, reason: str) -> Unexplained:
     outline = cv2.approxPolyDP(line.outline(OUTLINE_MARGIN_PX).astype(np.float32), 2, closed=True)[:, 0]
     return Unexplained(kind=kind, outline=polylines.as_points(outline), reason=reason)
+
+
+def _stands_out(line: Line, mm_per_px: float) -> bool:
+    """Whether a band is one thing, and more than the grain of the finish."""
+    chances, is_large = line.chances, (line.width.median.px + line.step_px) * mm_per_px >= LEAST_STEP_MM
+    return bool(
+        chances.max() >= SURE
+        or line.tone > PALE
+        or (is_large and max(chances.max(), chances[SUNKEN].sum()) >= ONE_THING)
+    )
 
 
 def _without_gap(scales: Scales, line: Line) -> Explanation | None:
@@ -78,8 +87,11 @@ def _without_gap(scales: Scales, line: Line) -> Explanation | None:
         return _joint(scales, line) or unexplained(line, "step", reason)
     if shape is Shape.STEP:
         return _look_alike(line, "edge", "It is a low or a smooth step with no gap, as of a form, a patch or paint.")
-    if shape is Shape.GROOVE and not is_ragged:
-        return _look_alike(line, "groove", "It has sloping sides, no gap, and the smooth course that a tool leaves.")
+    is_deep = line.believed or line.chances[[Shape.GAP, Shape.GROOVE]].sum() >= SURE
+    if shape is Shape.GROOVE and not (is_ragged and is_deep):
+        return _look_alike(
+            line, "groove", "It has sloping sides, no gap, and is smooth or shallow, as a tool or a broom leaves it."
+        )
     if shape in (Shape.GROOVE, Shape.GAP):
         return _joint(scales, line) or as_crack(stack, line, relief=True)
     if line.believed:

@@ -18,7 +18,8 @@ SHADOW_RANGE = 0.25, 0.65
 SHADOW_OVER_FINISH = 2.5
 """Within that range, a shadow lacks this many times what the finish around it does."""
 DARK = 0.45
-"""Against the surface, under every lamp."""
+"""Against the surface, under the lamps."""
+DARK_IN_CRUST, CRUST_CELLS = 0.65, 5
 WHITE_RANGE, WHITE_OVER_FINISH = (0.25, 0.6), 4
 """The same for how much paler than the surface the lime in a filled crack is."""
 WIDEST_WHITE_MM = 4
@@ -38,7 +39,7 @@ def find_gaps(scales: Scales, known: list[Points]) -> list[Points]:
     else:
         widest_white_px = WIDEST_WHITE_MM / stack.viewpoint.mm_per_px
         bands = [
-            ((brightest < DARK) | _shadows(darkest, brightest), np.inf),
+            (_dark(brightest) | _shadows(darkest, brightest), np.inf),
             (_white(darkest, brightest), widest_white_px),
         ]
     return [
@@ -46,6 +47,12 @@ def find_gaps(scales: Scales, known: list[Points]) -> list[Points]:
         for mask, widest_px in bands
         for line in long_bands(mask, shortest_px / FACTOR, widest_px / FACTOR, near_known)
     ]
+
+
+def _dark(brightest: Floats) -> Mask:
+    """A crack in a white crust is dark against that crust, though it may be as light as the concrete."""
+    beside = cv2.morphologyEx(brightest, cv2.MORPH_CLOSE, np.ones((CRUST_CELLS, CRUST_CELLS), np.uint8))
+    return np.asarray(brightest < np.where(beside > 1 + WHITE_RANGE[1], DARK_IN_CRUST * beside, DARK))
 
 
 def _shadows(darkest: Floats, brightest: Floats) -> Mask:
@@ -65,14 +72,14 @@ def _threshold(shares: Floats, over_finish: float, bounds: tuple[float, float]) 
 
 
 def _extremes(scales: Scales) -> tuple[Floats, Floats]:
-    """Each cell's lowest and highest light among the lamps, against the surface."""
-    planes = scales.planes(FACTOR)
-    darkest, brightest = np.full(planes.shape[1:], np.inf, np.float32), np.zeros(planes.shape[1:], np.float32)
-    for plane, surface in zip(planes, scales.surface, strict=True):
-        contrast = plane * between_cells(1 / surface, plane.shape)
-        np.minimum(darkest, contrast, out=darkest)
-        np.maximum(brightest, contrast, out=brightest)
-    return darkest, brightest
+    """Each cell's light against the surface: the lowest of the lamps, and the second highest, as one may glint."""
+    pairs = zip(scales.planes(FACTOR), scales.surface, strict=True)
+    contrasts = [plane * between_cells(1 / surface, plane.shape) for plane, surface in pairs]
+    if len(contrasts) == 1:
+        return contrasts[0], contrasts[0]
+    right, down, left, up = contrasts
+    lows, highs = ((pick(right, left), pick(down, up)) for pick in (np.minimum, np.maximum))
+    return np.minimum(*lows), np.maximum(np.minimum(*highs), np.maximum(*lows))
 
 
 def _near(lines: list[Points], shape: tuple[int, ...]) -> Mask:

@@ -27,6 +27,10 @@ SMALLEST_SHRUNK_PX = 0.6 * WIDEST_PX / FACTOR
 """What the smaller copy shows must be about too wide for the larger, or the larger is the better witness."""
 LAPLACE_95 = 3.0
 """A 95% half-interval, in units of a Laplace scale."""
+RAGGED_LIPS_SHARE = 0.05
+"""Of a width. The network learned from sections that do not change along their line, and real lips do."""
+HIDDEN_STEP_SHARE = 0.4
+"""Of a width. A lower step casts its shadow into the gap, where it cannot be seen."""
 CROSSED_WEIGHT = 1e-3
 """Of a point where another line crosses, within its stretch."""
 STEADY_SHIFT_STATIONS = 17
@@ -132,6 +136,8 @@ def _read(scales: Scales, points: Points, clear: Mask, blur: Blur, shrunk: int) 
 
     widths_px, steps_px = np.exp(outputs[:, Output.LOG_WIDTH]), np.sinh(outputs[:, Output.STEP])
     width_uncertainties_px = widths_px * LAPLACE_95 * np.exp(outputs[:, Output.WIDTH_ERROR])
+    width_uncertainties_px = np.hypot(width_uncertainties_px, RAGGED_LIPS_SHARE * widths_px)
+    step_uncertainties_px = np.hypot(1, steps_px) * LAPLACE_95 * np.exp(outputs[:, Output.STEP_ERROR])
     centres_px = CENTRE_UNIT_PX * outputs[:, Output.CENTRE]
     if stack.is_photo and shrunk == 1:
         worn_px = wear_px(light[0], centres_px, widths_px)
@@ -147,8 +153,7 @@ def _read(scales: Scales, points: Points, clear: Mask, blur: Blur, shrunk: int) 
         widths_px=shrunk * at_points(widths_px),
         width_uncertainties_px=shrunk * at_points(width_uncertainties_px),
         steps_px=shrunk * at_points(steps_px),
-        step_uncertainties_px=shrunk
-        * at_points(np.hypot(1, steps_px) * LAPLACE_95 * np.exp(outputs[:, Output.STEP_ERROR])),
+        step_uncertainties_px=shrunk * at_points(np.maximum(step_uncertainties_px, HIDDEN_STEP_SHARE * widths_px)),
         offsets_px=shrunk * at_points(centres_px),
         tones=at_points(light[:, np.arange(len(middle)), middle].min(axis=0)),
         stretches_px=np.full(len(points), 2 * STATION_PX * len(points) / hops),

@@ -17,7 +17,8 @@ PLACES_PX = (np.arange(256, dtype=np.float32) - 128) / 3
 FREQUENCIES = fft.rfftfreq(len(PLACES_PX), 1 / 3).astype(np.float32)
 NARROWEST_PX = {Shape.GAP: 0.3, Shape.FLAT: 2.0, Shape.GROOVE: 2.5, Shape.STEP: 1.0, Shape.RIDGE: 2.0, Shape.WIRE: 1.0}
 """Anything finer is to be taken for a crack, which is the safe mistake."""
-PHOTO_SHARE = 0.22
+PHOTO_SHARE = 0.25
+PALE_FLOOR = 0.25
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,11 @@ class _Dice:
 
 def photograph(random: Generator, lit: Lit, count: int) -> tuple[Stretches, Truth]:
     dice, chosen = _Dice(random, count), random.integers(len(lit.shapes), size=count)
-    is_photo = dice.sometimes(PHOTO_SHARE) & np.isin(lit.shapes[chosen], (Shape.GAP, Shape.NOTHING))[:, None, None]
+    # In a photo, a gap with a pale floor is seldom found, and two dark grains side by side often are.
+    is_pale = lit.light[chosen, 4].min(axis=-1)[:, None, None] > PALE_FLOOR
+    is_photo = (dice.even(0, 1) < np.where(is_pale, PHOTO_SHARE / 5, PHOTO_SHARE)) & np.isin(
+        lit.shapes[chosen], (Shape.GAP, Shape.NOTHING)
+    )[:, None, None]
     narrowest = np.array([NARROWEST_PX.get(shape, 1) for shape in Shape])[lit.shapes[chosen], None, None]
     widest = np.where(dice.sometimes(0.2), 6, 1.3) * WIDEST_PX
     widths_px = narrowest * (widest / narrowest) ** dice.even(0, 1)
@@ -131,8 +136,6 @@ def _through_lens(dice: _Dice, light: Floats, is_photo: Array) -> tuple[Floats, 
     transfer *= 1 + (sharpening * (1 - _gaussian(dice.even(0.8, 2))) - flare * (1 - _gaussian(dice.spread(2, 20))))
     turns = 2 * np.pi * FREQUENCIES * shift_px
     light = fft.irfft(fft.rfft(light.astype(np.float32)) * (transfer * (np.cos(turns) + 1j * np.sin(turns))))
-    # A camera's own JPEG has more contrast than sRGB says, which deepens and widens a dark line.
-    light = light.clip(1e-3) ** np.where(is_photo & dice.sometimes(0.6), dice.even(1, 1.7), 1)
     light += dice.spread(0.001, 0.02) * np.sqrt(light.clip(0.05)) * dice.noise(4)
     return np.where(is_photo, light[:, :1], light), blur_px
 
