@@ -21,6 +21,7 @@ SAME_PX = 2
 SHORTEST_PX = 30
 """Of a stretch that two lines share, or of what is left of one without it. Less is a crossing, or a scrap."""
 LONGEST_JOIN_PX = 30
+TIP_STATIONS = 24
 FEWEST_STRIDES = 3
 """Grain can look like the line for a stride or two."""
 
@@ -31,7 +32,7 @@ def courses_of(scales: Scales, believed: list[Points], others: list[Points], blu
     courses = spread(lambda pair: Course(*centred(scales, pair[0], blur), believed=pair[1]), lines)
     distinct = _distinct(sorted(courses, key=_standing, reverse=True))
     followed = _followed(scales, distinct, blur)
-    if others or any(new is not old for new, old in zip(followed, distinct, strict=True)):
+    if others or any(len(new.points) != len(old.points) for new, old in zip(followed, distinct, strict=True)):
         distinct = _joined(_distinct(followed))
     vouched = [course.points for course in courses if course.believed]
     distinct.sort(key=lambda course: -len(course.points))
@@ -83,19 +84,23 @@ def _followed(scales: Scales, courses: list[Course], blur: Blur) -> list[Course]
         away_px, nearest = places.query(place_px)
         return bool(away_px < min(widths_px[nearest] / 2 + SAME_PX, STRIDE_PX * 0.9))
 
-    def beyond(points: Points, width_px: float) -> Points:
+    def extended(course: Course) -> Course:
+        """At its last point."""
+        tip = course.points[-TIP_STATIONS:]
+        width_px = float(np.median(course.widths_px[-TIP_STATIONS:]))
         shrunk = next((each for each in SHRINKS if width_px < WIDEST_PX * each), SHRINKS[-1])
-        line, planes = shrunk_points(points, shrunk), scales.planes(shrunk)
+        line, planes = shrunk_points(course.points[-TIP_STATIONS * shrunk :], shrunk), scales.planes(shrunk)
         ahead = onward(planes, line, width_px / shrunk, lambda place: is_taken(whole_points(place, shrunk)))
-        return whole_points(ahead if len(ahead) >= FEWEST_STRIDES else ahead[:0], shrunk)
-
-    def follow(course: Course) -> Course:
-        head, tail = (beyond(course.points[::way], np.median(course.widths_px[::way][-20:])) for way in (-1, 1))
-        if not len(head) + len(tail):
+        if len(ahead) < FEWEST_STRIDES:
             return course
-        return Course(*centred(scales, np.concatenate([head[::-1], course.points, tail]), blur), course.believed)
+        points, widths_px = centred(scales, np.concatenate([tip, whole_points(ahead, shrunk)]), blur)
+        return Course(
+            np.concatenate([course.points[:-TIP_STATIONS], points]),
+            np.concatenate([course.widths_px[:-TIP_STATIONS], widths_px]),
+            course.believed,
+        )
 
-    return [follow(course) for course in courses]
+    return [extended(extended(course.reversed()).reversed()) for course in courses]
 
 
 def _joined(courses: list[Course]) -> list[Course]:

@@ -103,7 +103,8 @@ def _lines_and_hollows(
     hollows = [
         hollow
         for hollow in find_hollows(stack)
-        if isinstance(hollow, MeasuredSpall) or not lies_along(hollow, slots, mm_per_px)
+        if isinstance(hollow, MeasuredSpall)
+        or (coverage.usable_at(outline_of(hollow)).any() and not lies_along(hollow, slots, mm_per_px))
     ]
     holes = [hollow for hollow in hollows if not isinstance(hollow, Unexplained)]
     explained = [pair for pair in explained if not any(is_part_of(pair[0], hole, mm_per_px) for hole in holes)]

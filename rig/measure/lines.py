@@ -27,6 +27,9 @@ class Course:
     believed: bool
     """Whether a model or the tracer vouches for it."""
 
+    def reversed(self) -> "Course":
+        return Course(self.points[::-1], self.widths_px[::-1], self.believed)
+
 
 @dataclass(frozen=True)
 class Line:
