@@ -8,7 +8,7 @@ run: .venv/installed
 	$(BIN)/rig serve --profile simulated
 
 test: .venv/installed
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # The training extra is 2 GB and pins its own LiteRT, so it has an environment of its own.
 test-train: .venv-train/installed

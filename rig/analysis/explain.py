@@ -20,10 +20,10 @@ LIKELY_GAP = 0.3
 SURE = 0.85
 SURE_STATIONS = 75
 """A line that is surely a gap for 15 mm or so is a crack, even if it runs on into a groove or a pencil mark."""
-ONE_THING = 0.7
-"""A band that is no one shape with this chance is a chain of different things, such as the rims of pebbles."""
 SUNKEN = [Shape.GAP, Shape.GROOVE, Shape.STEP]
 """Shapes that a fracture can take, and that shade into one another."""
+GRAIN_MM, SUNKEN_CHANCE = (0.5, 1.5), (0.97, 0.7)
+"""The nearer a band is in size to a broom's furrows or the rims of pebbles, the surer its sections must be."""
 NARROWEST_JOINT_MM = 1.5
 """No saw blade is thinner."""
 SHORTEST_JOINT_MM = 40
@@ -65,12 +65,9 @@ def unexplained(line: Line, kind: UnexplainedKind, reason: str) -> Unexplained:
 
 def _stands_out(line: Line, mm_per_px: float) -> bool:
     """Whether a band is one thing, and more than the grain of the finish."""
-    chances, is_large = line.chances, (line.width.median.px + line.step_px) * mm_per_px >= LEAST_STEP_MM
-    return bool(
-        chances.max() >= SURE
-        or line.tone > PALE
-        or (is_large and max(chances.max(), chances[SUNKEN].sum()) >= ONE_THING)
-    )
+    size_mm = (line.width.median.px + line.step_px) * mm_per_px
+    is_sunken = line.chances[SUNKEN].sum() >= np.interp(size_mm, GRAIN_MM, SUNKEN_CHANCE, left=np.inf)
+    return bool(is_sunken or line.chances.max() >= SURE or line.tone > PALE)
 
 
 def _without_gap(scales: Scales, line: Line) -> Explanation | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from rig.analysis.courses import courses_of
 from rig.analysis.coverage import Coverage, coverage_of
-from rig.analysis.explain import SUNKEN, explain
+from rig.analysis.explain import explain
 from rig.analysis.gaps import find_gaps
 from rig.core import polylines
 from rig.core.arrays import Points
@@ -78,7 +78,7 @@ class Gauge:
         cracks, joints = [], []
         for line in measure_lines(self._scales, long, blur):
             found = explain(self._scales, line)
-            is_plain = max(line.chances[SUNKEN].sum(), line.chances[[Shape.GAP, Shape.FLAT]].sum()) >= PLAIN
+            is_plain = not line.believed or line.chances[[Shape.GAP, Shape.FLAT]].sum() >= PLAIN
             if isinstance(found, MeasuredCrack) and is_plain:
                 cracks.append(found)
             elif isinstance(found, LookAlike) and found.kind == "joint" and line.chances.argmax() == Shape.GAP:

@@ -78,14 +78,15 @@ def test_a_frame_has_the_sensors_shape_and_the_exposure_just_asked_for(rig):
 
 
 @backends("simulator", *DOUBLES, "attached")
-def test_field_report_1_each_frame_is_linear_and_has_its_own_light(rig):
+def test_each_frame_is_linear_and_has_its_own_light(rig):
     if hasattr(rig, "blackfly"):
         rig.devices.camera.open()
         for _ in range(3):
             rig.blackfly.expose()
     raws = scan(rig)
+    black, dark = float(rig.profile.sensor.black_level), raws[Light.DARK]
     lit = {
-        light: raw.mosaic - raws[Light.DARK].mosaic.mean() * raw.exposure_us / raws[Light.DARK].exposure_us
+        light: raw.mosaic - black - (dark.mosaic.mean() - black) * raw.exposure_us / dark.exposure_us
         for light, raw in raws.items()
     }
     for arm in ARMS:

@@ -40,7 +40,7 @@ def test_a_crack_that_ran_on_is_longer(revisit):
 
 
 @pytest.mark.parametrize(
-    ("finish", "words"), [(Finish(seed=5), "not show the same place"), (Finish(seed=1, wet=True), "wet")]
+    ("finish", "words"), [(Finish(seed=5), "not show the same place"), (Finish(colour=(1e-4,) * 3), "black")]
 )
 def test_it_says_when_two_scans_cannot_be_compared(revisit, finish, words):
     comparison = revisit(cracked(OLD, finish=finish))
