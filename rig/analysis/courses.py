@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial import KDTree
 
+from rig.analysis.gaps import shortest_band_px
 from rig.core import polylines
 from rig.core.arrays import Floats, Mask, Points
 from rig.core.cores import spread
@@ -36,7 +37,12 @@ def courses_of(scales: Scales, believed: list[Points], others: list[Points], blu
         distinct = _joined(_distinct(followed))
     vouched = [course.points for course in courses if course.believed]
     distinct.sort(key=lambda course: -len(course.points))
-    return [course if course.believed else replace(course, believed=_shares(course, vouched)) for course in distinct]
+    distinct = [
+        course if course.believed else replace(course, believed=_shares(course, vouched)) for course in distinct
+    ]
+    # What is left of a band beside the lines that account for the rest of it is no long band.
+    shortest_px = shortest_band_px(scales.stack) / 2
+    return [course for course in distinct if course.believed or len(course.points) * STATION_PX >= shortest_px]
 
 
 def runs(mask: Mask) -> list[slice]:

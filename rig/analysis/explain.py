@@ -30,6 +30,7 @@ SHORTEST_JOINT_MM = 40
 """A shorter piece of a crack may be straight by chance."""
 RULED_MM, RULED_PX = 0.12, 0.5
 """How far a sawn or formed line typically strays from its rule; and how far it seems to where pixels are coarse."""
+RULED_IN_PHOTO_PX = 1.2
 RAGGED_PX = 0.45
 """How far a fracture typically strays from its own smoothed course. A tool or a wire strays less."""
 LEAST_STEP_MM = 0.5
@@ -37,6 +38,7 @@ LEAST_STEP_MM = 0.5
 BLACK, PALE, GLARE = 0.2, 1.2, 4
 """Tones against the surface. Few stains are as black, lime is paler, and only a reflection is so bright."""
 OUTLINE_MARGIN_PX = 6
+STRAIGHT = "It is as straight as a saw or a form leaves a line."
 
 Explanation = MeasuredCrack | LookAlike | Unexplained
 
@@ -45,8 +47,7 @@ def explain(scales: Scales, line: Line) -> Explanation | None:
     """None if no model believed it, and its sections show no one thing."""
     stack, chances = scales.stack, line.chances
     if stack.is_photo:
-        is_gap = line.believed or line.tone < BLACK
-        return (_joint(scales, line) or as_crack(stack, line, relief=None)) if is_gap else None
+        return _in_photo(scales, line)
 
     gap_chances = np.exp(line.sections.log_chances[:, Shape.GAP])
     is_partly_gap = uniform_filter1d(gap_chances * line.clear, SURE_STATIONS, mode="constant").max() > SURE
@@ -61,6 +62,17 @@ def explain(scales: Scales, line: Line) -> Explanation | None:
 def unexplained(line: Line, kind: UnexplainedKind, reason: str) -> Unexplained:
     outline = cv2.approxPolyDP(line.outline(OUTLINE_MARGIN_PX).astype(np.float32), 2, closed=True)[:, 0]
     return Unexplained(kind=kind, outline=polylines.as_points(outline), reason=reason)
+
+
+def _in_photo(scales: Scales, line: Line) -> Explanation | None:
+    """One light shows no relief, so all that speaks against a model is a band that is black and not straight."""
+    if line.believed:
+        return _joint(scales, line) or as_crack(scales.stack, line, relief=None)
+    if line.tone >= BLACK:
+        return None
+    if off_straight_px(scales, line) <= RULED_IN_PHOTO_PX:
+        return _look_alike(line, "joint", STRAIGHT)
+    return as_crack(scales.stack, line, relief=None)
 
 
 def _stands_out(line: Line, mm_per_px: float) -> bool:
@@ -103,7 +115,7 @@ def _joint(scales: Scales, line: Line) -> LookAlike | None:
     is_offset = line.step_px * mm_per_px >= LEAST_STEP_MM and line.chances[Shape.GAP] < SURE
     is_long = len(line.points) * STATION_PX * mm_per_px >= SHORTEST_JOINT_MM
     if is_long and (is_wide or is_offset) and off_straight_px(scales, line) <= max(RULED_PX, RULED_MM / mm_per_px):
-        return _look_alike(line, "joint", "It is as straight as a saw or a form leaves a line.")
+        return _look_alike(line, "joint", STRAIGHT)
     return None
 
 

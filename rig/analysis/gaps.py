@@ -4,14 +4,15 @@ import cv2
 import numpy as np
 
 from rig.core.arrays import Floats, Mask, Points
+from rig.core.stack import Stack
 from rig.imaging import srgb
 from rig.measure.scales import FACTOR, Scales, between_cells, shrunk_points, typical, whole_points
 from rig.trace.bands import long_bands
 
 SHORTEST_MM = 25
 """Longer than any bughole, and than the shadow of one pebble."""
-SHORTEST_PX = 100
-"""Where a pixel is coarse, specks line up by chance over less than this."""
+SHORTEST_PX, SHORTEST_IN_PHOTO_PX = 100, 240
+"""Where a pixel is coarse, specks line up by chance over less than this. A photo has more of them."""
 SHARE_OF_A_SMALL_FRAME = 0.7
 SHADOW_RANGE = 0.25, 0.65
 """The share of the best lamp's light that another lacks in a shadow. Colour cannot do this; only relief can."""
@@ -30,8 +31,7 @@ KNOWN_REACH_CELLS = 3
 def find_gaps(scales: Scales, known: list[Points]) -> list[Points]:
     """Centre lines, less those that the `known` lines account for."""
     stack = scales.stack
-    shortest_px = max(SHORTEST_PX, SHORTEST_MM / stack.viewpoint.mm_per_px)
-    shortest_px = min(shortest_px, SHARE_OF_A_SMALL_FRAME * max(stack.width_px, stack.height_px))
+    shortest_px = shortest_band_px(stack)
     darkest, brightest = _extremes(scales)
     near_known = _near(known, darkest.shape)
     if stack.is_photo:  # Out of doors, white bands are sky, paint and sunlight.
@@ -49,6 +49,11 @@ def find_gaps(scales: Scales, known: list[Points]) -> list[Points]:
     ]
 
 
+def shortest_band_px(stack: Stack) -> float:
+    shortest_px = max(SHORTEST_IN_PHOTO_PX if stack.is_photo else SHORTEST_PX, SHORTEST_MM / stack.viewpoint.mm_per_px)
+    return min(shortest_px, SHARE_OF_A_SMALL_FRAME * max(stack.width_px, stack.height_px))
+
+
 def _dark(brightest: Floats) -> Mask:
     """A crack in a white crust is dark against that crust, though it may be as light as the concrete."""
     beside = cv2.morphologyEx(brightest, cv2.MORPH_CLOSE, np.ones((CRUST_CELLS, CRUST_CELLS), np.uint8))
@@ -62,7 +67,7 @@ def _shadows(darkest: Floats, brightest: Floats) -> Mask:
 
 def _white(darkest: Floats, brightest: Floats) -> Mask:
     excess = (darkest + brightest) / 2 - 1
-    return excess > _threshold(abs(excess), WHITE_OVER_FINISH, WHITE_RANGE)
+    return np.asarray(excess > _threshold(abs(excess), WHITE_OVER_FINISH, WHITE_RANGE))
 
 
 def _threshold(shares: Floats, over_finish: float, bounds: tuple[float, float]) -> Floats:

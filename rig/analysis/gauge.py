@@ -1,20 +1,18 @@
 """The width of the crack nearest one point, as a crack card would give it."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 
 from rig.analysis.courses import courses_of
 from rig.analysis.coverage import Coverage, coverage_of
-from rig.analysis.explain import explain
-from rig.analysis.gaps import find_gaps
+from rig.analysis.explain import LIKELY_GAP
 from rig.core import polylines
-from rig.core.arrays import Points
 from rig.core.documents import Data
 from rig.core.errors import InputError
-from rig.core.observations import LookAlike, MeasuredCrack, Point
+from rig.core.observations import MeasuredCrack, Point
 from rig.core.stack import Stack
 from rig.measure.cracks import as_crack
 from rig.measure.lines import measure_lines
@@ -24,13 +22,12 @@ from rig.trace.strokes import darkest_stroke
 
 REACH_PX = 40
 """From the point to the crack's nearer lip."""
-WIDEST_HALF_PX = 200
 SHORTEST_PX = 100
 """A stroke that cannot be followed for this far is grain or a pore."""
 PLAIN = 0.8
 """The least chance that what was followed is a gap or a drawn line, and no chain of grains."""
-ASIDE_PX = [(0, 0), (30, 0), (0, 30), (-30, 0), (0, -30)]
-"""Where a crack is looked for in turn, since a bughole under the point is darker than the crack through it."""
+NEARER_PX = 4
+"""A line that is followed from the point must be this much nearer than a known crack to be read in its place."""
 
 
 class Reading(Data):
@@ -57,33 +54,29 @@ class Gauge:
             raise InputError(
                 f"{at[0]:g},{at[1]:g} is outside the {stack.width_px}x{stack.height_px} image. Give X,Y within it."
             )
-        traced = (self._traced_from(np.add(at, aside_px)) for aside_px in ASIDE_PX)
-        readings = (self._nearest(at, cracks) for cracks in chain([self._known], traced))
-        return next(filter(None, readings), Reading(at=at))
+        known = self._nearest(at, self._known)
+        if known and _away_px(known) < NEARER_PX + (known.width_px or 0) / 2:
+            return known
+        followed = self._nearest(at, self._followed_from(at))
+        if known and not (followed and _away_px(followed) + NEARER_PX < _away_px(known)):
+            return known
+        return followed or Reading(at=at)
 
     @cached_property
     def _coverage(self) -> Coverage:
         return coverage_of(self._stack)
 
-    @cached_property
-    def _gaps(self) -> list[Points]:
-        return find_gaps(self._scales, [])
-
-    def _traced_from(self, at: Points) -> list[MeasuredCrack]:
+    def _followed_from(self, at: Point) -> list[MeasuredCrack]:
+        """The models pass over what is dead straight, such as a card's line. Under a finger it is still measured."""
         stack, blur = self._stack, self._coverage.blur_px_at
-        stroke = darkest_stroke(self._scales.planes(1), at, REACH_PX)
-        gaps = [line for line in self._gaps if polylines.distances_to(at[None], [line])[0] < WIDEST_HALF_PX]
-        courses = courses_of(self._scales, [] if stroke is None else [stroke], gaps, blur)
+        stroke = darkest_stroke(self._scales.planes(1), np.array(at), REACH_PX)
+        courses = [] if stroke is None else courses_of(self._scales, [stroke], [], blur)
         long = [course for course in courses if polylines.length(course.points) >= SHORTEST_PX]
-        cracks, joints = [], []
-        for line in measure_lines(self._scales, long, blur):
-            found = explain(self._scales, line)
-            is_plain = not line.believed or line.chances[[Shape.GAP, Shape.FLAT]].sum() >= PLAIN
-            if isinstance(found, MeasuredCrack) and is_plain:
-                cracks.append(found)
-            elif isinstance(found, LookAlike) and found.kind == "joint" and line.chances.argmax() == Shape.GAP:
-                joints.append(as_crack(stack, line, relief=None if stack.is_photo else True))
-        return cracks or joints  # A joint has a width too, if that is all that the point can mean.
+        return [
+            as_crack(stack, line, None if stack.is_photo else bool(line.chances[Shape.GAP] >= LIKELY_GAP))
+            for line in measure_lines(self._scales, long, blur)
+            if line.chances[[Shape.GAP, Shape.FLAT]].sum() >= PLAIN
+        ]
 
     def _nearest(self, at: Point, cracks: Sequence[MeasuredCrack]) -> Reading | None:
         offers = []
@@ -112,6 +105,10 @@ class Gauge:
             relief=crack.relief,
             caution=self._stack.fault,
         )
+
+
+def _away_px(reading: Reading) -> float:
+    return math.dist(reading.at, reading.found_at or reading.at)
 
 
 def _uncertainty_mm(crack: MeasuredCrack, width_mm: float | None) -> float | None:

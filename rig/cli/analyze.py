@@ -115,9 +115,14 @@ def gauge(
 
     from rig.analysis.gauge import Gauge
     from rig.analysis.inputs import open_input
+    from rig.analysis.observe import observe
+    from rig.detect.models import Models
     from rig.imaging.lens import read_lens
 
-    card = cache(lambda: Gauge(open_input(Path(path), mm_per_px, read_lens(lens) if lens else None)))
+    @cache
+    def card() -> Gauge:
+        stack = open_input(Path(path), mm_per_px, read_lens(lens) if lens else None)
+        return Gauge(stack, observe(stack, Models()).cracks)
 
     def work(point: str, report: Report) -> show.Record:
         try:

@@ -35,11 +35,11 @@ class Cells:
 
     @property
     def xs_px(self) -> Floats:
-        return self.left_px + (np.arange(self.columns) + 0.5) * self.side_px - 0.5
+        return np.asarray(self.left_px + (np.arange(self.columns) + 0.5) * self.side_px - 0.5)
 
     @property
     def ys_px(self) -> Floats:
-        return self.top_px + (np.arange(self.rows) + 0.5) * self.side_px - 0.5
+        return np.asarray(self.top_px + (np.arange(self.rows) + 0.5) * self.side_px - 0.5)
 
     @cached_property
     def points_px(self) -> Points:
@@ -96,7 +96,12 @@ def block_means(cells: Cells, values: Floats, used: Mask) -> tuple[Points, Float
     """Of k x rows x columns values, in each block with used cells: their centre, their k means and their share."""
     size = [max(1, BLOCKS * count // max(used.shape)) for count in (cells.columns, cells.rows)]
     weights = used.astype(np.float32)
-    layers = [1, cells.xs_px.astype(np.float32), cells.ys_px.astype(np.float32)[:, None], *values]
+    layers: list[Floats] = [
+        np.ones(1, np.float32),
+        cells.xs_px.astype(np.float32),
+        cells.ys_px.astype(np.float32)[:, None],
+        *values,
+    ]
     sums = np.stack([cv2.resize(weights * layer, size, interpolation=cv2.INTER_AREA).ravel() for layer in layers])
     sums = sums[:, sums[0] > 0].astype(float)
     return (sums[1:3] / sums[0]).T, sums[3:] / sums[0], sums[0]

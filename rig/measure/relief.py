@@ -79,7 +79,7 @@ def is_unlit(even: Floats, typical: float) -> Mask:
 
 
 def _plane(places_mm: Floats) -> Floats:
-    return np.c_[np.full(len(places_mm), abs(places_mm).max() + 1), places_mm]
+    return np.asarray(np.c_[np.full(len(places_mm), abs(places_mm).max() + 1), places_mm])
 
 
 @compiled

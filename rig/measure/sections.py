@@ -34,6 +34,9 @@ HIDDEN_STEP_SHARE = 0.4
 CROSSED_WEIGHT = 1e-3
 """Of a point where another line crosses, within its stretch."""
 STEADY_SHIFT_STATIONS = 17
+REACH_SHARE, REACH_PX = 0.7, 4.5
+"""How far from a line its own darkness may lie: a share of its width, and the blur."""
+SMOOTH_STATIONS = 0.8
 
 
 @dataclass(frozen=True)
@@ -70,11 +73,11 @@ def centred(scales: Scales, line: Points, blur: Blur) -> tuple[Points, Floats]:
     moved = onto_middle(points, rough)
     # The fine bends of a narrow line would smear its profiles. Its own darkness shows them.
     normals = normals_of(moved, 2)
-    reach_px = (0.7 * widths_px + abs(rough.steps_px) + 3).clip(max=WIDEST_PX)
+    reach_px = (REACH_SHARE * widths_px + abs(rough.steps_px) + REACH_PX).clip(max=WIDEST_PX)
     shifts_px = shifts_to_the_dark(scales.planes(1), moved, normals, reach_px)
     is_dark = np.median(rough.tones) < 1 or np.exp(rough.log_chances[:, Shape.GAP]).mean() > 1 / 2
     shifts_px *= is_dark & (widths_px < WIDEST_PX)
-    moved = polylines.smooth(moved + shifts_px[:, None] * normals, 0.8 + np.median(widths_px) / 10)
+    moved = polylines.smooth(moved + shifts_px[:, None] * normals, SMOOTH_STATIONS + np.median(widths_px) / 10)
     moved = moved.clip(0, (scales.stack.width_px - 1, scales.stack.height_px - 1))
     even, along = polylines.resample(moved, STATION_PX), polylines.distances_along(moved)
     return even, np.interp(np.linspace(0, along[-1], len(even)), along, widths_px)

@@ -16,7 +16,7 @@ HEADING_STRIDES = 3
 FLANK_PX = 7
 SWERVE_PX = 3
 """How far to either side the next stride may land."""
-LEAST_LIKENESS = 0.7
+LEAST_LIKENESS = 0.8
 """The correlation between the line's profile and the one ahead."""
 STRENGTH_RANGE = 0.45, 2.5
 """Of the profile ahead, against the line's. A crack's tip is where it has faded to less than half."""

@@ -113,7 +113,8 @@ def _pass(stack: Stack, survey: Survey, cells: Cells, zone: Mask, last: Sounding
 
     light = cells.light(stack)
     radiance = lighting.radiance(cells, light)
-    height_mm, bounced = np.zeros(zone.shape, np.float32), np.zeros_like(radiance)
+    height_mm: Floats = np.zeros(zone.shape, np.float32)
+    bounced = np.zeros_like(radiance)
     if last:
         height_mm, albedo = (last.cells.resampled(each, cells) for each in (last.height_mm, last.albedo))
         bounced = albedo * _gathered(view, cells, height_mm, radiance, zone)
@@ -181,7 +182,8 @@ def _integrate(slopes: Floats, errors: Floats, shadows: Floats, zone: Mask, seen
     links = [
         (numbers[first_y, first_x], numbers[last_y, last_x], -falls, SHADOW_ERROR_CELLS + SHADOW_ERROR_SHARE * falls)
     ]
-    for axis, (one, other) in enumerate([(np.s_[:, :-1], np.s_[:, 1:]), (np.s_[:-1], np.s_[1:])]):
+    neighbours = [(np.s_[:, :-1], np.s_[:, 1:]), (np.s_[:-1, :], np.s_[1:, :])]
+    for axis, (one, other) in enumerate(neighbours):
         inside = (zone[one] | zone[other]) & seen[one] & seen[other]
         rises, error = (slopes[one][..., axis] + slopes[other][..., axis]) / 2, (errors[one] + errors[other]) / 2
         links.append((numbers[one][inside], numbers[other][inside], rises[inside], error[inside]))

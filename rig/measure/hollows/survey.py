@@ -130,4 +130,4 @@ def _roughness(light: Floats, cell_mm: float) -> Floats:
     for one, other in ((right, left), (down, up)):
         contrast = np.log(one / other) / 2
         energy += (contrast - cv2.GaussianBlur(contrast, (0, 0), sigma)) ** 2
-    return np.sqrt(cv2.GaussianBlur(energy, (0, 0), sigma / 2))
+    return np.asarray(np.sqrt(cv2.GaussianBlur(energy, (0, 0), sigma / 2)))
