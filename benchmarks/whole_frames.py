@@ -1,6 +1,6 @@
-"""On `simulated-full`: false alarms on sound frames, and errors at the corners against the centre.
+"""Whole 20 MP frames of the simulated rig: every kind of crack in a corner, spalls at the edges, and sound concrete.
 
-python -m benchmarks.whole_frames [FRAMES]
+python -m benchmarks.whole_frames [FRAMES] [FIRST_SEED]
 """
 
 import sys
@@ -9,72 +9,68 @@ from dataclasses import replace
 
 import numpy as np
 
+from benchmarks.cracks import figures, table
 from rig.analysis.pipeline import analyze
 from rig.analysis.rehearsal import rehearse, simulated_profile
-from rig.core.findings import Findings, Verdict
+from rig.analysis.trial import Trial
+from rig.core.findings import Findings
 from rig.detect.models import Models
-from rig.simulator import features
 from rig.simulator.bench import Bench
-from rig.simulator.features import log_uniform
-from rig.simulator.invent import LOOK_ALIKES, invent
+from rig.simulator.invent import any_kinds, specimen
+from rig.simulator.kinds import CRACKS, KINDS, Site
 from rig.simulator.scene import Scene
 
 PROFILE = simulated_profile(5472, 3648)
 FIELD_MM = 574, 383
-CORNERS = [(x, y) for x in (-1, 1) for y in (-1, 1)]
+CORNERS_MM = [(240 * x, 145 * y) for x in (-1, 1) for y in (-1, 1)]
+SPALLS_MM = {"spall": (0, -145), "slender spall": (0, 145), "pop-out": (-245, 0), "steep spall": (245, 0)}
+SITE_MM = 67, 67
+DRAWN_LINES = ("pencil", "crayon", "marker", "chalk")
+"""A person is meant to look at these."""
 
 
-def scan(scene: Scene) -> Findings:
-    return analyze(rehearse(Bench(PROFILE, scene)), Models())
+def scan(scene: Scene) -> tuple[Trial, Findings]:
+    bench = Bench(PROFILE, scene)
+    stack = rehearse(bench)
+    return Trial(stack, scene, bench.view), analyze(stack, Models())
 
 
-def sound_frames(count: int) -> None:
-    verdicts = []
-    for seed in range(count):
-        random = np.random.default_rng([77, seed])
-        look_alikes = [name for name in LOOK_ALIKES if name != "pencil" and random.random() < 0.4]
-        findings = scan(invent(random, FIELD_MM, look_alikes=look_alikes))
-        verdicts.append(findings.verdict)
-        print(seed, findings.verdict, len(findings.cracks), len(findings.spalls), look_alikes, flush=True)
-    print(f"Sound frames called sound: {verdicts.count(Verdict.SOUND)} of {count}")
-
-
-def corners(count: int) -> None:
-    """Cracks and spalls drawn alike, some set down near the centre and some in the corners."""
-    errors = defaultdict(list)
-    for seed in range(count):
+def damaged_frames(seeds: range) -> None:
+    rows: dict[str, list[tuple[str, float]]] = defaultdict(list)
+    for seed in seeds:
         random = np.random.default_rng([78, seed])
-        cracks, spalls = [], []
-        for x, y in [*((0.12 * x, 0.2 * y) for x, y in CORNERS), *CORNERS]:
-            width_mm, dusty = log_uniform(random, 0.1, 0.5), random.random() < 0.3
-            cracks.append(features.crack(random, (255 * x, 160 * y), random.uniform(0, 7), 40, width_mm, dusty))
-        for x, y in [(0, -85), (0, 85), *((200 * x, 125 * y) for x, y in CORNERS)]:
-            spalls.append(features.spall(random, (x or y, y if x else 0), 18, random.uniform(4, 8)))
-        findings = scan(replace(invent(random, FIELD_MM), cracks=tuple(cracks), shapes=tuple(spalls)))
-        view = Bench(PROFILE).view
-        truths = [("width", c.points_mm, np.median(c.widths_mm)) for c in cracks]
-        truths += [("depth", spall.outline_mm, -spall.height_mm.min()) for spall in spalls]
-        found = {
-            "width": [(np.mean(c.points, axis=0), c.width_mm, c.width_uncertainty_mm) for c in findings.cracks],
-            "depth": [(np.mean(s.outline, axis=0), s.depth_mm, s.depth_uncertainty_mm) for s in findings.spalls],
-        }
-        for measure, points_mm, truth in truths:
-            middle = view.project(points_mm).mean(axis=0)
-            near = [(value - truth, doubt) for at, value, doubt in found[measure] if np.hypot(*(at - middle)) < 160]
-            errors[measure, "corners" if abs(points_mm[0, 0]) > 150 else "centre"].append(
-                near[0] if near else (np.nan, 0)
-            )
-    for (measure, where), rows in sorted(errors.items()):
-        error, doubt = np.array(rows).T
-        seen = np.isfinite(error)
-        print(
-            f"{measure} at the {where}: {seen.sum()} of {len(seen)} found, "
-            f"mean error {abs(error[seen]).mean():.3f} mm, "
-            f"bias {error[seen].mean():+.3f} mm, {(abs(error) <= doubt).sum()} within the bars"
-        )
+        scene, cracks = specimen(Site(random, FIELD_MM), "bugholes"), {}
+        for number, middle_mm in enumerate(CORNERS_MM):
+            kind, before = list(CRACKS)[(4 * seed + number) % len(CRACKS)], len(scene.cracks)
+            scene = KINDS[kind](Site(random, SITE_MM, middle_mm), scene)
+            cracks[kind] = scene.cracks[before:]
+        for kind, middle_mm in SPALLS_MM.items():
+            scene = KINDS[kind](Site(random, SITE_MM, middle_mm), scene)
+        shown, findings = scan(scene)
+        for kind, own in cracks.items():
+            truths = replace(shown, scene=replace(scene, cracks=own)).cracks
+            rows[kind] += figures(truths, findings, shown.stack.viewpoint.mm_per_px)
+        for truth in shown.spalls:
+            reach_px = np.ptp(truth.outline, axis=0).max() / 2
+            middle = truth.outline.mean(axis=0)
+            near = [each for each in findings.spalls if np.hypot(*(np.mean(each.outline, axis=0) - middle)) < reach_px]
+            rows["spalls"].append(("measured", bool(near)))
+            rows["spalls"] += [("depth error", abs((each.depth_mm or 0) / truth.depth_mm - 1)) for each in near[:1]]
+    table(rows, ["length", "widest error", "widest inside", "measured", "depth error"])
+
+
+def sound_frames(seeds: range) -> None:
+    for seed in seeds:
+        random = np.random.default_rng([77, seed])
+        kinds = [kind for kind in any_kinds(random, cracks=0, spalls=0) if kind not in DRAWN_LINES]
+        findings = scan(specimen(Site(random, FIELD_MM), *kinds))[1]
+        print(seed, findings.verdict, kinds, len(findings.cracks), len(findings.spalls), findings.reason, flush=True)
+
+
+def main(frames: int = 20, first_seed: int = 1000) -> None:
+    damaged_frames(range(first_seed, first_seed + frames // 2))
+    sound_frames(range(first_seed, first_seed + frames))
 
 
 if __name__ == "__main__":
-    frames = int(sys.argv[1]) if sys.argv[1:] else 20
-    corners(max(1, frames // 4))
-    sound_frames(frames)
+    main(*map(int, sys.argv[1:]))

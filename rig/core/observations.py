@@ -60,6 +60,9 @@ class LookAlike(Data):
     kind: LookAlikeKind
     points: tuple[Point, ...]
     """A line's centre, or a hole's outline."""
+    width_mm: float | None = None
+    """Of a joint or a groove, in case a person takes it for a crack."""
+    width_uncertainty_mm: float | None = None
     reason: str
 
 
