@@ -6,7 +6,7 @@ import numpy as np
 from rig.analysis.lines import NEAR_TILE_PX, sure_tiles, tiles_on
 from rig.core import polylines
 from rig.core.arrays import Points
-from rig.core.observations import Flag, Unexplained
+from rig.core.observations import Flag
 from rig.detect.classify import Tiles
 from rig.detect.encoding import CLASSES, TILE_PX
 
@@ -29,10 +29,3 @@ def flags_of(tiles: Tiles, lines: list[Points], outlines: list[Points], relief_s
         )
         for tile in np.flatnonzero(np.where(explained, tiles.defect >= 1 / 2, suspect))
     ]
-
-
-def as_suspect(flag: Flag) -> Unexplained:
-    left, top, width, height = flag.box
-    corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (width - 1, height - 1) + (left, top)
-    reason = "The model suspects a defect that could not be measured."
-    return Unexplained(kind="suspect", outline=polylines.as_points(corners), reason=reason)

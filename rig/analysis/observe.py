@@ -8,7 +8,7 @@ import numpy as np
 from rig.analysis.courses import courses_of
 from rig.analysis.coverage import Coverage, coverage_of
 from rig.analysis.explain import explain, unexplained
-from rig.analysis.flags import as_suspect, flags_of
+from rig.analysis.flags import flags_of
 from rig.analysis.gaps import find_gaps
 from rig.analysis.lines import find_lines
 from rig.analysis.overlaps import is_part_of, lies_along, outline_of
@@ -52,7 +52,7 @@ def observe(stack: Stack, models: Models, classifier: Kind | None = None, report
     report("measure")
     found, lines, outlines = _lines_and_hollows(scales, coverage, _measured(scales, coverage, believed, gaps))
     flags = flags_of(tiles, lines, outlines, relief_seen=not stack.is_photo)
-    found += [as_suspect(flag) for flag in flags if not flag.confirmed]
+    found += [flag.as_suspect() for flag in flags if not flag.confirmed]
     used = {kind.value: models[kind].manifest.sha256 for kind in kinds} | {"sections": section_model.checksum()}
     return _observations(stack, coverage, found, flags, used)
 

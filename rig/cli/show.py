@@ -99,11 +99,11 @@ def findings(record: Record) -> None:
 
 
 def reading(record: Record) -> None:
-    found = (
-        width(record) + ", but it looks flat" * (record["relief"] is False)
-        if record["found_at"]
-        else "no crack within reach"
-    )
+    found = width(record) if record["found_at"] else "no crack within reach"
+    if record["width_is_lower_bound"]:
+        found = f"at least {found}"
+    if record["relief"] is False:
+        found += ", but it looks flat"
     console.print(
         f"{record['at'][0]:g},{record['at'][1]:g}: {found}" + (f". {record['caution']}" if record["caution"] else "")
     )

@@ -107,6 +107,14 @@ class Things(Data):
         return [*self.cracks, *self.spalls, *self.look_alikes, *self.unexplained]
 
 
+class Split(Data):
+    """A new analysis found a piece of a reviewed line as a line of its own. The reviews until then hold for both."""
+
+    piece: str
+    source: str
+    reviews_before: int
+
+
 class Identified(Things):
     """Observations in which each thing has its id."""
 
@@ -125,6 +133,8 @@ class Identified(Things):
     flags: tuple[Flag, ...] = ()
     not_found_again: Things = Things()
     """What people reviewed in an earlier analysis, and this one did not find. Their word on it stands."""
+    splits: tuple[Split, ...] = ()
+    """Of this analysis and the earlier ones, oldest first."""
     simulated: bool = False
     models: dict[str, str] = Field(default_factory=dict)
     """The SHA-256 of each model that was used."""
@@ -163,7 +173,10 @@ class Entry(Judged):
     leaves_frame: bool = False
     remarks: tuple[str, ...] = ()
     """Why it stands as it does, or has no grade."""
+    set_by: dict[str, str] = Field(default_factory=dict)
+    """Who gave each measurement or grade that is a person's, by its name in a review."""
     by: str | None = None
+    """Who reviewed it last."""
     note: str = ""
 
 

@@ -94,6 +94,13 @@ class Flag(Data):
     confirmed: bool = False
     """Whether something that was traced or measured accounts for it."""
 
+    def as_suspect(self) -> Unexplained:
+        left, top, width, height = self.box
+        right, bottom = left + width - 1, top + height - 1
+        outline = (left, top), (right, top), (right, bottom), (left, bottom)
+        reason = "The model suspects a defect that could not be measured."
+        return Unexplained(kind="suspect", outline=outline, reason=reason)
+
 
 class Observations(Data):
     width_px: int

@@ -13,6 +13,9 @@ Id = Annotated[str, Field(max_length=20)]
 Size = Annotated[float, Field(gt=0, le=1e9)]
 MOST_POINTS = 20_000
 MEASUREMENTS = "width_mm", "length_mm", "step_mm", "depth_mm", "across_mm", "area_mm2"
+VALUES = *MEASUREMENTS, "grade"
+TOTALS = "length_mm", "area_mm2"
+"""These are for all the ids of a review together."""
 
 
 class Review(Data):
@@ -35,6 +38,8 @@ class Review(Data):
     area_mm2: Size | None = None
     grade: str | None = Field(None, max_length=200)
     """One of the standard's grades, or its first word. It stands above the table's."""
+    withdrawn: tuple[str, ...] = Field((), max_length=len(VALUES))
+    """The measurements, or the grade, that were sent as null. The rig fills it in."""
     by: str | None = Field(None, max_length=200)
     note: str = Field("", max_length=2000)
     at: datetime | None = None

@@ -43,6 +43,8 @@ class Report:
             "title": scans[0].place.structure or "Unnamed structure",
             "made": f"{self.made_at:%Y-%m-%d}",
             "simulated": any(scan.simulated for scan in scans),
+            "has_stacks": not all(scan.is_photo for scan in scans),
+            "has_photos": any(scan.is_photo for scan in scans),
             "unit": self.units.name,
             "elements": [
                 self._element(name, list(some)) for name, some in groupby(scans, lambda scan: scan.place.element)

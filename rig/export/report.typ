@@ -50,8 +50,12 @@
 #listing(("Element", "Type, exposure", "Scans", "Widest crack", "Worst grade", "Action"), report.elements, columns: (0.8fr, auto, auto, auto, 1.2fr, 1.8fr))
 
 = Method and limits
-The surface was photographed under five lights. Widths come from the light that a crack takes away, and depths from
-shading. Each ± is a 95% half-interval. Cracks are graded by their widest stretch, leaving out chips and bugholes.
+#if report.has_stacks [
+  Scans were photographed under five lights. A crack's width comes from each stretch's cross-section under the four
+  lamps, and a spall's depth from shading.
+]
+#if report.has_photos [In a single photo, a crack's width comes from its profile, and no depth or step can be measured.]
+Each ± is a 95% half-interval. Cracks are graded by their widest stretch, leaving out chips and bugholes.
 Only the places that were scanned are covered, and photographs show neither delamination nor how deep a crack goes.
 A crack's branches and pieces share its row, and spacing grades only pattern cracking.
 A flat line is dark but shows no relief, as pencil does, and is not graded. A grade ends in "or worse" where something is

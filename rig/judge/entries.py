@@ -66,6 +66,7 @@ def _merged(pieces: list[Entry]) -> Entry:
         "grade": worst_of(piece.grade for piece in by_width),
         "review": next((piece.review for piece in pieces if piece.review), None),
         "remarks": tuple(dict.fromkeys(remark for piece in found for remark in piece.remarks)),
+        "set_by": {name: author for piece in reversed(by_width) for name, author in piece.set_by.items()},
         "by": ", ".join(dict.fromkeys(piece.by for piece in pieces if piece.by)) or None,
         "note": " ".join(dict.fromkeys(piece.note for piece in pieces if piece.note)),
     }

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from rig.core.findings import Entry, Grade, Grading
-from rig.core.review import Review
 from rig.judge.table import TESTS, Measure, Table
 
 MM_PER_INCH = 25.4
@@ -18,6 +17,7 @@ NAMES: dict[Measure, str] = {
     "spall_depth": "depth",
     "spall_across": "size across",
 }
+IN_A_REVIEW: dict[Measure, str] = {"crack_width": "width_mm", "spall_depth": "depth_mm", "spall_across": "across_mm"}
 TEST_WORDS = {"above": "above", "at_least": "at or above", "below": "below", "at_most": "at or below"}
 UNKNOWN_ELEMENT = "For a grade, give the element's type and exposure."
 
@@ -53,12 +53,11 @@ class Grader:
             size = f"{bound:g} in ({bound_mm:.4g} mm)" if table.unit == "in" else f"{bound:g} mm"
             self._rules.append(Rule(limit.measure, test, bound_mm, size, table.grades.index(limit.grade)))
 
-    def grade(self, defect: Entry, review: Review | None) -> Grade | None:
-        if review and review.grade in self._table.grades:
-            reason = f"Set by {review.by or 'a reviewer'}."
-            return Grade(
-                standard=self._table.name, name=review.grade, rank=self._table.grades.index(review.grade), reason=reason
-            )
+    def grade(self, defect: Entry, given: str | None) -> Grade | None:
+        """`given` is a person's grade, which stands if the table has it."""
+        if given in self._table.grades:
+            reason = f"Set by {defect.set_by['grade']}."
+            return Grade(standard=self._table.name, name=given, rank=self._table.grades.index(given), reason=reason)
         readings = _readings(defect)
         rules = [rule for rule in self._rules if rule.measure in readings]
         if not rules:
@@ -72,8 +71,8 @@ class Grader:
         low, rank, high = (max((rule.rank for rule in passed(lean)), default=0) for lean in (-1, 0, 1))
         rule = max(passed(0), key=lambda rule: rule.rank) if rank else min(rules, key=lambda rule: rule.rank)
         reason = _reason(rule, readings[rule.measure])
-        if review and _measured(review, rule.measure):
-            reason += f" Measured by {review.by or 'a reviewer'}."
+        if author := defect.set_by.get(IN_A_REVIEW.get(rule.measure, "")):
+            reason += f" Measured by {author}."
 
         bounds = {rule.measure for rule in rules if rule.rank > rank and readings[rule.measure].is_lower_bound}
         cautions = [f"The {NAMES[measure]} is only a lower bound." for measure in sorted(bounds)]
@@ -140,9 +139,6 @@ def _reason(rule: Rule, reading: Reading) -> str:
     measured = f"The {NAMES[rule.measure]}, {'at least ' if reading.is_lower_bound else ''}{value_mm:g} mm,"
     if rule.passed_by(reading.value_mm):
         return f"{measured} is {TEST_WORDS[rule.test]} the limit of {rule.bound}."
-    return f"{measured} does not pass the first limit, {rule.bound}."
-
-
-def _measured(review: Review, measure: Measure) -> bool:
-    given = {"crack_width": review.width_mm, "spall_depth": review.depth_mm, "spall_across": review.across_mm}
-    return given.get(measure) is not None
+    if round(reading.value_mm, PLACES) == rule.bound_mm:
+        return f"{measured} is just at the first limit, {rule.bound}."
+    return f"{measured} is {'under' if reading.value_mm < rule.bound_mm else 'over'} the first limit, {rule.bound}."

@@ -1,31 +1,40 @@
 """Giving each observed thing an id that outlives a new analysis of the same frames."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
 from rig.core.arrays import Floats
-from rig.core.findings import Crack, Identified, LookAlike, Spall, Thing, Things, Unexplained
+from rig.core.findings import Crack, Identified, LookAlike, Spall, Split, Thing, Things, Unexplained
 from rig.core.observations import Observations
 from rig.core.review import Review
 from rig.judge import shapes
+from rig.judge.words import words_on
 
 LETTERS = {Crack: "C", Spall: "S", LookAlike: "L", Unexplained: "Q"}
 
 
-def identify(observations: Observations, earlier: Sequence[Things] = (), reviews: Sequence[Review] = ()) -> Identified:
+def identify(
+    observations: Observations, earlier: Sequence[Identified] = (), reviews: Sequence[Review] = ()
+) -> Identified:
     """`earlier` are the analyses before this one, oldest first."""
     seen = Identified.model_validate(observations.model_dump())
+    last = earlier[-1] if earlier else Identified()
     known = {thing.id: thing for analysis in earlier for thing in analysis.things()}
-    named = with_ids(seen.things(), list(known.values()), reviews)
-    lost = {each for review in reviews for each in review.ids} - {thing.id for thing in named}
+    words = words_on(reviews, last.splits)
+    rejected = {each for each, word in words.items() if word.last.decision == "reject"}
+    named = with_ids(seen.things(), list(known.values()), rejected)
+
+    sources = {piece: source for piece, source in _sources(named, last).items() if source in words}
+    splits = [Split(piece=piece, source=source, reviews_before=len(reviews)) for piece, source in sources.items()]
+    lost = words.keys() - {thing.id for thing in named}
     not_found_again = sorted_out(thing for thing in known.values() if thing.id in lost)
-    return seen.model_copy(update={**dict(sorted_out(named)), "not_found_again": not_found_again})
+    history = {"not_found_again": not_found_again, "splits": (*last.splits, *splits)}
+    return seen.model_copy(update=dict(sorted_out(named)) | history)
 
 
-def with_ids(things: list[Thing], known: list[Thing], reviews: Sequence[Review] = ()) -> list[Thing]:
+def with_ids(things: list[Thing], known: list[Thing], rejected: Collection[str] = ()) -> list[Thing]:
     """A thing takes the id of the known one that lies where it does. No id is ever given to another thing."""
-    rejected = {each for each, review in last_words(reviews).items() if review.decision == "reject"}
     likeness = _likeness(things, known, rejected)
     ids: dict[int, str] = {}
     taken: set[str] = set()
@@ -47,11 +56,6 @@ def last_number(letter: str, ids: Iterable[str]) -> int:
     return max((int(each[1:]) for each in ids if each.startswith(letter)), default=0)
 
 
-def last_words(reviews: Sequence[Review]) -> dict[str, Review]:
-    """The review that stands for each id."""
-    return {each: review for review in reviews for each in review.ids}
-
-
 def sorted_out(things: Iterable[Thing]) -> Things:
     every = list(things)
     return Things(
@@ -62,7 +66,20 @@ def sorted_out(things: Iterable[Thing]) -> Things:
     )
 
 
-def _likeness(things: list[Thing], known: list[Thing], rejected: set[str]) -> Floats:
+def _sources(named: list[Thing], last: Identified) -> dict[str, str]:
+    """For each line that the last analysis did not have, the id of the one of its lines that it runs along."""
+    lines = [thing for thing in (*last.things(), *last.not_found_again.things()) if not shapes.is_outline(thing)]
+    had = {thing.id for thing in last.things()}
+    sources = {}
+    if lines and (pieces := [thing for thing in named if thing.id not in had and not shapes.is_outline(thing)]):
+        for piece, shares in zip(pieces, _shares_on(pieces, lines), strict=True):
+            source = lines[int(shares.argmax())]
+            if shares.max() > shapes.MOST and source.id != piece.id:
+                sources[piece.id] = source.id
+    return sources
+
+
+def _likeness(things: list[Thing], known: list[Thing], rejected: Collection[str]) -> Floats:
     """A row for each thing and a column for each known one: 0 unless they may be the same, and 2 at best."""
     if not things or not known:
         return np.zeros((len(things), len(known)))

@@ -8,19 +8,20 @@ from rig.core.review import Review
 from rig.judge import groups, shapes, verdict
 from rig.judge.entries import SPECK, entries_of, width_order
 from rig.judge.grades import Grader
-from rig.judge.ids import last_words, sorted_out
+from rig.judge.ids import sorted_out
 from rig.judge.patterns import spacings_mm
 from rig.judge.pieces import FLAT_LINE, pieces_of
 from rig.judge.table import Table
+from rig.judge.words import Word, words_on
 
 F = TypeVar("F", bound=Findings)
 
 
 def judge(observations: Identified, reviews: Sequence[Review], grading: Grading, table: Table) -> Outcome:
     """Everything is derived after the reviews, so what a person rejects has no part in any group or grade."""
-    grader, said = Grader(table, grading), last_words(reviews)
+    grader, words = Grader(table, grading), words_on(reviews, observations.splits)
     grouped = [
-        [_graded(piece, said.get(piece.id), grader) for piece in group]
+        [_graded(piece, words.get(piece.id), grader) for piece in group]
         for group in _grouped(pieces_of(observations, reviews), observations.mm_per_px)
     ]
     pieces = {piece.id: piece for group in grouped for piece in group}
@@ -77,12 +78,13 @@ def _grouped(pieces: list[Entry], mm_per_px: float | None) -> list[list[Entry]]:
     return grouped + alone
 
 
-def _graded(piece: Entry, review: Review | None, grader: Grader) -> Entry:
+def _graded(piece: Entry, word: Word | None, grader: Grader) -> Entry:
     if not piece.counts:
         return piece
-    grade, remarks = grader.grade(piece, review), list(piece.remarks)
-    if review and review.grade and not (grade and grade.name == review.grade):
-        remarks.append(f"{review.by or 'A reviewer'} graded it '{review.grade}', under another standard.")
+    given = word.value("grade") if word else None
+    grade, remarks = grader.grade(piece, given), list(piece.remarks)
+    if given and not (grade and grade.name == given):
+        remarks.append(f"It was graded '{given}' by {piece.set_by['grade']}, under another standard.")
     if not grade:
         remarks.append(grader.why_not(piece))
     return piece.model_copy(update={"grade": grade, "remarks": tuple(remarks)})

@@ -8,10 +8,10 @@ import numpy as np
 from rig.core import polylines
 from rig.core.findings import Crack, Entry, Identified, LookAlike, Spall, Standing, Thing
 from rig.core.observations import Point
-from rig.core.review import Review
+from rig.core.review import TOTALS, Review
 from rig.judge import shapes
-from rig.judge.ids import last_words
 from rig.judge.reviews import additions
+from rig.judge.words import Word, words_on
 
 FLAT_LINE = "flat line"
 FLAT = "It looks flat, as pencil does. Check that no crack runs in it."
@@ -27,10 +27,12 @@ def pieces_of(seen: Identified, reviews: Sequence[Review]) -> list[Entry]:
     for values in map(_as_observed, seen.not_found_again.things()):
         found.append(values | {"remarks": (*values["remarks"], NOT_FOUND_AGAIN)})
     found += [_as_added(each, review) for each, review in additions(reviews).items()]
-    said = last_words(reviews)
-    for values in found:
-        if review := said.get(values["id"]):
-            values |= _as_reviewed(values, review, seen.mm_per_px)
+    words = words_on(reviews, seen.splits)
+    reviewed = [(values, words[values["id"]]) for values in found if values["id"] in words]
+    for values, word in reviewed:
+        values |= _as_reviewed(values, word, seen.mm_per_px)
+    for total in TOTALS:
+        _give_totals(total, reviewed)
     return [Entry(**values) for values in found]
 
 
@@ -59,32 +61,46 @@ def _as_added(defect_id: str, review: Review) -> Values:
     return {"id": defect_id, "members": (defect_id,), "kind": review.kind, "review": "add", "remarks": (), **shape}
 
 
-def _as_reviewed(values: Values, review: Review, mm_per_px: float | None) -> Values:
-    word: Values = {"by": review.by, "note": review.note}
-    word["remarks"] = tuple(remark for remark in values["remarks"] if remark == NOT_FOUND_AGAIN)
+def _as_reviewed(values: Values, word: Word, mm_per_px: float | None) -> Values:
+    review = word.last
+    said: Values = {"by": review.by, "note": review.note, "set_by": {name: word.author(name) for name in word.sources}}
+    said["remarks"] = tuple(remark for remark in values["remarks"] if remark == NOT_FOUND_AGAIN)
     if review.decision == "reject":
-        return word | {"standing": Standing.REJECTED, "review": "reject"}
+        return said | {"standing": Standing.REJECTED, "review": "reject"}
 
-    word |= {"standing": Standing.DEFECT, "review": values.get("review", "confirm"), "kind": review.kind}
+    said |= {"standing": Standing.DEFECT, "review": values.get("review", "confirm"), "kind": review.kind}
     # The box around a suspect is the model's tile, not the defect's shape.
     if not values.keys() & {"length_px", "area_px"} and values["kind"] != "suspect":
-        word |= _sizes(values["lines"][0], values["closed"], review, mm_per_px)
-    if review.width_mm:
-        word |= {"width_mm": review.width_mm, "max_width_mm": review.width_mm, "width_is_lower_bound": False}
-        word |= {"width_uncertainty_mm": None, "max_width_uncertainty_mm": None}
-    if review.step_mm is not None:
-        word |= {"step_mm": review.step_mm, "step_uncertainty_mm": None}
-    if review.depth_mm:
-        word |= {"depth_mm": review.depth_mm, "depth_uncertainty_mm": None, "depth_is_lower_bound": False}
-    if review.depth_mm or review.area_mm2:
-        word["volume_mm3"] = None
-    if review.across_mm:
-        word["across_mm"] = review.across_mm
-    for total in ("length_mm", "area_mm2"):
-        # A total is for all that the review names, so only the first of them carries it.
-        if size := getattr(review, total):
-            word[total] = size if values["id"] == review.defect else 0
-    return word
+        said |= _sizes(values["lines"][0], values["closed"], review, mm_per_px)
+    if values.get("standing") is Standing.LOOK_ALIKE and review.kind == "crack":
+        # A joint or a groove is evenly wide, so it has only the one width.
+        said |= {"max_width_mm": values["width_mm"], "max_width_uncertainty_mm": values["width_uncertainty_mm"]}
+    return said | _as_measured(word)
+
+
+def _as_measured(word: Word) -> Values:
+    said: Values = {}
+    if width_mm := word.value("width_mm"):
+        said |= {"width_mm": width_mm, "max_width_mm": width_mm, "width_is_lower_bound": False}
+        said |= {"width_uncertainty_mm": None, "max_width_uncertainty_mm": None}
+    if (step_mm := word.value("step_mm")) is not None:
+        said |= {"step_mm": step_mm, "step_uncertainty_mm": None}
+    if depth_mm := word.value("depth_mm"):
+        said |= {"depth_mm": depth_mm, "depth_uncertainty_mm": None, "depth_is_lower_bound": False}
+    if depth_mm or word.value("area_mm2"):
+        said["volume_mm3"] = None
+    if across_mm := word.value("across_mm"):
+        said["across_mm"] = across_mm
+    return said
+
+
+def _give_totals(name: str, reviewed: list[tuple[Values, Word]]) -> None:
+    """A total is for all the pieces that share its review, so only the first of them carries it."""
+    carried: set[int] = set()
+    for values, word in reviewed:
+        if source := word.sources.get(name):
+            values[name] = 0 if id(source) in carried else word.value(name)
+            carried.add(id(source))
 
 
 def _sizes(points: tuple[Point, ...], closed: bool, review: Review, mm_per_px: float | None) -> Values:

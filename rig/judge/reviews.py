@@ -8,10 +8,11 @@ import numpy as np
 from rig.core import polylines
 from rig.core.errors import InputError
 from rig.core.findings import Crack, Identified, LookAlike, Spall, Thing, Unexplained
-from rig.core.review import MEASUREMENTS, MOST_POINTS, DefectKind, Review
+from rig.core.review import MOST_POINTS, VALUES, DefectKind, Review
 from rig.judge import shapes
-from rig.judge.ids import last_number, last_words
+from rig.judge.ids import last_number
 from rig.judge.table import Table
+from rig.judge.words import Word, words_on
 
 ADDED = "A"
 """The letter of the ids of what people add."""
@@ -22,32 +23,38 @@ EDGE_SLACK_PX = 2
 
 
 def admitted(review: Review, seen: Identified, before: Sequence[Review], table: Table) -> Review:
-    """The review as it is stored: with its ids, kind and points, and with the values of the last that it leaves out."""
+    """The review as it is stored: with its ids, kind and points, and the whole name of its grade."""
     things = [*seen.things(), *seen.not_found_again.things()]
     if review.defect:
-        named = _by_id(review, things, before)
+        named = _by_id(review, things, additions(before), words_on(before, seen.splits))
     else:
         _check_points(review, seen)
         named = by_place(review, things, before)
     if not named.defect:
         raise InputError(f"There is no {review.kind} to reject at those points. Give the id of one as `defect`.")
 
-    last = last_words(before).get(named.defect)
-    kept = {}
-    if last and "reject" not in (last.decision, review.decision):
-        kept = {name: getattr(last, name) for name in (*MEASUREMENTS, "grade") if name not in review.model_fields_set}
-    if review.grade:
-        kept["grade"] = table.grade_called(review.grade)
-    return named.model_copy(update=kept)
+    grade = table.grade_called(review.grade) if review.grade else None
+    return with_withdrawals(named).model_copy(update={"grade": grade})
+
+
+def with_withdrawals(review: Review) -> Review:
+    """Once it is stored, a null that was sent looks like a value that was left out."""
+    nulls = (name for name in VALUES if name in review.model_fields_set and getattr(review, name) in (None, ""))
+    return review.model_copy(update={"withdrawn": tuple(nulls)})
 
 
 def by_place(review: Review, things: list[Thing], before: Sequence[Review]) -> Review:
     """With the ids of what lies at its points. It gets none if it rejects where nothing is."""
     added = additions(before)
-    ids = [each for each, addition in added.items() if (addition.kind, addition.points) == (review.kind, review.points)]
-    ids = ids or [thing.id for thing in things if shapes.points_of(thing) == review.points and _may_be(thing, review)]
-    if not ids and review.decision != "add":
-        ids = _near(review, things, added)
+    own = [each for each, addition in added.items() if (addition.kind, addition.points) == (review.kind, review.points)]
+    found = [thing.id for thing in things if shapes.points_of(thing) == review.points and _may_be(thing, review)]
+    # Neither adding a defect nor removing it again may touch what the rig found there.
+    if review.decision == "add":
+        ids = own
+    elif review.decision == "reject":
+        ids = own or found or _retraced(review, before) or _near(review, things, added)
+    else:
+        ids = found or own or _near(review, things, added)
     if not ids and review.decision != "reject":
         ids = [f"{ADDED}{last_number(ADDED, added) + 1}"]
     return review.model_copy(update={"defect": ids[0] if ids else None, "also": tuple(ids[1:])})
@@ -69,20 +76,20 @@ def likely_kind(thing: Thing) -> DefectKind:
     return "spall" if shapes.is_outline(thing) else "crack"
 
 
-def _by_id(review: Review, things: list[Thing], before: Sequence[Review]) -> Review:
+def _by_id(review: Review, things: list[Thing], added: dict[str, Review], words: dict[str, Word]) -> Review:
     if review.decision == "add" or review.points:
         raise InputError("`defect` names what is already there. Leave it out to add a defect or to give `points`.")
     known: dict[str, tuple[DefectKind | None, Sequence[object]]] = {
         **{thing.id: (likely_kind(thing), shapes.points_of(thing)) for thing in things},
-        **{each: (addition.kind, addition.points) for each, addition in additions(before).items()},
+        **{each: (addition.kind, addition.points) for each, addition in added.items()},
     }
     if unknown := [each for each in review.ids if each not in known]:
         raise InputError(f"The scan has nothing with the id '{unknown[0]}'. Give an id from its record.")
     kind, points = known[review.ids[0]]
     if review.decision == "confirm" and any(known[each][0] != kind for each in review.also):
         raise InputError("What is confirmed together must be of one kind. Send a review for each.")
-    if last := last_words(before).get(review.ids[0]):
-        kind = last.kind
+    if word := words.get(review.ids[0]):
+        kind = word.last.kind
     also = tuple(each for each in dict.fromkeys(review.also) if each != review.defect)
     thinned = points[:: ceil(len(points) / MOST_POINTS)]
     return review.model_copy(update={"kind": review.kind or kind, "points": thinned, "also": also})
@@ -100,6 +107,17 @@ def _check_points(review: Review, seen: Identified) -> None:
 def _may_be(thing: Thing, review: Review) -> bool:
     """Rust along a crack is not that crack. What is unexplained may be anything."""
     return isinstance(thing, Unexplained) or likely_kind(thing) == review.kind
+
+
+def _retraced(review: Review, before: Sequence[Review]) -> list[str]:
+    """The last addition that still stands, and that the points follow from end to end."""
+    drawn, words = [shapes.sampled(review.points)], words_on(before)
+    for each, addition in reversed(additions(before).items()):
+        if addition.kind == review.kind and words[each].last.decision != "reject":
+            line = [shapes.sampled(addition.points)]
+            if min(shapes.shares_along(drawn, line).item(), shapes.shares_along(line, drawn).item()) > shapes.MOST:
+                return [each]
+    return []
 
 
 def _near(review: Review, things: list[Thing], added: dict[str, Review]) -> list[str]:

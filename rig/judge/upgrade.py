@@ -3,7 +3,6 @@
 from typing import TypeVar
 
 from rig.core.findings import Findings, Grade, Grading, Thing, Unexplained, Verdict
-from rig.core.observations import Flag
 from rig.core.review import Review
 from rig.core.scan import Scan
 from rig.judge import verdict
@@ -11,7 +10,7 @@ from rig.judge.entries import worst_of
 from rig.judge.grades import UNKNOWN_ELEMENT
 from rig.judge.ids import sorted_out, with_ids
 from rig.judge.outcome import judged
-from rig.judge.reviews import by_place
+from rig.judge.reviews import by_place, with_withdrawals
 from rig.judge.table import load_table
 
 F = TypeVar("F", bound=Findings)
@@ -29,7 +28,7 @@ def upgraded(scan: Scan) -> Scan:
 
     reviews: list[Review] = []
     for review in scan.reviews:
-        reviews.append(by_place(review, scan.things() + gone, reviews))
+        reviews.append(by_place(with_withdrawals(review), scan.things() + gone, reviews))
     reviewed = {each for review in reviews for each in review.ids}
     lost = sorted_out(thing for thing in gone if thing.id in reviewed)
     scan = scan.model_copy(update={"earlier": tuple(earlier), "reviews": tuple(reviews), "not_found_again": lost})
@@ -38,21 +37,12 @@ def upgraded(scan: Scan) -> Scan:
 
 def _named(analysis: F, known: dict[str, Thing]) -> F:
     """It adds its things to `known`."""
-    suspects = [_suspect(flag) for flag in analysis.flags if not flag.confirmed]
+    suspects = [Unexplained(**dict(flag.as_suspect())) for flag in analysis.flags if not flag.confirmed]
     things = with_ids([*analysis.cracks, *analysis.spalls, *suspects], list(known.values()))
     for thing in things:
         known.setdefault(thing.id, thing)
     fault = analysis.reason if analysis.verdict is Verdict.UNUSABLE else None
     return analysis.model_copy(update={**dict(sorted_out(things)), "fault": fault})
-
-
-def _suspect(flag: Flag) -> Unexplained:
-    left, top, width, height = flag.box
-    right, bottom = left + width - 1, top + height - 1
-    outline = (left, top), (right, top), (right, bottom), (left, bottom)
-    return Unexplained(
-        kind="suspect", outline=outline, reason="The model suspects a defect that could not be measured."
-    )
 
 
 def _with_grades_of(stored: Scan, fresh: Scan) -> Scan:

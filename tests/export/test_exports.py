@@ -110,6 +110,16 @@ def test_every_export_shows_what_stands(tmp_path):
         assert (f"{bound_id}: Confirmed by Ada" in words, "withdrawn" in words) == (True, False)
 
 
+@needs("pdftotext")
+def test_a_report_describes_only_the_method_that_its_scans_had(pier, frames):
+    with (frames / "A.png").open("rb") as photo:
+        scan_id = pier.post("/scans/import?wait=true", files={"files": photo}).json()["id"]
+    of_photo = words_of(pier.get(f"/scans/{scan_id}/files/report.pdf").content)
+    of_stacks = words_of(export(pier, "report.pdf").content)
+    assert ["five lights" in words for words in (of_photo, of_stacks)] == [False, True]
+    assert ["single photo" in words for words in (of_photo, of_stacks)] == [True, False]
+
+
 def test_another_rig_imports_the_evidence_whole_or_not_at_all(pier, tmp_path):
     packed = export(pier, "evidence.zip").content
     with zipfile.ZipFile(io.BytesIO(packed)) as good, zipfile.ZipFile(spoilt := io.BytesIO(), "w") as bad:

@@ -53,9 +53,9 @@ class Frame:
         values |= {"depth_uncertainty_mm": 0.5, "volume_mm3": None, "leaves_frame": False}
         return MeasuredSpall(depth_mm=depth_mm, across_mm=across_mm, **values | fields)
 
-    def joint(self, *points_mm):
+    def joint(self, *points_mm, **fields):
         points = self.points(*points_mm or [(10, 300), (300, 300)])
-        return LookAlike(kind="joint", points=points, reason="It is straight and evenly wide.")
+        return LookAlike(kind="joint", points=points, reason="It is straight and evenly wide.", **fields)
 
     def unexplained(self, kind="hollow", left=300):
         return Unexplained(kind=kind, outline=self.box(left, 100, 24, 24), reason=f"A {kind} could not be measured.")

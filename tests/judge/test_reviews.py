@@ -43,11 +43,28 @@ def test_a_rejected_scrap_does_not_reject_the_long_crack_that_is_later_found_thr
     assert (result.standing_verdict, result.cracks[0].id) == ("defects", "C2")
 
 
-def test_removing_a_crack_that_was_added_along_another_leaves_the_other_confirmed():
-    drawn = FRAME.points((10, 10.2), (110, 10.2))
-    steps = FRAME.seen(ONE), at(ONE.points, "confirm"), at(drawn, "add"), at(drawn, "reject")
-    assert [(entry.id, entry.review) for entry in outcome(*steps).entries] == [("C1", "confirm"), ("A1", "reject")]
-    assert outcome(*steps, reject("C1"), at(ONE.points, "confirm")).cracks[0].review == "confirm"
+@pytest.mark.parametrize("drawn", [ONE.points, FRAME.points((10, 10.2), (110, 10.2))])
+def test_removing_a_crack_that_was_added_along_another_leaves_the_other_confirmed(drawn):
+    for removal in (reject("A1"), at(drawn, "reject"), at(FRAME.points((11, 9.9), (109, 10.1)), "reject")):
+        steps = FRAME.seen(ONE), at(ONE.points, "confirm"), at(drawn, "add"), removal
+        assert [(each.id, each.review) for each in outcome(*steps).entries] == [("C1", "confirm"), ("A1", "reject")]
+        assert outcome(*steps, reject("C1"), at(ONE.points, "confirm")).cracks[0].review == "confirm"
+
+
+@pytest.mark.parametrize("decision", ["confirm", "reject"])
+def test_a_review_holds_for_every_piece_that_a_new_analysis_splits_its_crack_into(decision):
+    halves = FRAME.seen(FRAME.crack((10, 10), (65, 10)), FRAME.crack((70, 10), (110, 10)), OTHER)
+    thirds = FRAME.seen(halves.cracks[0], FRAME.crack((70, 10), (90, 10)), FRAME.crack((95, 10), (110, 10)), OTHER)
+    steps = FRAME.seen(ONE), {"decision": decision, "defect": "C1"}, halves
+    assert [crack.review for crack in outcome(*steps).cracks] == [decision, decision, None]
+    assert [crack.review for crack in outcome(*steps, thirds, thirds).cracks] == [decision] * 3 + [None]
+
+
+def test_the_pieces_of_a_split_crack_share_its_length_and_can_be_reviewed_apart():
+    halves = FRAME.seen(FRAME.crack((10, 10), (65, 10)), FRAME.crack((70, 10), (110, 10)))
+    steps = FRAME.seen(ONE), confirm("C1", length_mm=500), halves
+    assert outcome(*steps).entry("C1").length_mm == 500
+    assert [crack.review for crack in outcome(*steps, reject("C1"), halves).cracks] == ["reject", "confirm"]
 
 
 def test_points_are_taken_for_what_lies_there():
@@ -87,6 +104,33 @@ def test_a_measurement_stands_until_it_is_replaced_withdrawn_or_rejected():
 
     assert [widest(confirm("C1", note="seen again")), widest(confirm("C1", width_mm=2))] == [1.5, 2]
     assert [widest(confirm("C1", width_mm=None)), widest(reject("C1"), confirm("C1"))] == [0.1, 0.1]
+
+
+def test_a_new_measurement_clears_an_older_grade_and_each_value_keeps_its_author():
+    graded = FRAME.seen(ONE), confirm("C1", grade="CS1", by="Bob")
+    assert outcome(*graded, confirm("C1", note="seen", by="Cy")).grade.reason == "Set by Bob."
+    result = outcome(*graded, confirm("C1", width_mm=9, by="Ada"), confirm("C1", note="seen"))
+    assert (result.grade.name, result.actions) == ("CS3 poor", (Action.ASSESS,))
+    assert result.grade.reason.endswith("Measured by Ada.")
+    both = outcome(*graded, confirm("C1", width_mm=9, by="Ada"), confirm("C1", grade="CS4", by="Bob"))
+    assert both.entry("C1").set_by == {"width_mm": "Ada", "grade": "Bob"}
+
+
+def test_a_length_given_for_a_whole_entry_counts_once():
+    def length(*later):
+        seen = FRAME.seen(ONE, FRAME.crack((50, 10), (50, 50)))
+        return round(outcome(seen, confirm("C1", also=["C2"], length_mm=500), *later).entries[0].length_mm)
+
+    assert length(confirm("C1", length_mm=600), confirm("C2", note="seen")) == 600
+    # Without one of its pieces the total means nothing, and the rig's own lengths return.
+    assert [length(reject("C1")), length(confirm("C2", length_mm=45))] == [40, 145]
+
+
+def test_a_confirmed_joint_is_graded_by_its_width():
+    seen = FRAME.seen(FRAME.joint(width_mm=6, width_uncertainty_mm=0.4))
+    assert (outcome(seen).entry("L1").width_mm, outcome(seen).widest) == (6, None)
+    entry = outcome(seen, confirm("L1")).entry("L1")
+    assert (entry.max_width_mm, entry.max_width_uncertainty_mm, entry.grade.name) == (6, 0.4, "CS3 poor")
 
 
 def test_what_is_added_is_graded_where_it_has_a_measurement_and_else_qualifies_the_grade():

@@ -176,7 +176,7 @@ def test_one_scans_verdict_never_shows_as_anothers(tablet, tmp_path):
 def test_a_person_settles_what_the_rig_could_not(tablet, audit, tmp_path, size):
     frame = Frame(960, 640)
     gaping = frame.crack((40, 8), (50, 50), width_mm=0.2, width_is_lower_bound=True, step_mm=1.2)
-    things = gaping, frame.crack((45, 30), (70, 40)), frame.joint((30, 62), (95, 62))
+    things = gaping, frame.crack((45, 30), (70, 40)), frame.joint((30, 62), (95, 62), width_mm=6)
     hollow = frame.unexplained().model_copy(update={"outline": frame.box(70, 8, 20, 20)})
     with rig_before(cracked(), tmp_path) as (url, _, station), tablet(url, size) as page:
         job = station.capture(ScanRequest(grading=REINFORCED))
@@ -192,14 +192,25 @@ def test_a_person_settles_what_the_rig_could_not(tablet, audit, tmp_path, size):
         press(page, "Reject")
         expect(rows.last).to_contain_text("rejected")
         press(page, "Look-alikes")
+        expect(page.get_by_role("button", name="L1 joint")).to_contain_text("6.00 mm")
         page.get_by_role("button", name="L1 joint").click()
         page.get_by_text("Measure or grade it yourself").click()
+        page.get_by_label("Grade").select_option("CS1 good")
+        press(page, "Confirm")
+        expect(page.get_by_role("button", name="L1 crack")).to_contain_text("6.00 mm · CS1 good · confirmed")
         page.get_by_label("Widest, mm").fill("1.5")
         page.get_by_label("Your name").fill("Ada")
         audit(page, "review")
         press(page, "Confirm")
         expect(page.get_by_role("button", name="L1 crack")).to_contain_text("1.50 mm · CS3 poor · confirmed")
         expect(result).to_contain_text("Measured by Ada")
+
+        reading = {"found_at": [400, 200], "width_mm": 2, "width_is_lower_bound": True, "caution": BLURRED}
+        page.route("**/gauge?*", lambda route: route.fulfill(json=reading))
+        page.locator(".stage").tap()
+        expect(page.get_by_text("Here: at least 2.00 mm")).to_be_visible()
+        expect(page.get_by_text(f"Do not rely on this width. {BLURRED}")).to_be_visible()
+        audit(page, "gauge")
 
 
 def test_a_photo_is_imported(tablet, daemon, frames):

@@ -76,20 +76,24 @@ function Detail({ scan, entry, piece, comparison }) {
     }`;
 }
 
-// Only what the person touches is sent, so the rest of their last word stands.
+// Only what the person touches is sent, and only once, so every other value keeps its author.
 function Decide({ scan, entry, piece, review }) {
   const { standards } = useRig();
   const [by, setBy] = useRemembered("reviewer", "");
   const [word, setWord] = useState({ note: entry.note });
-  const last = scan.reviews.findLast(({ defect }) => defect === entry.id);
-  const shown = { kind: entry.closed ? "spall" : "crack", ...last, ...word };
+  const given = { width_mm: entry.max_width_mm, depth_mm: entry.depth_mm, grade: entry.grade?.name };
+  const standing = Object.fromEntries(Object.entries(given).filter(([name]) => name in entry.set_by));
+  const shown = { kind: entry.closed ? "spall" : "crack", ...standing, ...word };
   if (KINDS.includes(entry.kind)) shown.kind = word.kind ?? entry.kind;
   const unnamed = entry.length_px == null && entry.area_px == null && entry.review !== "add";
   const grades = Object.fromEntries((standards[scan.grading.standard]?.grades ?? []).map((grade) => [grade, grade]));
   const say = (changes) => setWord({ ...word, ...changes });
   const whole = { defect: entry.id, also: entry.members.slice(1), by: by || null };
-  const confirm = () => review({ ...whole, ...word, kind: shown.kind, decision: "confirm" });
-  const reject = (which) => review({ ...whole, ...which, note: word.note, decision: "reject" });
+  const send = async (body) => {
+    if (await review(body)) setWord({ note: word.note });
+  };
+  const confirm = () => send({ ...whole, ...word, kind: shown.kind, decision: "confirm" });
+  const reject = (which) => send({ ...whole, ...which, note: word.note, decision: "reject" });
   return html`
     ${unnamed && html`<${Choice} label="If it is a defect" value=${shown.kind} options=${KIND_NAMES} onChange=${(kind) => say({ kind })} />`}
     <details>

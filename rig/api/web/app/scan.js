@@ -93,6 +93,7 @@ export function ScanScreen({ id }) {
         html`<${Viewer} scan=${scan} layer=${layer} onTap=${tap} caption=${caption}>
             <${Marks} scan=${scan} entries=${visible} selected=${selected} drawn=${drawn} reading=${reading} />
           <//>
+          ${reading?.caution && html`<p role="status">Do not rely on this width. ${reading.caution}</p>`}
           <div class="row">
             <${Choice} label="Layer" value=${layer} options=${layers} onChange=${showLayer} />
             ${toggle("Cracks")} ${toggle("Spalls")}

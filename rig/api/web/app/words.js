@@ -34,8 +34,8 @@ export function within(mm, uncertaintyMm, units, places = 2, isLowerBound = fals
 }
 
 export const width = (crack, units) =>
-  within(crack.width_mm, crack.width_uncertainty_mm, units) ??
-  (crack.width_px == null ? null : `${crack.width_px.toFixed(1)} px`);
+  within(crack.width_mm, crack.width_uncertainty_mm, units, 2, crack.width_is_lower_bound) ??
+  (crack.width_px == null ? null : `${crack.width_is_lower_bound ? "at least " : ""}${crack.width_px.toFixed(1)} px`);
 export const widest = (crack, units) =>
   within(crack.max_width_mm, crack.max_width_uncertainty_mm, units, 2, crack.width_is_lower_bound);
 export const depth = (spall, units) =>
