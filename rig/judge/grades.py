@@ -139,6 +139,8 @@ def _reason(rule: Rule, reading: Reading) -> str:
     measured = f"The {NAMES[rule.measure]}, {'at least ' if reading.is_lower_bound else ''}{value_mm:g} mm,"
     if rule.passed_by(reading.value_mm):
         return f"{measured} is {TEST_WORDS[rule.test]} the limit of {rule.bound}."
+    if reading.is_lower_bound:
+        return f"{measured} may or may not be under the first limit, {rule.bound}."
     if round(reading.value_mm, PLACES) == rule.bound_mm:
         return f"{measured} is just at the first limit, {rule.bound}."
     return f"{measured} is {'under' if reading.value_mm < rule.bound_mm else 'over'} the first limit, {rule.bound}."

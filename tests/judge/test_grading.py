@@ -48,6 +48,7 @@ def test_a_grade_names_the_limit_that_set_it():
         "The widest width, 1.5 mm, is above the limit of 0.05 in (1.27 mm)."
     )
     assert "is under the first limit, 0.012 in" in grade(FRAME.crack(width_mm=0.1)).reason
+    assert "may or may not be under" in grade(FRAME.crack(width_mm=0.1, width_is_lower_bound=True)).reason
     assert "size across, 160 mm" in grade(FRAME.spall(5, 160)).reason
 
 
