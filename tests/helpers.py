@@ -68,7 +68,7 @@ def explained(stack, lines):
     """What these centre lines are taken for, with no model to find them."""
     scales, blur = Scales(stack), coverage_of(stack).blur_px_at
     courses = [Course(*centred(scales, line, blur), believed=True) for line in lines]
-    return [explain(scales, line) for line in measure_lines(scales, courses, blur)]
+    return [each for line in measure_lines(scales, courses, blur) for each in explain(scales, line)]
 
 
 def true_line(crack, size=SIZE):

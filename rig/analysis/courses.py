@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial import KDTree
 
-from rig.analysis.gaps import shortest_band_px
+from rig.analysis.gaps import SHORT_GAP_SHARE, shortest_band_px
 from rig.core import polylines
-from rig.core.arrays import Floats, Mask, Points
+from rig.core.arrays import Floats, Points
 from rig.core.cores import spread
 from rig.measure.lines import Course
 from rig.measure.profiles import STATION_PX
@@ -22,6 +22,9 @@ SAME_PX = 2
 SHORTEST_PX = 30
 """Of a stretch that two lines share, or of what is left of one without it. Less is a crossing, or a scrap."""
 LONGEST_JOIN_PX = 30
+SCRAP_SHARE = 0.75
+NESTED_SHARE = 0.25
+"""A line that a model believes and is so much narrower than another is a crack in that one's floor or shade."""
 TIP_STATIONS = 24
 FEWEST_STRIDES = 3
 """Grain can look like the line for a stride or two."""
@@ -41,13 +44,8 @@ def courses_of(scales: Scales, believed: list[Points], others: list[Points], blu
         course if course.believed else replace(course, believed=_shares(course, vouched)) for course in distinct
     ]
     # What is left of a band beside the lines that account for the rest of it is no long band.
-    shortest_px = shortest_band_px(scales.stack) / 2
+    shortest_px = shortest_band_px(scales.stack) * SHORT_GAP_SHARE * SCRAP_SHARE
     return [course for course in distinct if course.believed or len(course.points) * STATION_PX >= shortest_px]
-
-
-def runs(mask: Mask) -> list[slice]:
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
-    return [slice(start, stop) for start, stop in edges.reshape(-1, 2).tolist()]
 
 
 def _standing(course: Course) -> float:
@@ -65,16 +63,18 @@ def _distinct(courses: list[Course]) -> list[Course]:
     crossed_px = np.zeros(len(points))
     is_doubling_back = (other - one) * STATION_PX > SHORTEST_PX + 2 * widths_px[one]  # Up one wall, and down the other.
     earlier = (owner[one] < owner[other]) | ((owner[one] == owner[other]) & is_doubling_back)
+    believed = np.repeat([each.believed for each in courses], counts)
+    earlier &= ~believed[other] | (widths_px[other] > NESTED_SHARE * widths_px[one])
     np.maximum.at(crossed_px, other[earlier], widths_px[one[earlier]])
 
     kept = []
     for course, under_px in zip(courses, np.split(crossed_px, np.cumsum(counts)[:-1]), strict=True):
         own = np.ones(len(under_px), bool)
-        for run in runs(under_px > 0):
+        for run in polylines.runs(under_px > 0):
             own[run] = (run.stop - run.start) * STATION_PX < min(
                 SHORTEST_PX + 2 * under_px[run].max(), len(own) * STATION_PX / 2
             )
-        pieces = [run for run in runs(own) if own.all() or (run.stop - run.start) * STATION_PX >= SHORTEST_PX]
+        pieces = [run for run in polylines.runs(own) if own.all() or (run.stop - run.start) * STATION_PX >= SHORTEST_PX]
         kept += [Course(course.points[run], course.widths_px[run], course.believed) for run in pieces]
     return kept
 

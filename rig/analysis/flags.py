@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from rig.analysis.lines import NEAR_TILE_PX, sure_tiles, tiles_on
+from rig.analysis.scouted import NEAR_TILE_PX, sure_tiles, tiles_on
 from rig.core import polylines
 from rig.core.arrays import Points
 from rig.core.observations import Flag

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from rig.core import polylines
 from rig.core.arrays import Floats, Mask, Points
 from rig.core.stack import Stack
 from rig.imaging import srgb
@@ -20,7 +21,9 @@ SHADOW_OVER_FINISH = 2.5
 """Within that range, a shadow lacks this many times what the finish around it does."""
 DARK = 0.45
 """Against the surface, under the lamps."""
-DARK_IN_CRUST, CRUST_CELLS = 0.65, 5
+NARROW_CELLS, NARROW_OVER_FINISH = 5, 4
+BLACK, SHORT_GAP_SHARE, SHORT_GAP_PX = 0.2, 0.55, 12
+"""A band that is this black, and at least this wide, need be only so much of the usual length."""
 WHITE_RANGE, WHITE_OVER_FINISH = (0.25, 0.6), 4
 """The same for how much paler than the surface the lime in a filled crack is."""
 WIDEST_WHITE_MM = 4
@@ -33,20 +36,26 @@ def find_gaps(scales: Scales, known: list[Points]) -> list[Points]:
     stack = scales.stack
     shortest_px = shortest_band_px(stack)
     darkest, brightest = _extremes(scales)
-    near_known = _near(known, darkest.shape)
-    if stack.is_photo:  # Out of doors, white bands are sky, paint and sunlight.
-        bands = [(brightest < DARK, np.inf)]
-    else:
-        widest_white_px = WIDEST_WHITE_MM / stack.viewpoint.mm_per_px
-        bands = [
-            (_dark(brightest) | _shadows(darkest, brightest), np.inf),
-            (_white(darkest, brightest), widest_white_px),
-        ]
-    return [
-        whole_points(line, FACTOR)
-        for mask, widest_px in bands
-        for line in long_bands(mask, shortest_px / FACTOR, widest_px / FACTOR, near_known)
+    mm_per_px = stack.viewpoint.mm_per_px
+    # Each mask with its bands' least length, and their least and greatest width. Out of doors, white is sky or sun.
+    bands = [
+        (
+            brightest < DARK if stack.is_photo else _dark(brightest) | _shadows(darkest, brightest),
+            shortest_px,
+            0,
+            np.inf,
+        )
     ]
+    if not stack.is_photo:
+        bands.append((_white(darkest, brightest), shortest_px, 0, WIDEST_WHITE_MM / mm_per_px))
+    bands.append((brightest < BLACK, shortest_px * SHORT_GAP_SHARE, SHORT_GAP_PX, np.inf))
+    gaps: list[Points] = []
+    for mask, *sizes_px in bands:
+        least_length, narrowest, widest = np.divide(sizes_px, FACTOR)
+        lines = long_bands(mask, least_length, (narrowest, widest), _near(known, mask.shape))
+        new = [line for line in (whole_points(each, FACTOR) for each in lines) if not polylines.follows(line, gaps)]
+        gaps += new
+    return gaps
 
 
 def shortest_band_px(stack: Stack) -> float:
@@ -55,9 +64,10 @@ def shortest_band_px(stack: Stack) -> float:
 
 
 def _dark(brightest: Floats) -> Mask:
-    """A crack in a white crust is dark against that crust, though it may be as light as the concrete."""
-    beside = cv2.morphologyEx(brightest, cv2.MORPH_CLOSE, np.ones((CRUST_CELLS, CRUST_CELLS), np.uint8))
-    return np.asarray(brightest < np.where(beside > 1 + WHITE_RANGE[1], DARK_IN_CRUST * beside, DARK))
+    """Against the surface, or if it is narrow against what lies right beside it, which may be a white crust."""
+    beside = cv2.morphologyEx(brightest, cv2.MORPH_CLOSE, np.ones((NARROW_CELLS, NARROW_CELLS), np.uint8))
+    lacking = 1 - brightest / np.maximum(beside, 1e-3)
+    return np.asarray((brightest < DARK) | (lacking > _threshold(lacking, NARROW_OVER_FINISH, SHADOW_RANGE)))
 
 
 def _shadows(darkest: Floats, brightest: Floats) -> Mask:

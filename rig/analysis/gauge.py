@@ -40,7 +40,7 @@ class Reading(Data):
     width_is_lower_bound: bool = False
     relief: bool | None = None
     caution: str | None = None
-    """Why the picture as a whole would be `unusable`."""
+    """Why the picture, or this part of it, cannot be judged."""
 
 
 class Gauge:
@@ -60,7 +60,7 @@ class Gauge:
         followed = self._nearest(at, self._followed_from(at))
         if known and not (followed and _away_px(followed) + NEARER_PX < _away_px(known)):
             return known
-        return followed or Reading(at=at)
+        return followed or Reading(at=at, caution=self._caution(at))
 
     @cached_property
     def _coverage(self) -> Coverage:
@@ -103,8 +103,13 @@ class Gauge:
             width_uncertainty_mm=_uncertainty_mm(crack, width_mm),
             width_is_lower_bound=crack.width_is_lower_bound,
             relief=crack.relief,
-            caution=self._stack.fault,
+            caution=self._caution(at),
         )
+
+    def _caution(self, at: Point) -> str | None:
+        if self._stack.fault or self._coverage.usable_at(np.array([at]))[0]:
+            return self._stack.fault
+        return "This point lies in a part of the frame that cannot be judged. Capture it again."
 
 
 def _away_px(reading: Reading) -> float:

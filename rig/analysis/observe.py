@@ -7,11 +7,12 @@ import numpy as np
 
 from rig.analysis.courses import courses_of
 from rig.analysis.coverage import Coverage, coverage_of
-from rig.analysis.explain import explain, unexplained
+from rig.analysis.explain import Explanation, among_its_neighbours, explain, unexplained
 from rig.analysis.flags import flags_of
-from rig.analysis.gaps import find_gaps
-from rig.analysis.lines import find_lines
+from rig.analysis.gaps import find_gaps, shortest_band_px
 from rig.analysis.overlaps import is_part_of, lies_along, outline_of
+from rig.analysis.scouted import find_lines
+from rig.core import polylines
 from rig.core.arrays import Points
 from rig.core.errors import InputError
 from rig.core.kinds import Kind
@@ -47,8 +48,10 @@ def observe(stack: Stack, models: Models, classifier: Kind | None = None, report
     maps = scout(models[Kind.SCOUT], encode(Kind.SCOUT, stack.planes))
     tiles = classify(models[kinds[1]], stack, maps)
     report("trace")
-    scales, believed = Scales(stack), find_lines(maps[0], tiles)
+    scales, (believed, doubted) = Scales(stack), find_lines(maps[0], tiles)
     gaps = find_gaps(scales, believed)
+    if not stack.is_photo:  # Four lamps can vouch for a line that the models doubt.
+        gaps += [line for line in doubted if polylines.length(line) >= shortest_band_px(stack) / 2]
     report("measure")
     found, lines, outlines = _lines_and_hollows(scales, coverage, _measured(scales, coverage, believed, gaps))
     flags = flags_of(tiles, lines, outlines, relief_seen=not stack.is_photo)
@@ -65,7 +68,7 @@ def observe_by_tracing(stack: Stack) -> Observations:
     traced = trace_alone(darkness_of(encode(Kind.SCOUT, stack.planes)[..., 0].astype(np.float32)))
     scales = Scales(stack)
     lines = _measured(scales, coverage, traced, find_gaps(scales, traced))
-    return _observations(stack, coverage, [each for line in lines if (each := _explained(scales, coverage, line))])
+    return _observations(stack, coverage, [each for line in lines for each in _explained(scales, coverage, line)])
 
 
 def observe_range(stack: Stack) -> Observations:
@@ -85,10 +88,10 @@ def _measured(scales: Scales, coverage: Coverage, believed: list[Points], gaps: 
     return measure_lines(scales, courses_of(scales, believed, gaps, coverage.blur_px_at), coverage.blur_px_at)
 
 
-def _explained(scales: Scales, coverage: Coverage, line: Line) -> Candidate | None:
+def _explained(scales: Scales, coverage: Coverage, line: Line) -> list[Explanation]:
     found = explain(scales, line)
     if found and not coverage.usable_at(line.points).any():
-        return unexplained(line, "suspect", "A line runs through a part of the frame in which nothing can be measured.")
+        return [unexplained(line, "suspect", "A line runs through a part of the frame where nothing can be measured.")]
     return found
 
 
@@ -98,7 +101,9 @@ def _lines_and_hollows(
     """All that is there, each thing once; and the centre lines and outlines that it takes up."""
     stack = scales.stack
     mm_per_px = stack.viewpoint.mm_per_px
-    explained = [(line, each) for line in lines if (each := _explained(scales, coverage, line))]
+    explained = [(line, each) for line in lines for each in _explained(scales, coverage, line)]
+    look_alikes = [each for _, each in explained if isinstance(each, LookAlike)]
+    explained = [(line, among_its_neighbours(scales, line, each, look_alikes)) for line, each in explained]
     slots = [line for line, each in explained if not isinstance(each, Unexplained)]
     hollows = [
         hollow

@@ -3,7 +3,6 @@
 import cv2
 import numpy as np
 
-from rig.core import polylines
 from rig.core.arrays import Floats, Points
 from rig.core.observations import LookAlike, MeasuredSpall, Unexplained
 from rig.measure.lines import Line
@@ -11,6 +10,9 @@ from rig.measure.section_model import Shape
 
 RIM_MM = 4
 """How far from a hollow's outline its wall and that wall's shadow may lie."""
+WALL_MM = 1.5
+"""How much wider than its measured gap a slot may seem in the relief."""
+SAMPLES = 24
 MOST = 0.7
 SURE_GAP = 0.8
 Hollow = MeasuredSpall | LookAlike | Unexplained
@@ -32,11 +34,13 @@ def is_part_of(line: Line, hollow: Hollow, mm_per_px: float) -> bool:
 def lies_along(hollow: Hollow, lines: list[Line], mm_per_px: float) -> bool:
     """Whether it is no more than these lines, as the slot of a joint or of a gaping crack is."""
     outline = outline_of(hollow)
-    rim = polylines.resample(np.vstack([outline, outline[:1]]), 8)
-    along = np.zeros(len(rim), bool)
+    sides = np.linspace(outline.min(axis=0), outline.max(axis=0), SAMPLES).T
+    places = np.stack(np.meshgrid(*sides), -1).reshape(-1, 2)
+    places = np.concatenate([places[_inward_px(places, outline) > 0], outline[:1]])
+    covered = np.zeros(len(places), bool)
     for line in lines:
-        along |= _inward_px(rim, line.outline(0)) > -RIM_MM / mm_per_px - line.step_px
-    return bool(along.mean() > MOST)
+        covered |= _inward_px(places, line.outline(0)) > -WALL_MM / mm_per_px - line.step_px
+    return bool(covered.mean() > MOST)
 
 
 def _inward_px(points: Points, outline: Points) -> Floats:

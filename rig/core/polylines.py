@@ -73,3 +73,9 @@ def close_pairs(points: Points, reach: Floats) -> tuple[Array, Array]:
         pairs.append([some[near["i"]], near["j"]])
     one, other = np.concatenate(pairs, axis=1)
     return one, other
+
+
+def runs(mask: Mask) -> list[slice]:
+    """The unbroken stretches of a line's points that a mask marks."""
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    return [slice(start, stop) for start, stop in edges.reshape(-1, 2).tolist()]

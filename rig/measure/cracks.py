@@ -36,7 +36,7 @@ def as_crack(stack: Stack, line: Line, relief: bool | None) -> MeasuredCrack:
         widths_px=tuple(width.along_px[kept].round(2).tolist()),
         step_mm=stack.mm(step.px) if relief else None,
         step_uncertainty_mm=uncertainty_mm(stack, step) if relief else None,
-        direction_deg=round(float(np.degrees(np.arctan2(-dy, dx))), 1) % 180,
+        direction_deg=round(round(float(np.degrees(np.arctan2(-dy, dx))), 1) % 180, 1),
         relief=relief,
         leaves_frame=not polylines.within(points, stack.width_px, stack.height_px, polylines.EDGE_PX).all(),
     )

@@ -1,6 +1,6 @@
 """Traced lines, each with its cross-section all along it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -59,6 +59,15 @@ class Line:
     @property
     def tone(self) -> float:
         return float(np.median(self.sections.tones[self.clear]))
+
+    def part(self, run: slice) -> "Line":
+        sections = Sections(*(getattr(self.sections, each.name)[run] for each in fields(Sections)))
+        clear = self.clear[run] if self.clear[run].any() else ~self.clear[run]
+        return Line(self.points[run], self.believed, sections, clear, self.in_sight[run], self.foreshortening[run])
+
+    def measured_at(self, chosen: Mask) -> "Line":
+        """With only these of its clear points left to measure by, if that leaves any."""
+        return replace(self, clear=self.clear & chosen) if (self.clear & chosen).any() else self
 
     def outline(self, margin_px: float) -> Points:
         outward = normals_of(self.points, 4) * (self.width.along_px[:, None] / 2 + margin_px)

@@ -15,6 +15,7 @@ SHRINKS = (1, FACTOR, FACTOR**2, FACTOR**3)
 SURFACE_CELL_PX = 32
 SURFACE_SPAN_CELLS = 21
 """About 70 mm at the rig's scale, so that a gap of 20 mm is well under half of it."""
+IN_A_GAP = 0.3
 STEPS_PER_STOP = 15.9
 """Sixteen bits of light as one byte of its logarithm, since OpenCV takes wide medians only of bytes."""
 
@@ -37,7 +38,13 @@ class Scales:
     @cached_property
     def surface(self) -> Floats:
         """Lights x rows x columns of cells."""
-        return np.stack([typical(plane) for plane in self.planes(FACTOR)])
+        medians = [typical(plane) for plane in self.planes(FACTOR)]
+        # In a gap so wide that the median itself is black, the surface is that on either side.
+        spanned = [
+            cv2.morphologyEx(each, cv2.MORPH_CLOSE, np.ones((2 * SURFACE_SPAN_CELLS + 1,) * 2, np.uint8))
+            for each in medians
+        ]
+        return np.where(np.less(medians, np.multiply(spanned, IN_A_GAP)), spanned, medians)
 
 
 def typical(image: U16) -> Floats:

@@ -23,6 +23,8 @@ HOP_STATIONS = 8
 SHRUNK_HOP_STATIONS = 3
 """A smaller copy has less grain left, and a wide crack changes within a few of its widths."""
 MAYBE_TOO_WIDE = 0.25
+PLAIN_GAP, PLAIN_TONE, DIMMEST_SHADE = 0.8, 0.6, 0.05
+"""The chance of a gap, and its light against its flanks, for a crack in shade; and that shade against the surface."""
 SMALLEST_SHRUNK_PX = 0.6 * WIDEST_PX / FACTOR
 """What the smaller copy shows must be about too wide for the larger, or the larger is the better witness."""
 LAPLACE_95 = 3.0
@@ -96,6 +98,11 @@ def sections_along(scales: Scales, points: Points, clear: Mask, blur: Blur, shru
     coarser = shrunk * FACTOR
     if coarser not in SHRINKS or not doubtful.any() or min(scales.stack.planes.shape[1:]) < WIDEST_PX * shrunk:
         return fine
+    # A crack in deep shade is no part of that shade, if it is plainly a gap against its own dim flanks.
+    shaded = _read(scales, points, clear, blur, shrunk, against_flanks=True)
+    is_own = (shaded.too_wide < MAYBE_TOO_WIDE) & (shaded.log_chances[:, Shape.GAP] > np.log(PLAIN_GAP))
+    if (is_own & (shaded.tones < PLAIN_TONE))[doubtful].mean() > 1 / 2:
+        return fine.where(doubtful, shaded)
     coarse = sections_along(scales, points, clear, blur, coarser)
     is_large = coarse.widths_px + abs(coarse.steps_px) > SMALLEST_SHRUNK_PX * coarser
     shapes = coarse.log_chances.argmax(axis=1)
@@ -108,7 +115,9 @@ def sections_along(scales: Scales, points: Points, clear: Mask, blur: Blur, shru
     return chosen.where(is_foot, replace(foot, too_wide=chosen.too_wide))
 
 
-def _read(scales: Scales, points: Points, clear: Mask, blur: Blur, shrunk: int) -> Sections:
+def _read(
+    scales: Scales, points: Points, clear: Mask, blur: Blur, shrunk: int, against_flanks: bool = False
+) -> Sections:
     stack, planes = scales.stack, scales.planes(shrunk)
     stations = np.linspace(0, len(points) - 1, max(2, len(points) // shrunk)).round().astype(int)
     line = points[stations] if shrunk == 1 else polylines.smooth(points, shrunk)[stations]
@@ -129,6 +138,8 @@ def _read(scales: Scales, points: Points, clear: Mask, blur: Blur, shrunk: int) 
     light = totals(sample(planes, places) * weights) / scales.surface_at(middles)[..., None]
     # What lies outside the frame is taken for sound surface.
     light = (light + CROSSED_WEIGHT**2) / (totals(weights) + CROSSED_WEIGHT**2)
+    if against_flanks:
+        light /= np.median(light, axis=-1, keepdims=True).clip(DIMMEST_SHADE)
     across = totals(normals) / np.hypot(*totals(normals).T).clip(1e-9)[:, None]
     axes = np.stack([across, across[:, ::-1] * (1, -1)], -1)
     lamps = np.einsum("lsi,sij->slj", stack.viewpoint.lamp_slopes(middles), axes)

@@ -40,13 +40,16 @@ def width_of(widths_px: Floats, sections: Sections, clear: Mask) -> Width:
     ends = np.median(widths_px[clear][:END_STATIONS]), np.median(widths_px[clear][-END_STATIONS:])
     padded = np.pad(bridged, CHIP_STATIONS, constant_values=ends)
     steady = median_filter(padded, CHIP_STATIONS)[CHIP_STATIONS:-CHIP_STATIONS]
-    uncertainties_px = sections.width_uncertainties_px
+    uncertainties_px = np.interp(stations, stations[clear], sections.width_uncertainties_px[clear])
 
     median = Estimate(float(np.median(widths_px[clear])), float(np.median(uncertainties_px[clear])))
     stretch = _widest_stretch(bridged, steady, uncertainties_px, round(np.median(sections.stretches_px) / STATION_PX))
     widest = Estimate(float(np.median(bridged[stretch])), float(np.median(uncertainties_px[stretch])))
     widest_at = stretch.start + int(steady[stretch].argmax())
-    return Width(steady, median, widest if widest.px > median.px else median, widest_at)
+    if widest.px < median.px:
+        widest = median
+    # A place that reads wider still was too doubtful to count, and must not come back in a plot or under a finger.
+    return Width(np.minimum(steady, widest.px + widest.uncertainty_px / 2), median, widest, widest_at)
 
 
 def _widest_stretch(widths_px: Floats, steady_px: Floats, uncertainties_px: Floats, apart: int) -> slice:

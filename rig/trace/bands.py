@@ -17,7 +17,7 @@ LIT_FLOOR_PX = 400
 """A hole of up to this area is a part of the band's floor that the light reached."""
 
 
-def long_bands(mask: Mask, shortest_px: float, widest_px: float, known: Mask) -> list[Points]:
+def long_bands(mask: Mask, shortest_px: float, widths_px: tuple[float, float], known: Mask) -> list[Points]:
     """Those whose ends are `shortest_px` apart, less the ones that lie almost wholly in what is `known`."""
     bridged = cv2.dilate(mask.view(np.uint8), np.ones((2, 2), np.uint8))
     _, labels, boxes, _ = cv2.connectedComponentsWithStats(bridged)
@@ -29,14 +29,17 @@ def long_bands(mask: Mask, shortest_px: float, widest_px: float, known: Mask) ->
             continue
         left, top = max(0, left - 1), max(0, top - 1)
         band = labels[top : rows.stop + 1, left : columns.stop + 1] == number
-        lines += [line + np.array([left, top]) - 0.5 for line in _centre_lines(band, shortest_px, widest_px)]
+        lines += [line + np.array([left, top]) - 0.5 for line in _centre_lines(band, shortest_px, widths_px)]
     return lines
 
 
-def _centre_lines(band: Mask, shortest_px: float, widest_px: float) -> list[Points]:
+def _centre_lines(band: Mask, shortest_px: float, widths_px: tuple[float, float]) -> list[Points]:
     from skimage.morphology import remove_small_holes, skeletonize
 
-    drawn_out = remove_small_holes(np.pad(band, RIM_PX, "edge"), max_size=LIT_FLOOR_PX)
+    runs_along_edge = any(side.sum() > max(band.shape) / 2 for side in (band[0], band[-1], band[:, 0], band[:, -1]))
+    drawn_out = remove_small_holes(
+        np.pad(band, RIM_PX, "constant" if runs_along_edge else "edge"), max_size=LIT_FLOOR_PX
+    )
     inside = np.s_[RIM_PX:-RIM_PX, RIM_PX:-RIM_PX]
     skeleton = np.argwhere(skeletonize(drawn_out, method="lee")[inside])[:, ::-1]  # Zhang's erases a diagonal band.
     half_widths = cv2.distanceTransform(drawn_out.view(np.uint8), cv2.DIST_L2, 3)[inside]
@@ -45,6 +48,8 @@ def _centre_lines(band: Mask, shortest_px: float, widest_px: float) -> list[Poin
     for line in stitch(paths_through(skeleton.astype(float), np.ones(len(skeleton)), pruning), None, TOUCHING_PX):
         columns, rows = np.round(line).astype(int).T
         width_px = 2 * np.median(half_widths[rows, columns])
-        if width_px <= widest_px and np.hypot(*np.ptp(line, axis=0)) >= max(shortest_px, SLENDERNESS * width_px):
+        if widths_px[0] <= width_px <= widths_px[1] and np.hypot(*np.ptp(line, axis=0)) >= max(
+            shortest_px, SLENDERNESS * width_px
+        ):
             kept.append(polylines.smooth(line, 1))
     return kept

@@ -163,3 +163,29 @@ def test_a_look_alike_is_kept_with_its_reason_and_is_no_crack(kind, taken_for):
     findings = analyze(trial(kind, seed=1).stack, Models())
     assert (findings.verdict, findings.cracks) == ("sound", ())
     assert taken_for >= {each.kind for each in findings.look_alikes if each.reason} != set()
+
+
+@pytest.mark.parametrize(("joint", "seed"), [("formed joint", 507), ("sealed joint", 504), ("tined", 500)])
+def test_a_crack_beside_a_joint_does_not_take_its_width(joint, seed):
+    shown = trial(joint, "fine crack", seed=seed)
+    widest_mm = max(found.max_width_mm for found in analyze(shown.stack, Models()).cracks)
+    assert widest_mm == pytest.approx(shown.cracks[0].widths_mm.max(), abs=0.15)
+
+
+def test_a_crack_in_a_photos_shadow_is_no_part_of_the_shadow(tmp_path):
+    photo = grainy(400, 900)
+    cv2.polylines(photo, [np.int32(features.path(rng(), (450, 200), 1.57, 500, 0.2, 1))], False, (25,), 4)
+    photo[:, 350:550] //= 2
+    cv2.imwrite(tmp_path / "shaded.png", photo)
+    (found,) = analyze(open_input(tmp_path / "shaded.png", 0.1), Models()).cracks
+    assert found.width_mm == pytest.approx(0.5, abs=0.15)
+
+
+def test_a_short_wide_slot_is_a_crack():
+    (found,) = findings_of(cracked(crack(4, length_mm=20))).cracks
+    assert found.max_width_mm == pytest.approx(4, rel=0.1)
+
+
+@pytest.mark.parametrize(("kind", "seed"), [("straight crack", 504), ("exposed rebar", 507)])
+def test_damage_that_runs_straight_is_not_sound(kind, seed):
+    assert analyze(trial(kind, seed=seed).stack, Models()).verdict == "defects"
