@@ -96,7 +96,8 @@ def _gap(scales: Scales, line: Line) -> list[Explanation]:
         return [unexplained(line, "gap", "A wide band could not be measured.")]
     reason = "A crack runs into a straight slot, such as a joint, where its width cannot be measured."
     hidden = [unexplained(line.part(run), "gap", reason) for run in polylines.runs(in_joint)]
-    return [as_crack(stack, own, relief=None if stack.is_photo else True), *hidden]
+    crack = as_crack(stack, own, relief=None if stack.is_photo else True)
+    return [crack.model_copy(update={"width_is_lower_bound": True}), *hidden] if hidden else [crack]
 
 
 def _without_gap(scales: Scales, line: Line) -> list[Explanation]:

@@ -45,8 +45,13 @@ def in_joints(scales: Scales, line: Line) -> Mask:
     )
     inside = np.zeros(len(widths_px), bool)
     for run in polylines.runs(widths_px >= narrowest_px):
+        # A short slot that closes at both of its ends is the crack itself, swollen.
+        runs_on = run.start < SHORTEST_RUN_STATIONS or run.stop > len(widths_px) - SHORTEST_RUN_STATIONS
+        is_long = (run.stop - run.start) * STATION_PX * scales.stack.viewpoint.mm_per_px >= PLAINLY_LONG_MM
+        if run.stop - run.start < SHORTEST_RUN_STATIONS or not (runs_on or is_long):
+            continue
         is_even = np.median(abs(widths_px[run] / np.median(widths_px[run]) - 1)) < EVEN_SHARE
-        inside[run] = run.stop - run.start >= SHORTEST_RUN_STATIONS and is_even and _is_ruled(scales, line.part(run))
+        inside[run] = is_even and _is_ruled(scales, line.part(run))
     return np.asarray(binary_dilation(inside, iterations=SHORTEST_RUN_STATIONS))
 
 

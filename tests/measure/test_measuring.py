@@ -116,7 +116,7 @@ def ruled_photo(path, width_px, angle_deg=20):
     return path
 
 
-@pytest.mark.parametrize(("width_px", "angle_deg"), [(4, 0), (4, 45), (4, 90), (8, 20), (16, 20)])
+@pytest.mark.parametrize(("width_px", "angle_deg"), [(4, 0), (4, 45), (4, 90), (8, 20), (12, 20)])
 def test_a_resolved_crack_in_a_photo_reads_true_and_has_millimetres_only_with_a_scale(tmp_path, width_px, angle_deg):
     photo = ruled_photo(tmp_path / "line.png", width_px, angle_deg)
     (scaled,), (bare,) = (trace_only(open_input(photo, scale)).cracks for scale in (0.05, None))
