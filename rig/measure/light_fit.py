@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from rig.core.arrays import Floats
+from rig.core.arrays import Floats, Mask
 from rig.core.geometry import Viewpoint
 from rig.core.lights import ARMS
 from rig.core.stack import Stack
@@ -24,6 +24,8 @@ INDEPENDENT_CELLS = 12
 """The model's errors are smooth, so hundreds of cells say no more than this many."""
 LIT = 0.35
 """Of the usual light. A darker cell lies beyond a column's edge, or where a lamp is setting behind it."""
+FEWEST_USED = 0.1
+"""Of a cell. A smaller part of it is too little to average over."""
 GRAZING = 0.015
 """The cosine below which a face counts as unlit."""
 GLOSS_SPREADS = np.array([0.12, 0.2, 0.35])
@@ -56,13 +58,18 @@ class Fit:
 
 
 class LightFit:
-    def __init__(self, stack: Stack) -> None:
+    def __init__(self, stack: Stack, sound: Mask | None = None) -> None:
+        """`sound` marks the cells of the stack's `Grid` to go by, if not all."""
         self._view = view = stack.viewpoint
         grid = Grid(stack.height_px, stack.width_px)
         size = [max(1, round(side * view.mm_per_px / CELL_MM)) for side in (stack.width_px, stack.height_px)]
-        light = pooled(grid.means(stack.planes[:4]), size)
-        lit = light.min(axis=0) > LIT * np.median(light)
-        centres = cv2.resize(grid.centres_px(), size, interpolation=cv2.INTER_AREA)
+        used = np.ones(grid.shape, np.float32) if sound is None else sound.astype(np.float32)
+        shares = pooled(used[None], size)[0].clip(FEWEST_USED / 2)
+        light = pooled(used * grid.means(stack.planes[:4]), size) / shares
+        lit = (shares > FEWEST_USED) & (light.min(axis=0) > LIT * np.median(light))
+        centres = (
+            cv2.resize(used[..., None] * grid.centres_px(), size, interpolation=cv2.INTER_AREA) / shares[..., None]
+        )
         rim = np.ones(lit.shape, bool)
         rim[1:-1, 1:-1] = False
         self._rim = rim[lit]
@@ -71,8 +78,8 @@ class LightFit:
         self._seen = np.log(light[:, lit]) + self._model(np.zeros(len(SPREADS)))[0]  # With the flat field undone.
 
     @property
-    def sees_enough(self) -> bool:
-        return len(self._rays) >= INDEPENDENT_CELLS
+    def cell_count(self) -> int:
+        return len(self._rays)
 
     def viewpoint(self, values: Floats) -> Viewpoint:
         view, farther = self._view, 1 + max(values[DISTANCE], NEAREST)

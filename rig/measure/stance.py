@@ -7,7 +7,10 @@ import numpy as np
 from rig.core.arrays import Floats
 from rig.core.lights import ARMS
 from rig.core.stack import Stack
-from rig.measure.light_fit import CURVATURE, DISTANCE, LAMPS, MISFIT, PLACES, SPREADS, Fit, LightFit
+from rig.imaging.grid import Grid
+from rig.measure.cells import Cells
+from rig.measure.hollows.survey import survey
+from rig.measure.light_fit import CURVATURE, DISTANCE, INDEPENDENT_CELLS, LAMPS, MISFIT, PLACES, SPREADS, Fit, LightFit
 
 SMALLEST_FIELD_MM = 88
 """Across less than this the light hardly varies, and the feet are all that there is to go by."""
@@ -21,12 +24,14 @@ AS_GOOD = 1.5
 HOPELESS = 0.05
 """A misfit that no finish or spall leaves at the rim of the frame."""
 MOST_DISTANCE_UNCERTAINTY = 0.25
+FEWEST_SOUND_CELLS = 6
+"""The lamps' strengths and the finish could be fitted to fewer, whatever the stance."""
 # The feet know these better than the light does, so anything less is put down to the light.
 LEAST_DISTANCE, LEAST_TILT_DEG, FLAT_RADIUS_MM, LEAST_ARM_MM = 0.03, 3, 4000, 5
 
 NO_STANCE = (
     "The lamps' light falls as on no plane or column, so no millimetres are given. "
-    "Stand the rig on its feet, and check its arms."
+    "Stand the rig on its feet with sound concrete in view, and check its arms."
 )
 
 
@@ -35,14 +40,14 @@ def with_stance(stack: Stack) -> Stack:
     if min(stack.width_px, stack.height_px) * stack.viewpoint.mm_per_px < SMALLEST_FIELD_MM:
         return stack
     light = LightFit(stack)
-    if not light.sees_enough:
+    if light.cell_count < INDEPENDENT_CELLS:
         return _without_scale(stack)
     on_feet = light.fit(_spreads(off_feet=False))
     if on_feet.misfit < MISFIT / 2:
         return stack
     fit = _best_account(light, on_feet)
     if fit.rim_misfit > HOPELESS or fit.distance_uncertainty > MOST_DISTANCE_UNCERTAINTY:
-        return _without_scale(stack)
+        return stack if _sound_part_is_on_feet(stack) else _without_scale(stack)
 
     view, notes = light.viewpoint(fit.values), []
     for arm, moved_mm in zip(ARMS, _arms_moved_mm(fit), strict=True):
@@ -59,6 +64,17 @@ def with_stance(stack: Stack) -> Stack:
         return stack
     uncertainty = float(np.hypot(stack.scale_uncertainty, fit.distance_uncertainty))
     return replace(stack, viewpoint=view, scale_uncertainty=uncertainty, notes=(*stack.notes, *notes))
+
+
+def _sound_part_is_on_feet(stack: Stack) -> bool:
+    """A spall that fills most of the frame bends the light as no stance does. The concrete around it does not."""
+    seen = survey(stack)
+    if not seen or not seen.zones:
+        return False
+    grid = Grid(stack.height_px, stack.width_px)
+    sound = seen.relief.cells.resampled(~np.any(seen.zones, axis=0), Cells(0, 0, grid.cell_px, *grid.shape)) > 1 / 2
+    light = LightFit(stack, sound)
+    return light.cell_count >= FEWEST_SOUND_CELLS and light.fit(_spreads(off_feet=False)).misfit < MISFIT
 
 
 def _best_account(light: LightFit, on_feet: Fit) -> Fit:

@@ -36,6 +36,13 @@ def test_a_finish_or_a_spall_is_not_taken_for_a_stance(kind):
     assert (stack.notes, stack.mm_per_px) == ((), pytest.approx(1.25))
 
 
+@pytest.mark.parametrize(("tilt_deg", "mm_per_px"), [(0, pytest.approx(0.6)), (12, None)])
+def test_the_concrete_around_a_spall_that_fills_the_frame_says_whether_the_rig_is_on_its_feet(tilt_deg, mm_per_px):
+    window = {"place": (0, 1), "size_px": (256, 192), "mm_per_px": 0.6}
+    scene = trial("damp", "pencil", "vast spall", seed=1494, tilt_deg=(0, tilt_deg), **window)
+    assert scene.stack.mm_per_px == mm_per_px
+
+
 def test_a_rough_surface_that_is_too_far_is_still_found_to_be():
     stack = stack_of(cracked(), **COARSE, matt_deg=20, distance_mm=385)
     assert stack.viewpoint.distance_mm == pytest.approx(385, rel=0.015)
