@@ -23,6 +23,8 @@ STEEPEST_VIEW_DEG = 60
 DARK = 0.002 * WHITE
 DARK_SHARE = 0.02
 """Of the frame's bright parts."""
+DEAD_BLACK = 0.0002 * WHITE
+"""Under the first step of an 8-bit file. Even the depths of a crack give back more."""
 WIDEST_SHADOW_MM = 30
 """A darkness that is narrower, or than a third of the frame, may be a crack or the shadow in a spall."""
 LARGEST_HOLE = 0.25
@@ -40,6 +42,8 @@ LIMIT_HOLDS_FOR = 90
 
 ASKEW = "The surface turns away from the rig there. Move the rig round, and capture that part from the front."
 UNLIT = "Too little light comes back from there. Aim at the concrete alone, with nothing in the way of the light."
+BORDER = "The picture has a black border there, which shows no surface. Crop it off."
+NOISY = "The picture holds only noise there. Check the camera and the light, and capture again."
 BLURRED = "The picture is blurred there. Check the focus and the distance, hold still, and capture again."
 CRAMPED = f"Too little surface is seen there to tell a crack by. Give a picture at least {ROOM_PX} px a side."
 
@@ -95,7 +99,10 @@ def _spoilt(stack: Stack, grid: Grid, focus: Focus) -> Iterator[tuple[str, Mask]
     light = grid.means(stack.planes[:4])
     yield CLIPPED, clipped_cells(clipped_in(light))
     yield UNLIT, _unlit(stack, grid, light)
-    yield BLURRED, (focus.blur_px > MOST_BLUR_PX)[focus.cells_at(grid.centres_px())]
+    yield BORDER, _border(light)
+    patches = focus.cells_at(grid.centres_px())
+    yield NOISY, focus.drowned[patches]
+    yield BLURRED, (focus.blur_px > MOST_BLUR_PX)[patches]
 
 
 def _askew(stack: Stack, grid: Grid) -> Mask:
@@ -120,6 +127,16 @@ def _unlit(stack: Stack, grid: Grid, light: Floats) -> Mask:
     open_ended = np.isin(np.arange(len(stats)), np.r_[regions[0], regions[-1], regions[:, 0], regions[:, -1]])
     vast = stats[:, cv2.CC_STAT_AREA] > LARGEST_HOLE * dark.size
     return np.asarray((broad & (open_ended | vast))[regions])
+
+
+def _border(light: Floats) -> Mask:
+    """Whole rows and columns of dead black, from the frame's edge inward, however few."""
+
+    def from_either_end(black: Mask) -> Mask:
+        return np.asarray(np.minimum.accumulate(black) | np.minimum.accumulate(black[::-1])[::-1])
+
+    black = light.max(axis=0) < DEAD_BLACK
+    return np.asarray(from_either_end(black.min(axis=1))[:, None] | from_either_end(black.min(axis=0)))
 
 
 def _roomy(cells: Mask, side: int, beyond: bool) -> Mask:

@@ -10,7 +10,7 @@ from itertools import combinations
 import cv2
 import numpy as np
 
-from rig.core.arrays import U16, Floats, Points
+from rig.core.arrays import U16, Floats, Mask, Points
 from rig.core.geometry import Viewpoint
 from rig.imaging.contrast import shrink
 from rig.imaging.patches import Patches, sample_patches
@@ -41,6 +41,8 @@ MOST_NOISE = 0.025
 """From pixel to pixel. What a photo has beyond this is grain as fine as noise, such as a sandy render's."""
 PHOTO_NOISE_ERROR, STACK_NOISE_ERROR = 0.5, 0.1
 """What may be left of the noise's power, as a share of it, after it was taken out."""
+DROWNING_NOISE, DROWNED_SHARE = 0.075, 0.6
+"""From pixel to pixel. If noise so strong also makes up this share of the coarser detail, no surface is seen."""
 MANY_BLANK, STEP_BACK = 0.1, 4
 """If this share of the patches show nothing at all, the frame is looked at again, so many times smaller."""
 
@@ -53,6 +55,8 @@ class Focus:
     """A standard deviation, or NaN. A surface's own softness adds to it, so it errs toward too much."""
     clutter: Floats
     """The contrast of grain, relief and noise together, at each of `SCALES_PX`."""
+    drowned: Mask
+    """Where there is strong noise and nothing else."""
     size_px: tuple[int, int]
 
     def cells_at(self, points_px: Points) -> tuple[Floats, Floats]:
@@ -66,39 +70,49 @@ def focus_of(planes: U16, viewpoint: Viewpoint) -> Focus:
     """`planes` is one photo, or a stack."""
     size_px = planes.shape[2], planes.shape[1]
     patches = sample_patches(planes[:4], PATCH_PX, MOST_PATCHES)
-    blur_px, clutter, blank = _read(patches, viewpoint.lamp_slopes(patches.centres_px))
+    blur_px, clutter, blank, drowned = _read(patches, viewpoint.lamp_slopes(patches.centres_px))
     sharp = blur_px < SURELY_SHARP_PX
     blank &= cv2.dilate(sharp.astype(np.uint8), np.ones((3, 3), np.uint8)) == 0  # Paint, beside a sharp crack.
     if len(planes) == 1:  # A camera leaves noise even on paint. A photo with none was smoothed, cracks and all.
         blur_px[blank & (clutter[..., :2] < CODEC_NOISE).all(axis=-1)] = BLURS_PX[-1]
     if blank.mean() > MANY_BLANK and min(size_px) >= STEP_BACK * PATCH_PX // 2:
         far = sample_patches(np.stack([shrink(plane, STEP_BACK) for plane in planes[:4]]), PATCH_PX, MOST_PATCHES)
-        far_blur_px, far_clutter, _ = _read(far, viewpoint.lamp_slopes(far.centres_px * STEP_BACK))
-        cells = Focus(far_blur_px, far_clutter, size_px).cells_at(patches.centres_px)
+        far_blur_px, far_clutter, _, far_drowned = _read(far, viewpoint.lamp_slopes(far.centres_px * STEP_BACK))
+        cells = Focus(far_blur_px, far_clutter, far_drowned, size_px).cells_at(patches.centres_px)
         from_afar = _among_neighbours(far_blur_px)[cells]
         blur_px = np.where(blank & (from_afar > SURELY_SHARP_PX), STEP_BACK * from_afar, blur_px)
     blur_px = _among_neighbours(blur_px)
-    return Focus(np.where(sharp, np.minimum(blur_px, SURELY_SHARP_PX), blur_px), _among_neighbours(clutter), size_px)
+    blur_px = np.where(sharp, np.minimum(blur_px, SURELY_SHARP_PX), blur_px)
+    return Focus(blur_px, _among_neighbours(clutter), drowned, size_px)
 
 
-def _read(patches: Patches, slopes: Floats) -> tuple[Floats, Floats, Floats]:
-    """For each patch: its blur, its clutter, and whether it shows nothing at all."""
+def _read(patches: Patches, slopes: Floats) -> tuple[Floats, Floats, Mask, Mask]:
+    """For each patch: its blur, its clutter, whether it shows nothing at all, and whether only noise."""
     bands = np.stack([patches.band(scale) for scale in SCALES_PX], axis=1)
     powers = [patches.shared_power(light, light) for light in range(len(patches.spectra))]
     whole = np.mean([power @ bands for power in powers], axis=0)
+    pixel_noise = bands.sum(axis=0) / len(patches.waves)  # The power at each scale, of white noise of variance 1.
     if len(powers) == 1:
-        white = powers[0][..., patches.wavenumbers > NOISE_WAVENUMBER].mean(axis=-1, keepdims=True)
-        white = np.minimum(white, MOST_NOISE**2 / len(patches.waves))
-        noise = np.maximum(white * bands.sum(axis=0), CODEC_NOISE**2)
+        white = powers[0][..., patches.wavenumbers > NOISE_WAVENUMBER].mean(axis=-1, keepdims=True) * bands.sum(axis=0)
+        noise = white.clip(max=MOST_NOISE**2 * pixel_noise).clip(CODEC_NOISE**2)
         colour, relief, error = whole - noise, np.zeros_like(whole), PHOTO_NOISE_ERROR * noise
     else:
         colour, relief = _colour_and_relief(patches, bands, slopes)
-        error = STACK_NOISE_ERROR * abs(whole - colour - relief) + SHARED_NOISE**2
+        white = whole - colour - relief
+        error = STACK_NOISE_ERROR * abs(white) + SHARED_NOISE**2
     by_colour, by_relief = _fit(colour, error), _fit(relief, error)
     grained = colour[..., -1] > np.maximum(PLAIN**2, RELIEF_LEAK**2 * relief[..., -1])
     least = np.fmin(by_colour, by_relief)
     blur_px = np.where(grained | (least < SURELY_SHARP_PX), least, np.nan)
-    return blur_px, np.sqrt(whole), np.isnan(blur_px) & (relief[..., -1] < PLAIN**2)
+    blank = np.isnan(blur_px) & (relief[..., -1] < PLAIN**2)
+    return blur_px, np.sqrt(whole), blank, _is_drowned(white / pixel_noise, whole / pixel_noise)
+
+
+def _is_drowned(noise: Floats, whole: Floats) -> Mask:
+    """Each is given at every scale as the variance of the white noise that would have its power."""
+    strong = _among_neighbours(noise[..., 0]) > DROWNING_NOISE**2
+    share = noise[..., 0] / whole[..., 2:].mean(axis=-1).clip(CODEC_NOISE**2)
+    return np.asarray(strong & (_among_neighbours(share) > DROWNED_SHARE))
 
 
 def _colour_and_relief(patches: Patches, bands: Floats, slopes: Floats) -> tuple[Floats, Floats]:

@@ -99,6 +99,25 @@ def test_a_black_crack_across_a_photo_is_no_blind_spot(tmp_path):
     assert coverage_of_photo(photo, tmp_path).share == 1
 
 
+def test_noise_alone_shows_no_surface_in_a_stack_or_a_photo():
+    stack = stack_of(cracked(), SMALL)
+    noise = rng().normal(20000, 2500, stack.planes.shape).astype(np.uint16)
+    for planes in noise, noise[4:]:
+        coverage = coverage_of(replace(stack, planes=planes))
+        assert coverage.share == 0
+        assert "only noise" in coverage.blind_spots[0].reason
+
+
+def test_a_black_border_is_blind_however_narrow():
+    stack = stack_of(cracked(), SMALL)
+    bordered = stack.planes.copy()
+    bordered[:, :16] = bordered[:, -16:] = 0
+    for planes in bordered, bordered[4:]:
+        coverage = coverage_of(replace(stack, planes=planes))
+        assert coverage.share == 7 / 8
+        assert "black border" in coverage.blind_spots[0].reason
+
+
 def test_what_is_transparent_was_not_seen(tmp_path):
     photo = cv2.cvtColor(grainy(256, 384), cv2.COLOR_GRAY2BGRA)
     photo[:128, :192, 3] = 0
