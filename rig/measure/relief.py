@@ -37,6 +37,8 @@ class Relief:
     """Good to some tens of percent: enough to find a hollow or to draw it, but not to measure it."""
     lit: Mask
     """Where all four lamps would reach a sound surface."""
+    turned_away: Mask
+    """Where the viewpoint says that they would, but the levelled surface turns from one. No shape is read there."""
     unlit: Mask
     """Where too few do reach to give a slope."""
 
@@ -53,7 +55,9 @@ def relief_of(view: Viewpoint, cells: Cells, light: Floats, sound: Mask) -> Reli
     lattice = lighting.lattice
     rays = rays_at(view, lattice.points_px)
     aims = np.moveaxis(lattice.spread_over(cells, np.moveaxis(rays.aims, -1, 1)), 1, -1)
-    lit = lattice.spread_over(cells, np.minimum(rays.facing.min(axis=0) / GRAZING, lighting.turned / TURNED_AWAY)) > 1
+    facing = lattice.spread_over(cells, rays.facing.min(axis=0)) > GRAZING
+    turned_away = facing & (lattice.spread_over(cells, lighting.turned) < TURNED_AWAY)
+    lit = facing & ~turned_away
     # Taken at face value, a shadow is a wall that the light just grazes: it falls as far as the true wall does.
     even, aims = lighting.even(cells, light).reshape(4, -1), np.ascontiguousarray(aims).reshape(4, -1, 2)
     brightness, slopes, _ = solve_slopes(even, aims, False)
@@ -68,9 +72,8 @@ def relief_of(view: Viewpoint, cells: Cells, light: Floats, sound: Mask) -> Reli
     factors, weights = fit_robustly(_plane(places_mm)[None], heights_mm, weights)
     bends_mm = fit_smooth(places_mm, heights_mm - _plane(places_mm) @ factors, weights, nodes_mm)
     ground_mm = (_plane(nodes_mm) @ factors + bends_mm).reshape(lattice.points_px.shape[:2])
-    return Relief(
-        cells, lighting, albedo, typical, slopes, height_mm - lattice.spread_over(cells, ground_mm), lit, unlit
-    )
+    height_mm = height_mm - lattice.spread_over(cells, ground_mm)
+    return Relief(cells, lighting, albedo, typical, slopes, height_mm, lit, turned_away, unlit)
 
 
 def is_unlit(even: Floats, typical: float) -> Mask:

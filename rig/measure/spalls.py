@@ -13,6 +13,7 @@ from rig.core.arrays import Mask
 from rig.core.cores import spread
 from rig.core.observations import LookAlike, MeasuredSpall, Point, Unexplained
 from rig.core.stack import Stack
+from rig.measure.hollows.doubts import ROUGHEST_FINISH_MM, bumps, unread_parts
 from rig.measure.hollows.moulds import LARGEST_BUBBLE_MM, Mould, mould_of
 from rig.measure.hollows.outlines import Outline, outlines_in
 from rig.measure.hollows.sizes import measure_spall
@@ -37,8 +38,6 @@ SMOOTHER = 0.7
 """A floor that is less rough than this, against the finish, has lost that finish."""
 DARK = 0.6
 """With more of it unlit than this, a hollow cannot be measured."""
-ROUGHEST_FINISH_MM = 1.5
-"""The standard deviation of the height of the coarsest exposed aggregate."""
 BULK_SPREADS = 2.0
 """Most of a hollow lies this many standard deviations of the finish below the surface."""
 
@@ -48,10 +47,9 @@ def find_hollows(stack: Stack) -> list[Hollow]:
     if stack.is_photo or not (seen := survey(stack)):
         return []
     hollows = [hollow for found in spread(partial(_hollows_in, stack, seen), seen.zones) for hollow in found]
-    if seen.finish_mm > ROUGHEST_FINISH_MM:
-        corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (stack.width_px - 1, stack.height_px - 1)
-        reason = "No even surface is in view to measure depth from. Take in some of the sound concrete."
-        hollows.append(Unexplained(kind="hollow", outline=polylines.as_points(corners), reason=reason))
+    hollows += unread_parts(seen, stack.viewpoint.mm_per_px)
+    if all(isinstance(hollow, LookAlike) for hollow in hollows):  # The bank of a deep hollow may seem raised too.
+        hollows += bumps(seen, stack.viewpoint.mm_per_px)
     return sorted(hollows, key=lambda hollow: -hollow.area_px if isinstance(hollow, MeasuredSpall) else 0)
 
 
@@ -66,7 +64,7 @@ def _hollows_in(stack: Stack, seen: Survey, zone: Mask) -> list[Hollow]:
 
 def _is_of_consequence(outline: Outline) -> bool:
     """False for what is small, and for what a sound finish could give."""
-    if outline.diameter_mm < (SMALLEST_MM if _is_notable(outline) else LARGEST_BUBBLE_MM):
+    if outline.diameter_mm < (SMALLEST_MM if _is_notable(outline) or outline.is_cone else LARGEST_BUBBLE_MM):
         return False
     if outline.unlit > DARK or (outline.is_broken and outline.walled > WALLED):
         return True
@@ -84,9 +82,9 @@ def _explain(stack: Stack, outline: Outline) -> Hollow | None:
     """None for the shallow marks of formwork."""
     points, notable = outline.simplified_px(), _is_notable(outline)
     if outline.walled < WALLED:
-        suspect = notable and (outline.is_broken or outline.walled > PARTLY_WALLED)
+        signs = [notable, outline.is_broken, outline.walled > PARTLY_WALLED]
         reason = "The surface seems sunken here, but no clear rim bounds it."
-        return Unexplained(kind="hollow", outline=points, reason=reason) if suspect else None
+        return Unexplained(kind="hollow", outline=points, reason=reason) if sum(signs) > 1 else None
     if mould := mould_of(stack.viewpoint, outline):
         return _formed(outline, mould) if notable else None
     if outline.is_slot and outline.width_mm < WIDEST_GAP_MM:

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
+from benchmarks.spalls import photographed as photographed_for_benchmark
 from benchmarks.spalls import read
 from rig.analysis.trial import Viewfinder, trial
 from rig.core.observations import LookAlike, MeasuredSpall, Unexplained
@@ -127,6 +128,46 @@ def test_a_tie_hole_is_kept_as_a_look_alike():
     (found,) = find_hollows(window("tie hole", mm_per_px=0.5).stack)
     assert isinstance(found, LookAlike)
     assert (found.kind, "round" in found.reason) == ("hole", True)
+
+
+def test_a_tie_hole_in_a_sandy_finish_is_no_spall():
+    (found,) = find_hollows(trial("sandy", "tie hole", seed=9683, size_px=(256, 192), mm_per_px=0.21).stack)
+    assert isinstance(found, LookAlike)
+
+
+@pytest.mark.parametrize("seed", [500, 504, 507])
+def test_a_small_broken_cone_is_a_pop_out(seed):
+    (found,) = find_hollows(trial("pop-out", seed=seed, size_px=(192, 134), mm_per_px=0.35).stack)
+    assert isinstance(found, MeasuredSpall)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_bughole_of_that_size_raises_nothing(seed):
+    scene = photographed(features.hole(np.random.default_rng(seed), (0, 0), 6), mm_per_px=0.35)
+    assert all(isinstance(each, LookAlike) for each in find_hollows(scene.stack))
+
+
+def test_a_survey_that_saw_nothing_is_unexplained():
+    scene = trial("sandy", "groove", "exposed rebar", seed=4789, place=(0, -1), size_px=(256, 192), mm_per_px=0.21)
+    assert any(isinstance(each, Unexplained) for each in find_hollows(scene.stack))
+
+
+@pytest.mark.parametrize("seed", [7019, 7006], ids=["sealed", "wavy"])
+def test_shallow_scaling_is_raised_where_gloss_or_waves_hide_its_shape(seed):
+    scene = photographed_for_benchmark("scaling", seed)
+    assert read(scene.spalls[0], find_hollows(scene.stack), scene.stack).flagged
+
+
+def test_a_spall_in_frames_that_are_upside_down_is_unexplained():
+    stack = photographed(spall(30, 26, 8)).stack
+    (found,) = find_hollows(replace(stack, planes=stack.planes[:, ::-1, ::-1].copy()))
+    assert isinstance(found, Unexplained)
+    assert "upside down" in found.reason
+
+
+@pytest.mark.parametrize("kind", ["fin", "grout runs", "patch"])
+def test_what_the_works_left_proud_gives_nothing(kind):
+    assert find_hollows(window(kind).stack) == []
 
 
 def test_a_gaping_crack_is_a_gap_and_never_a_joint():

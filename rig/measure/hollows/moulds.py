@@ -13,6 +13,8 @@ from rig.measure.hollows.survey import ONE_SPREAD
 TOLERANCE_MM = 0.12
 TOLERANCE_CELLS = 0.35
 """A formed rim keeps this close to its mould, and is traced this well."""
+GRAIN_MM = 0.12
+"""A sandy finish frays a round rim by its own spread, up to this."""
 CORNER_MM = 2.5
 """A rim that strays this far from a line has turned a corner."""
 SHORTEST_SIDE_MM = 15.0
@@ -41,11 +43,12 @@ def mould_of(view: Viewpoint, outline: Outline) -> Mould | None:
     shortest_mm = max(SHORTEST_SIDE_MM, outline.width_mm, SHORTEST_SIDE_SHARE * np.hypot(*np.ptp(outline_mm, axis=0)))
     if _straight_misfit_mm(outline_mm, outline.on_edge, shortest_mm) < tolerance_mm:
         return Mould.STRAIGHT
-    if outline.depths_mm.mean() < BOWL * outline.depth_mm and outline.hidden < SHEER:
+    if outline.is_cone or (outline.depths_mm.mean() < BOWL * outline.depth_mm and outline.hidden < SHEER):
         return None  # A pop-out may well be round, but it is a cone.
     if outline.diameter_mm < LARGEST_BUBBLE_MM:
         return Mould.BUBBLE
-    return Mould.ROUND if _round_misfit_mm(rim_mm) < tolerance_mm else None
+    grain_mm = min(outline.sounding.finish_mm, GRAIN_MM)
+    return Mould.ROUND if _round_misfit_mm(rim_mm) < np.hypot(tolerance_mm, grain_mm) else None
 
 
 def _round_misfit_mm(rim_mm: Points) -> float:

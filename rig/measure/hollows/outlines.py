@@ -41,6 +41,13 @@ ISLAND_MM = 20.0
 """Sound surface that is wider than this, such as a panel between joints, is no part of a hollow around it."""
 BULGE = 1.8
 """A part that is this many times wider than the slot that runs from it is a hollow of its own."""
+OUTER_WALL, INNER_WALL = (0.1, 0.35), (0.35, 0.7)
+"""Two rings of a hollow, as shares of the way from its rim to its middle."""
+CONE = 0.75
+"""The inner ring's slope against the outer's: 1 in a cone, and about 0.4 in the bowl that a bubble leaves."""
+CONE_UNLIT = 0.05
+CONE_CELLS = 15
+"""Shadows straighten the wall of a deep bowl, and so does a grid with fewer cells than this across it."""
 FINER = 3
 INSIDE = 0.39
 """A contour is traced so many times finer than the cells. It takes in its own pixels, so it is cut below a half."""
@@ -77,6 +84,18 @@ class Outline:
     @property
     def is_broken(self) -> bool:
         return self.roughness > ROUGHER
+
+    @cached_property
+    def is_cone(self) -> bool:
+        """Whether a broken wall falls as steeply halfway in as at the rim, as a pop-out's does."""
+        if not self.is_broken or self.unlit > CONE_UNLIT or self.diameter_mm < CONE_CELLS * self.cell_mm:
+            return False
+        away, slopes = inward(self.mask), np.linalg.norm(self.sounding.slopes, axis=-1)
+        outer, inner = (
+            slopes[(away > first * away.max()) & (away <= last * away.max())]
+            for first, last in (OUTER_WALL, INNER_WALL)
+        )
+        return bool(len(outer) and len(inner) and np.median(inner) > max(WALL_SLOPE, CONE * np.median(outer)))
 
     @property
     def diameter_mm(self) -> float:
@@ -158,7 +177,7 @@ def outlines_in(sounding: Sounding) -> list[Outline]:
     cell_mm, depth_mm, spread_mm = sounding.cell_mm, sounding.depth_mm, sounding.finish_mm
     least_mm, narrowest = max(SHALLOWEST_MM, FINISH_SPREADS * spread_mm), NARROWEST_MM / cell_mm
 
-    steep = (np.hypot(sounding.slopes[..., 0], sounding.slopes[..., 1]) > WALL_SLOPE) | sounding.cliffs
+    steep = _steeper_than_finish(sounding) | sounding.cliffs
     deep = depth_mm > SPILT_SHARE * depth_mm.max()
     rim_mm = (SMEARED_SHARE * cv2.dilate(depth_mm, np.ones((3, 3), np.uint8))).clip(max(RIM_MM, spread_mm))
     below = ((depth_mm > rim_mm) & (steep | deep)) | sounding.unlit
@@ -167,6 +186,13 @@ def outlines_in(sounding: Sounding) -> list[Outline]:
     bodies = touching(cores(below, narrowest), cores((depth_mm > least_mm) | sounding.unlit, narrowest / 2))
     hollows = [below & grown(body, narrowest / 4) for body in each_part(bodies)]
     return [Outline(sounding, part) for hollow in hollows for part in _split(hollow, sounding.edge, cell_mm)]
+
+
+def _steeper_than_finish(sounding: Sounding) -> Mask:
+    """The grains of a sandy finish are steep too, and would join the low ground beside a rim to the hollow."""
+    slopes = np.linalg.norm(sounding.slopes, axis=-1)
+    finish = slopes[sounding.zone & (sounding.depth_mm < sounding.finish_mm)]
+    return np.asarray(slopes > max(WALL_SLOPE, WALL_SPREADS * np.median(finish) if len(finish) else 0))
 
 
 def _is_slot(mask: Mask, edge: Mask, open_ends: int) -> bool:
