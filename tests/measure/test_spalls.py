@@ -158,8 +158,9 @@ def test_shallow_scaling_is_raised_where_gloss_or_waves_hide_its_shape(seed):
     assert read(scene.spalls[0], find_hollows(scene.stack), scene.stack).flagged
 
 
-def test_a_spall_in_frames_that_are_upside_down_is_unexplained():
-    stack = photographed(spall(30, 26, 8)).stack
+@pytest.mark.parametrize("size_mm", [(30, 26, 8), (120, 84, 12)])
+def test_a_spall_in_frames_that_are_upside_down_is_unexplained(size_mm):
+    stack = photographed(spall(*size_mm)).stack
     (found,) = find_hollows(replace(stack, planes=stack.planes[:, ::-1, ::-1].copy()))
     assert isinstance(found, Unexplained)
     assert "upside down" in found.reason

@@ -9,7 +9,7 @@ from rig.core import polylines
 from rig.core.arrays import Mask
 from rig.core.observations import Unexplained
 from rig.measure.cells import Cells
-from rig.measure.hollows.survey import FEWEST_SOUND, FINISH_SPREADS, RIM_DEPTH, ROUGHER, SMALLEST_MM, Survey
+from rig.measure.hollows.survey import FEWEST_SOUND, FINISH_SPREADS, RIM_DEPTH, SMALLEST_MM, Survey
 from rig.measure.masks import cores, each_part, filled
 
 ROUGHEST_FINISH_MM = 1.5
@@ -34,8 +34,8 @@ def unread_parts(seen: Survey, mm_per_px: float) -> list[Unexplained]:
     """Finding no hollow there says nothing."""
     cells = seen.relief.cells
     if seen.finish_mm > ROUGHEST_FINISH_MM or seen.seen.mean() < FEWEST_SOUND:
-        return [_doubt(cells, np.ones_like(seen.unread), UNEVEN)]
-    broad = cores(filled(seen.unread), SMALLEST_MM / (cells.side_px * mm_per_px))
+        return [_doubt(cells, np.ones_like(seen.seen), UNEVEN)]
+    broad = cores(filled(seen.rough & seen.relief.turned_away), SMALLEST_MM / (cells.side_px * mm_per_px))
     return [_doubt(cells, part, UNREAD) for part in each_part(broad)]
 
 
@@ -45,7 +45,7 @@ def bumps(seen: Survey, mm_per_px: float) -> Iterator[Unexplained]:
     least_mm = max(LOWEST_BUMP_MM, FINISH_SPREADS * seen.finish_mm)
     raised = (height_mm > RIM_DEPTH * least_mm) & seen.seen
     for part in each_part(cores(raised, NARROWEST_BUMP_MM / (cells.side_px * mm_per_px))):
-        if height_mm[part].max() > least_mm and np.median(seen.roughness[part]) > ROUGHER:
+        if height_mm[part].max() > least_mm and seen.rough[part].mean() > 1 / 2:
             yield _doubt(cells, part, BUMP)
 
 

@@ -59,8 +59,8 @@ class Survey:
     finish_mm: float
     """The spread of the sound surface's height."""
     zones: list[Mask]
-    unread: Mask
-    """Rough ground that showed no shape, as under glare. Roughness needs no levelling, so calm ground is sound."""
+    rough: Mask
+    """On the element, and rough against its calmest part. This needs no levelling, so it holds under glare."""
 
 
 def survey(stack: Stack) -> Survey | None:
@@ -87,9 +87,7 @@ def survey(stack: Stack) -> Survey | None:
         if (before != sound).mean() < SETTLED_SHARE:
             break
     roughness /= max(1, np.median(roughness[_or_all(~suspect & seen)]))
-    return Survey(
-        relief, seen, roughness, finish_mm, each_part(suspect & seen), relief.turned_away & on_element & rough
-    )
+    return Survey(relief, seen, roughness, finish_mm, each_part(suspect & seen), rough & on_element)
 
 
 def _cells_over(stack: Stack) -> Cells:
