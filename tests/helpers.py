@@ -24,9 +24,9 @@ from rig.analysis.rehearsal import rehearse, simulated_profile, true_calibration
 from rig.api.app import create_app
 from rig.core import polylines, shipped
 from rig.detect.models import Models
+from rig.measure.centring import centred
 from rig.measure.lines import Course, measure_lines
 from rig.measure.scales import Scales
-from rig.measure.sections import centred
 from rig.simulator import features
 from rig.simulator.bench import Bench
 from rig.simulator.scene import Crack, Finish, Scene

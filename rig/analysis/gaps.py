@@ -15,6 +15,7 @@ SHORTEST_MM = 25
 SHORTEST_PX, SHORTEST_IN_PHOTO_PX = 100, 240
 """Where a pixel is coarse, specks line up by chance over less than this. A photo has more of them."""
 SHARE_OF_A_SMALL_FRAME = 0.7
+"""A band that crosses this much of the frame is long, whatever its length."""
 SHADOW_RANGE = 0.25, 0.65
 """The share of the best lamp's light that another lacks in a shadow. Colour cannot do this; only relief can."""
 SHADOW_OVER_FINISH = 2.5
@@ -22,40 +23,33 @@ SHADOW_OVER_FINISH = 2.5
 DARK = 0.45
 """Against the surface, under the lamps."""
 NARROW_CELLS, NARROW_OVER_FINISH = 5, 4
+"""The same as for a shadow, for a line that is narrower than so many cells, against what lies beside it."""
 BLACK, SHORT_GAP_SHARE, SHORT_GAP_PX = 0.2, 0.55, 12
 """A band that is this black, and at least this wide, need be only so much of the usual length."""
 WHITE_RANGE, WHITE_OVER_FINISH = (0.25, 0.6), 4
-"""The same for how much paler than the surface the lime in a filled crack is."""
+"""The same as for a shadow, for how much paler than the surface the lime in a filled crack is."""
 WIDEST_WHITE_MM = 4
 """A white band that is wider is a crust or paint, and no one crack."""
 KNOWN_REACH_CELLS = 3
+"""How far from a known line its own shadow lies."""
 
 
 def find_gaps(scales: Scales, known: list[Points]) -> list[Points]:
     """Centre lines, less those that the `known` lines account for."""
-    stack = scales.stack
-    shortest_px = shortest_band_px(stack)
-    darkest, brightest = _extremes(scales)
-    mm_per_px = stack.viewpoint.mm_per_px
-    # Each mask with its bands' least length, and their least and greatest width. Out of doors, white is sky or sun.
-    bands = [
-        (
-            brightest < DARK if stack.is_photo else _dark(brightest) | _shadows(darkest, brightest),
-            shortest_px,
-            0,
-            np.inf,
-        )
-    ]
-    if not stack.is_photo:
-        bands.append((_white(darkest, brightest), shortest_px, 0, WIDEST_WHITE_MM / mm_per_px))
-    bands.append((brightest < BLACK, shortest_px * SHORT_GAP_SHARE, SHORT_GAP_PX, np.inf))
-    gaps: list[Points] = []
-    for mask, *sizes_px in bands:
-        least_length, narrowest, widest = np.divide(sizes_px, FACTOR)
-        lines = long_bands(mask, least_length, (narrowest, widest), _near(known, mask.shape))
-        new = [line for line in (whole_points(each, FACTOR) for each in lines) if not polylines.follows(line, gaps)]
-        gaps += new
-    return gaps
+    stack, (darkest, brightest) = scales.stack, _extremes(scales)
+    shortest_px, near_known = shortest_band_px(stack), _near(known, darkest.shape)
+
+    def bands(mask: Mask, length_px: float, narrowest_px: float = 0, widest_px: float = np.inf) -> list[Points]:
+        lines = long_bands(mask, length_px / FACTOR, (narrowest_px / FACTOR, widest_px / FACTOR), near_known)
+        return [whole_points(line, FACTOR) for line in lines]
+
+    if stack.is_photo:  # Out of doors, white is sky, paint or sunlight.
+        gaps = bands(brightest < DARK, shortest_px)
+    else:
+        gaps = bands(_dark(brightest) | _shadows(darkest, brightest), shortest_px)
+        gaps += bands(_white(darkest, brightest), shortest_px, widest_px=WIDEST_WHITE_MM / stack.viewpoint.mm_per_px)
+    short = bands(brightest < BLACK, SHORT_GAP_SHARE * shortest_px, narrowest_px=SHORT_GAP_PX)
+    return gaps + [line for line in short if not polylines.follows(line, gaps)]
 
 
 def shortest_band_px(stack: Stack) -> float:

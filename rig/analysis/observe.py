@@ -98,7 +98,7 @@ def _explained(scales: Scales, coverage: Coverage, line: Line) -> list[Explanati
 def _lines_and_hollows(
     scales: Scales, coverage: Coverage, lines: list[Line]
 ) -> tuple[list[Candidate], list[Points], list[Points]]:
-    """All that is there, each thing once; and the centre lines and outlines that it takes up."""
+    """All that is there, each thing once; and the outlines of the lines and of the hollows."""
     stack = scales.stack
     mm_per_px = stack.viewpoint.mm_per_px
     explained = [(line, each) for line in lines for each in _explained(scales, coverage, line)]
@@ -111,7 +111,7 @@ def _lines_and_hollows(
         if isinstance(hollow, MeasuredSpall)
         or (coverage.usable_at(outline_of(hollow)).any() and not lies_along(hollow, slots, mm_per_px))
     ]
-    holes = [hollow for hollow in hollows if not isinstance(hollow, Unexplained)]
+    holes = [each for each in hollows if isinstance(each, MeasuredSpall) or each.kind == "hole"]
     explained = [pair for pair in explained if not any(is_part_of(pair[0], hole, mm_per_px) for hole in holes)]
     found: list[Candidate] = [*(each for _, each in explained), *hollows]
     return found, [line.outline(0) for line, _ in explained], [outline_of(hollow) for hollow in hollows]

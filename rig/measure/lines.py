@@ -8,9 +8,10 @@ import numpy as np
 from rig.core import polylines
 from rig.core.arrays import Floats, Mask, Points
 from rig.core.cores import spread
+from rig.measure.centring import onto_middle
 from rig.measure.profiles import normals_of
 from rig.measure.scales import Scales
-from rig.measure.sections import Blur, Sections, onto_middle, sections_along
+from rig.measure.sections import Blur, Sections, sections_along
 from rig.measure.width import Width, width_of
 
 MARGIN_PX = 4

@@ -16,6 +16,7 @@ SURFACE_CELL_PX = 32
 SURFACE_SPAN_CELLS = 21
 """About 70 mm at the rig's scale, so that a gap of 20 mm is well under half of it."""
 IN_A_GAP = 0.3
+"""A median that is darker than this share of what lies on both sides of it is no surface."""
 STEPS_PER_STOP = 15.9
 """Sixteen bits of light as one byte of its logarithm, since OpenCV takes wide medians only of bytes."""
 

@@ -4,13 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
-from scipy.ndimage import median_filter, uniform_filter1d
 from scipy.special import expit, log_softmax
 
 from rig.core import polylines
 from rig.core.arrays import Floats, Mask, Points
 from rig.measure import section_model
-from rig.measure.profiles import STATION_PX, normals_of, places_across, sample, shifts_to_the_dark
+from rig.measure.profiles import STATION_PX, normals_of, places_across, sample
 from rig.measure.scales import FACTOR, SHRINKS, Scales, shrunk_points
 from rig.measure.section_model import CENTRE_UNIT_PX, OFFSETS_PX, WIDEST_PX, Output, Shape, Stretches
 from rig.measure.worn import wear_px
@@ -35,10 +34,6 @@ HIDDEN_STEP_SHARE = 0.4
 """Of a width. A lower step casts its shadow into the gap, where it cannot be seen."""
 CROSSED_WEIGHT = 1e-3
 """Of a point where another line crosses, within its stretch."""
-STEADY_SHIFT_STATIONS = 17
-REACH_SHARE, REACH_PX = 0.7, 4.5
-"""How far from a line its own darkness may lie: a share of its width, and the blur."""
-SMOOTH_STATIONS = 0.8
 
 
 @dataclass(frozen=True)
@@ -65,30 +60,6 @@ class Sections:
         """`other` at the chosen points, and these at the rest."""
         pairs = ((getattr(other, each.name), getattr(self, each.name)) for each in fields(self))
         return Sections(*(np.where(chosen, theirs.T, ours.T).T for theirs, ours in pairs))
-
-
-def centred(scales: Scales, line: Points, blur: Blur) -> tuple[Points, Floats]:
-    """A traced line moved to the middle of what it follows, and how wide that is at each of its new points."""
-    points = polylines.resample(line, STATION_PX)
-    rough = sections_along(scales, points, np.ones(len(points), bool), blur)
-    widths_px = median_filter(rough.widths_px, STEADY_SHIFT_STATIONS, mode="nearest")
-    moved = onto_middle(points, rough)
-    # The fine bends of a narrow line would smear its profiles. Its own darkness shows them.
-    normals = normals_of(moved, 2)
-    reach_px = (REACH_SHARE * widths_px + abs(rough.steps_px) + REACH_PX).clip(max=WIDEST_PX)
-    shifts_px = shifts_to_the_dark(scales.planes(1), moved, normals, reach_px)
-    is_dark = np.median(rough.tones) < 1 or np.exp(rough.log_chances[:, Shape.GAP]).mean() > 1 / 2
-    shifts_px *= is_dark & (widths_px < WIDEST_PX)
-    moved = polylines.smooth(moved + shifts_px[:, None] * normals, SMOOTH_STATIONS + np.median(widths_px) / 10)
-    moved = moved.clip(0, (scales.stack.width_px - 1, scales.stack.height_px - 1))
-    even, along = polylines.resample(moved, STATION_PX), polylines.distances_along(moved)
-    return even, np.interp(np.linspace(0, along[-1], len(even)), along, widths_px)
-
-
-def onto_middle(points: Points, sections: Sections) -> Points:
-    span = max(2, float(np.median(sections.widths_px)) / STATION_PX / 2)
-    shifts_px = median_filter(sections.offsets_px, STEADY_SHIFT_STATIONS, mode="nearest")
-    return np.asarray(points + uniform_filter1d(shifts_px, STEADY_SHIFT_STATIONS)[:, None] * normals_of(points, span))
 
 
 def sections_along(scales: Scales, points: Points, clear: Mask, blur: Blur, shrunk: int = 1) -> Sections:
@@ -118,6 +89,7 @@ def sections_along(scales: Scales, points: Points, clear: Mask, blur: Blur, shru
 def _read(
     scales: Scales, points: Points, clear: Mask, blur: Blur, shrunk: int, against_flanks: bool = False
 ) -> Sections:
+    """`against_flanks` takes the flanks for the sound surface, however dim they are."""
     stack, planes = scales.stack, scales.planes(shrunk)
     stations = np.linspace(0, len(points) - 1, max(2, len(points) // shrunk)).round().astype(int)
     line = points[stations] if shrunk == 1 else polylines.smooth(points, shrunk)[stations]

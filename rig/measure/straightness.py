@@ -61,7 +61,7 @@ def _heading_of_edges(scales: Scales, guide: Points, width_px: float) -> Floats:
     points = shrunk_points(guide[:: -(-len(guide) // MOST_STATIONS)], FACTOR)
     offsets = np.linspace(-1, 1, 64, dtype=np.float32) * np.float32(width_px / FACTOR)
     places = places_across(points, normals_of(points, 2), offsets)
-    steps = np.float32([(1, 0), (0, 1)])[..., None, None]
+    steps = np.eye(2, dtype=np.float32)[..., None, None]
     roots = [[np.sqrt(sample(scales.planes(FACTOR), places + side * step)) for side in (-1, 1)] for step in steps]
     slopes = np.stack([(after - before).ravel() for before, after in roots])
     return np.asarray(np.linalg.eigh(slopes @ slopes.T)[1][:, 0])

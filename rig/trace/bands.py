@@ -37,9 +37,8 @@ def _centre_lines(band: Mask, shortest_px: float, widths_px: tuple[float, float]
     from skimage.morphology import remove_small_holes, skeletonize
 
     runs_along_edge = any(side.sum() > max(band.shape) / 2 for side in (band[0], band[-1], band[:, 0], band[:, -1]))
-    drawn_out = remove_small_holes(
-        np.pad(band, RIM_PX, "constant" if runs_along_edge else "edge"), max_size=LIT_FLOOR_PX
-    )
+    padded = np.pad(band, RIM_PX, "constant" if runs_along_edge else "edge")
+    drawn_out = remove_small_holes(padded, max_size=LIT_FLOOR_PX)
     inside = np.s_[RIM_PX:-RIM_PX, RIM_PX:-RIM_PX]
     skeleton = np.argwhere(skeletonize(drawn_out, method="lee")[inside])[:, ::-1]  # Zhang's erases a diagonal band.
     half_widths = cv2.distanceTransform(drawn_out.view(np.uint8), cv2.DIST_L2, 3)[inside]
@@ -48,8 +47,7 @@ def _centre_lines(band: Mask, shortest_px: float, widths_px: tuple[float, float]
     for line in stitch(paths_through(skeleton.astype(float), np.ones(len(skeleton)), pruning), None, TOUCHING_PX):
         columns, rows = np.round(line).astype(int).T
         width_px = 2 * np.median(half_widths[rows, columns])
-        if widths_px[0] <= width_px <= widths_px[1] and np.hypot(*np.ptp(line, axis=0)) >= max(
-            shortest_px, SLENDERNESS * width_px
-        ):
+        is_long = np.hypot(*np.ptp(line, axis=0)) >= max(shortest_px, SLENDERNESS * width_px)
+        if is_long and widths_px[0] <= width_px <= widths_px[1]:
             kept.append(polylines.smooth(line, 1))
     return kept

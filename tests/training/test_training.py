@@ -11,6 +11,7 @@ from rig.core.kinds import Kind
 from rig.detect.model import Model
 from rig.training.examples import find_examples
 from rig.training.recipe import Pool, Recipe
+from rig.training.sections.rays import lit_sections
 from tests.helpers import records, run
 
 torch = pytest.importorskip("torch", reason="Training is tested by `make test-train`.")
@@ -83,3 +84,17 @@ def test_the_papers_protocol_learns_on_two_lights(tiles, tmp_path):
             shutil.copy(example.path, tmp_path / example.label)
     done = run("study", tmp_path, "--model", "RD", "--binary", "--by-scene", "--epochs", 6, "--json")
     assert json.loads(done.stdout)["accuracy"] > 60, done.stderr
+
+
+def test_the_section_model_is_rebuilt_and_goes_on_from_its_checkpoint(tmp_path, monkeypatch):
+    from rig.measure import section_model
+    from rig.training.sections import fit as fitting
+
+    monkeypatch.setattr(fitting, "ROUND", 12 * fitting.BATCH)
+    lit, losses, out = lit_sections(np.random.default_rng(0), 300), {}, tmp_path / "sections.npz"
+    for rounds in (2, 4):
+        fitting.fit(lit, rounds, out, lambda done, loss: losses.setdefault(done, []).append(loss))
+    assert [len(each) for each in losses.values()] == [1] * 4
+    assert losses[4] < losses[1]
+    shapes = [[layer.shape for layer in np.load(path).values()] for path in (out, section_model.WEIGHTS)]
+    assert shapes[0] == shapes[1]
