@@ -18,14 +18,35 @@ Photos = typer.Option(help="A labelled set of real photos, whose `none` tiles gi
 
 @app.command()
 def scans(out: Out, data: options.Data = None) -> None:
-    """From reviewed scans. Every fifth is held back for `rig model compare`."""
+    """From reviewed scans, in place of what they gave before. Every fifth is held back for `rig model compare`."""
     from rig.station.settings import Settings
-    from rig.training.reviewed import cut_reviewed_scan, reviewed_scans
+    from rig.store.folder import ScanFolder
+    from rig.training.examples import remove_scenes
+    from rig.training.reviewed import cut_reviewed_scan, is_reviewed, open_reviewed, scan_folders
 
     folder = Settings.given(data=data).data
-    if not (reviewed := list(reviewed_scans(folder, held_back=False))):
-        raise InputError(f"{folder} has no reviewed scans to train on. Confirm, reject or add defects first.")
-    _make(out, reviewed, lambda scan: cut_reviewed_scan(out, scan))
+    stored = scan_folders(folder)
+    remove_scenes(out, [scan.path.name for scan in stored] + [path.name for path in folder.glob("trash/*")])
+    used, damaged = [], []
+
+    def cut(scan: ScanFolder) -> None:
+        try:
+            if not is_reviewed(record := scan.read(), held_back=False):
+                return
+            stack, key = open_reviewed(scan)
+        except InputError as error:
+            damaged.append(str(error))
+            return
+        cut_reviewed_scan(out, record, stack, key)
+        used.append(scan)
+
+    _cut_all(stored, cut)
+    if used:
+        _count(out)
+    if damaged:
+        raise InputError(f"The set leaves out what could not be read. {' '.join(damaged)}")
+    if not used:
+        raise InputError(f"{folder} has no usable reviewed scans to train on. Confirm, reject or add defects first.")
 
 
 @app.command()
@@ -39,10 +60,12 @@ def tiles(folder: Path, out: Out) -> None:
 @app.command()
 def masks(folder: Path, out: Out, seed: int = 0) -> None:
     """From photos with masks beside them, NAME.jpg and NAME.mask.png: red is crack, other colours spall."""
+    from rig.training.examples import remove_scenes
     from rig.training.masked import cut_masked_photo
 
     if not (photos := sorted(folder.glob("*.jpg"))):
         raise InputError(f"{folder} holds no .jpg photos. Give the folder that has them and their masks.")
+    remove_scenes(out, [photo.stem for photo in photos])
     _make(out, photos, lambda photo: cut_masked_photo(out, photo, photo.with_suffix(".mask.png"), seed))
 
 
@@ -62,9 +85,7 @@ def simulate(
 
     sound = SoundPhotos(photos) if photos else None
     _cut_all(range(scenes), lambda index: simulate_scene(out, seed, index, sound, exposure, other_scales))
-    print(f"{out / 'scenes'} holds {len(list(out.glob('scenes/*/truth.json')))} whole scenes.")
-    if any(out.glob("*/*.tiff")):
-        _count_tiles(out)
+    _count(out)
 
 
 @app.command()
@@ -80,7 +101,7 @@ def paint(
 
 def _make(out: Path, sources: Sequence[T], cut: Callable[[T], None]) -> None:
     _cut_all(sources, cut)
-    _count_tiles(out)
+    _count(out)
 
 
 def _cut_all(sources: Sequence[T], cut: Callable[[T], None]) -> None:
@@ -90,8 +111,12 @@ def _cut_all(sources: Sequence[T], cut: Callable[[T], None]) -> None:
             update(advance=1)
 
 
-def _count_tiles(out: Path) -> None:
-    from rig.training.examples import find_examples
+def _count(out: Path) -> None:
+    from rig.training.examples import LABELS, SCENES, find_examples
 
-    counts = Counter(example.label for example in find_examples(out))
-    print(f"{out} holds " + ", ".join(f"{count} {label}" for label, count in sorted(counts.items())) + ".")
+    if scenes := list(out.glob(f"{SCENES}/*/truth.json")):
+        print(f"{out / SCENES} holds {len(scenes)} whole scenes.")
+    has_tiles = any(any(out.glob(f"{label}/[!.]*")) for label in LABELS)
+    counts = Counter(example.label for example in find_examples(out)) if has_tiles else {}
+    listed = ", ".join(f"{count} {label}" for label, count in sorted(counts.items()))
+    print(f"{out} holds {listed or 'no tile whose label is sure'}.")

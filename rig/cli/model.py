@@ -28,21 +28,21 @@ def list_models(data: options.Data = None) -> None:
 @app.command()
 def compare(candidate: Candidate, data: options.Data = None, json: options.Json = False) -> None:
     """Count the errors of the candidate and of the active models on the held-back reviewed scans."""
-    from rig.analysis.inputs import open_scan
     from rig.analysis.pipeline import analyze
     from rig.station.settings import Settings
-    from rig.training.reviewed import Testimony, reviewed_scans
+    from rig.training.reviewed import is_reviewed, open_reviewed, scan_folders
 
     _load_all(candidate)
     rivals = {"active": _registry(data).active(), "candidate": _registry(data).active(candidate)}
-    if not (folders := list(reviewed_scans(Settings.given(data=data).data, held_back=True))):
+    stored = scan_folders(Settings.given(data=data).data)
+    if not (folders := [folder for folder in stored if is_reviewed(folder.read(), held_back=True)]):
         raise InputError("No reviewed scan is held back. Review scans whose number is a multiple of five.")
     errors = dict.fromkeys(rivals, 0)
     with show.progress(len(folders)) as update:
         for folder in folders:
-            stack, testimony = open_scan(folder), Testimony.of(folder.read())
+            stack, key = open_reviewed(folder)
             for name, models in rivals.items():
-                errors[name] += testimony.errors(analyze(stack, models))
+                errors[name] += key.errors(analyze(stack, models))
             update(advance=1)
     summary = f"Errors on {len(folders)} held-back scans: active {errors['active']}, candidate {errors['candidate']}."
     print(json_module.dumps({"scans": len(folders), "errors": errors}) if json else summary)

@@ -4,15 +4,21 @@ Beside a tile may lie `NAME.fused.png`, `NAME.A.png` (colour under all lamps) an
 centre lines, green spalls). What comes before the last hyphen of NAME is the tile's scene.
 """
 
+import errno
+import shutil
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 from zlib import crc32
 
 import cv2
 import numpy as np
 
-from rig.core.arrays import U8, U16
-from rig.core.errors import InputError
+from rig.core.arrays import U8, U16, Array
+from rig.core.errors import DiskFullError, InputError
 from rig.detect.encoding import CLASSES
 from rig.imaging import srgb
 from rig.imaging.files import IMAGE_SUFFIXES, read_picture
@@ -21,6 +27,8 @@ from rig.imaging.tiff import write_stack
 # `crack` is for sets that do not say how wide: either answer is right.
 LABELS = {**{name: (name,) for name in CLASSES}, "crack": ("thin", "thick")}
 COMPANIONS = (".fused", ".A", ".mask")
+SCENES = "scenes"
+"""The folder of whole scenes, beside those of the labels."""
 
 
 @dataclass(frozen=True)
@@ -75,13 +83,66 @@ def check_labels(folder: Path, labels: set[str]) -> None:
 
 def write_example(folder: Path, label: str, name: str, pixels: U8 | U16, mask: U8 | None = None, **colours: U8) -> None:
     """`pixels` is an sRGB photo, or five linear planes. `colours` are the sRGB companions."""
-    stem = folder / label / name
-    stem.parent.mkdir(parents=True, exist_ok=True)
-    if pixels.dtype == np.uint8:
-        cv2.imwrite(f"{stem}.jpg", pixels[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 92])
-    else:
-        write_stack(Path(f"{stem}.tiff"), srgb.to_srgb(pixels))
     if mask is not None:
         colours["mask"] = np.dstack([*mask, np.zeros_like(mask[0])])
     for companion, image in colours.items():
-        cv2.imwrite(f"{stem}.{companion}.png", image[..., ::-1])
+        write_picture(folder / label / f"{name}.{companion}.png", image)
+    # The tile goes last, so that it never lacks its mask.
+    if pixels.dtype == np.uint8:
+        write_picture(folder / label / f"{name}.jpg", pixels, cv2.IMWRITE_JPEG_QUALITY, 92)
+    else:
+        write_stack(content := BytesIO(), srgb.to_srgb(pixels))
+        write_file(folder / label / f"{name}.tiff", content.getvalue())
+
+
+def write_picture(path: Path, rgb: Array, *options: int) -> None:
+    write_file(path, cv2.imencode(path.suffix, rgb[..., ::-1], options)[1].tobytes())
+
+
+def write_file(path: Path, content: bytes) -> None:
+    """Whole or not at all."""
+    partial = path.with_name(f".{path.name}.partial")
+    with _changing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            partial.write_bytes(content)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def scenes_in(folder: Path) -> dict[str, list[Path]]:
+    """The files and folders of each scene of a set. Tiles come before their companions."""
+    paths = [path for part in (*LABELS, SCENES) for path in folder.glob(f"{part}/[!.]*")]
+    scenes = defaultdict(list)
+    for path in sorted(paths, key=lambda path: path.stem.endswith(COMPANIONS)):
+        scenes[path.name.rpartition("-")[0]].append(path)
+    return scenes
+
+
+def remove_scenes(folder: Path, names: Iterable[str]) -> None:
+    """Before they are cut again, so that no label outlives the reason for it."""
+    scenes = scenes_in(folder)
+    remove(path for name in names for path in scenes.get(name, ()))
+
+
+def remove(paths: Iterable[Path]) -> None:
+    for path in paths:
+        with _changing(path):
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
+
+
+@contextmanager
+def _changing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = f"Cannot write {path}: {error.strerror}."
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise DiskFullError(
+                f"{cause} Free some space or give an --out on another disk, and run it again."
+            ) from error
+        raise InputError(f"{cause} Give an --out that is a folder you may write to, and run it again.") from error

@@ -5,6 +5,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from rig.core.errors import InputError
 from rig.imaging.files import read_picture
 from rig.training.augment import SCOUT_TILE_PX
 from rig.training.examples import write_example
@@ -17,6 +18,8 @@ def cut_masked_photo(folder: Path, photo_path: Path, mask_path: Path, seed: int)
     """Red is crack; any other colour (spall, rebar, corrosion) is concrete that has broken away."""
     random = np.random.default_rng([seed, *photo_path.name.encode()])
     photo, paint = (read_picture(path).srgb() for path in (photo_path, mask_path))
+    if photo.shape != paint.shape:
+        raise InputError(f"{mask_path} is not the size of its photo. Give a mask that lies on it pixel for pixel.")
     crack = (paint[..., 0] > 200) & (paint[..., 1] < 50)
     layers = np.dstack([photo, 255 * crack, 255 * (paint.any(axis=-1) & ~crack)]).astype(np.uint8)
     shortest = min(layers.shape[:2])

@@ -1,10 +1,11 @@
-"""Whole simulated scenes on disk, for networks that see colour and context: `SET/scenes/NAME/`.
+"""Whole scenes on disk, for networks that see colour and context: `SET/scenes/NAME/`.
 
 | File | Holds |
 |---|---|
-| `R.jpg`, `D.jpg`, `L.jpg`, `U.jpg`, `A.jpg` | The colour frames, in sRGB |
+| `R.jpg`, `D.jpg`, `L.jpg`, `U.jpg`, `A.jpg` | The colour frames, in sRGB. A photo has only the last. |
 | `defects.png` | Red centre lines, green spalls, and blue for the share of each pixel that is a crack's opening |
 | `signs.png` | Red exposed rebar, green rust, blue efflorescence |
+| `unsure.png` | Of real scenes, where the masks may lack something: red lines or spalls, green signs, blue openings |
 | `truth.json` | The scale, the kinds, the viewpoint, and each defect's measurements |
 """
 
@@ -16,11 +17,14 @@ import cv2
 import numpy as np
 
 from rig.analysis.trial import Trial
-from rig.core.arrays import U8, Array, Points
+from rig.core.arrays import U8, Array, Floats, Points
 from rig.core.lights import STACK_ORDER
+from rig.detect.encoding import TILE_PX
 from rig.simulator.scene import SIGNS, outline_of
+from rig.training.examples import write_file, write_picture
 from rig.training.labelling import draw_mask
 
+SCENE_PX = 2 * TILE_PX
 FINE = 8
 """Openings are drawn this many times larger, then shrunk."""
 EVERY_PX = 4
@@ -28,30 +32,36 @@ JPEG = cv2.IMWRITE_JPEG_QUALITY, 95, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRI
 
 
 def write_scene(folder: Path, shown: Trial, frames: Sequence[U8], kinds: Sequence[str]) -> None:
-    """The frames are square."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for light, frame in zip(STACK_ORDER, frames, strict=True):
-        cv2.imencode(".jpg", frame[..., ::-1], JPEG)[1].tofile(folder / f"{light}.jpg")
+    """A simulated one. The frames are square."""
     side = shown.stack.width_px
     lines, spalls = draw_mask(
         [each.points for each in shown.cracks], [each.outline for each in shown.spalls], side=side
     )
-    for name, planes in (("defects", [lines, spalls, _openings(shown)]), ("signs", _signs(shown, spalls > 0))):
-        cv2.imencode(".png", np.dstack(planes[::-1]))[1].tofile(folder / f"{name}.png")
+    cracks = [(shown.view.project(each.points_mm), each.widths_mm / shown.view.pixel_mm) for each in shown.scene.cracks]
+    defects = np.stack([lines, spalls, draw_openings(cracks, lines.shape)])
+    write_scene_files(folder, frames, _truth(shown, kinds), defects=defects, signs=np.stack(_signs(shown, spalls > 0)))
+
+
+def write_scene_files(folder: Path, frames: Sequence[U8], truth: dict[str, object], **masks: U8) -> None:
+    """Each of the masks is 3 x height x width."""
+    for light, frame in zip(STACK_ORDER[-len(frames) :], frames, strict=True):
+        write_picture(folder / f"{light}.jpg", frame, *JPEG)
+    for name, planes in masks.items():
+        write_picture(folder / f"{name}.png", np.moveaxis(planes, 0, -1))
     # Last, so that a scene with this file is whole.
-    (folder / "truth.json").write_text(json.dumps(_truth(shown, kinds)))
+    write_file(folder / "truth.json", json.dumps(truth).encode())
 
 
-def _openings(shown: Trial) -> U8:
-    side, ink = shown.stack.width_px, np.zeros((FINE * shown.stack.width_px,) * 2, np.uint8)
-    for crack in shown.scene.cracks:
-        points = FINE * (shown.view.project(crack.points_mm) + 0.5) - 0.5
+def draw_openings(cracks: Sequence[tuple[Points, Floats]], shape: tuple[int, ...]) -> U8:
+    """From each crack's centre line, and its width in pixels at each point."""
+    ink = np.zeros(np.multiply(FINE, shape), np.uint8)
+    for line, widths_px in cracks:
         # A filled polygon takes in the pixels of its border too.
-        widths = (FINE * crack.widths_mm / shown.view.pixel_mm - 1).clip(0)
-        left, right = np.split(np.round(16 * outline_of(points, widths)).astype(np.int32), 2)
+        outline = outline_of(FINE * (line + 0.5) - 0.5, (FINE * widths_px - 1).clip(0))
+        left, right = np.split(np.round(16 * outline).astype(np.int32), 2)
         for quad in np.stack([left[:-1], left[1:], right[::-1][1:], right[::-1][:-1]], axis=1):
             cv2.fillPoly(ink, [quad], (255,), shift=4)
-    return cv2.resize(ink, (side, side), interpolation=cv2.INTER_AREA)
+    return cv2.resize(ink, shape[::-1], interpolation=cv2.INTER_AREA)
 
 
 def _signs(shown: Trial, spalled: Array) -> list[U8]:

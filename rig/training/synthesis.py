@@ -18,12 +18,11 @@ from rig.simulator.features import log_uniform
 from rig.simulator.invent import any_kinds, specimen
 from rig.simulator.scene import Mark
 from rig.training.augment import SCOUT_TILE_PX
-from rig.training.examples import Example, find_examples, write_example
+from rig.training.examples import SCENES, Example, find_examples, write_example
 from rig.training.labelling import THICK_FROM_MM, Truth, draw_mask
 from rig.training.painting import paint
-from rig.training.scenes import write_scene
+from rig.training.scenes import SCENE_PX, write_scene
 
-SIDE_PX = 2 * TILE_PX
 SCALES_MM_PER_PX = 0.02, 3
 CRACK_WIDTHS_MM = 0.05, 20
 CRACK_WIDTHS_PX = 0.5, 60
@@ -68,14 +67,14 @@ def simulate_scene(
     scene = specimen(viewfinder.site([seed, index, 1], width_mm), *kinds, photo=photo)
     shown = viewfinder.photograph(scene, exposure * log_uniform(random, 0.5, 1.2))
     frames = [shown.stack.colour(light) for light in range(5)]
-    write_scene(folder / "scenes" / name, shown, frames, kinds)
+    write_scene(folder / SCENES / name, shown, frames, kinds)
     if at_rigs_scale:
         _cut_tiles(folder, name, shown, np.stack(frames))
 
 
 def _any_rig(random: Generator, mm_per_px: float) -> Viewfinder:
     """Anywhere in the frame of a rig of about the usual build, made larger if the picture would not fit."""
-    larger = max(1, SIDE_PX * mm_per_px / min(FIELD_MM))
+    larger = max(1, SCENE_PX * mm_per_px / min(FIELD_MM))
 
     def sometimes(chance: float, most: float) -> float:
         return random.uniform(0, most) if random.random() < chance else 0
@@ -87,7 +86,7 @@ def _any_rig(random: Generator, mm_per_px: float) -> Viewfinder:
     )
     x, y = random.choice([0.2, 1]) * random.uniform(-1, 1, 2)
     return Viewfinder(
-        (SIDE_PX, SIDE_PX),
+        (SCENE_PX, SCENE_PX),
         (x, y),
         mm_per_px,
         geometry,

@@ -1,20 +1,104 @@
 """The parts of the teaching loop that need no torch."""
 
+import errno
+import json
 import shutil
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 import tifffile
+from ai_edge_litert.interpreter import Interpreter
 
+from rig.analysis.pipeline import findings_from
+from rig.cli import dataset
 from rig.core import shipped
-from rig.core.errors import InputError
+from rig.core.errors import DiskFullError, InputError
 from rig.core.kinds import Kind
+from rig.core.observations import BlindSpot, Flag, LookAlike, MeasuredCrack, MeasuredSpall, Observations, Unexplained
+from rig.core.review import Review
+from rig.core.scan import ScanRequest
+from rig.detect.encoding import TILE_PX
+from rig.detect.model import describe
+from rig.detect.tiling import corners
+from rig.station.clock import Clock
+from rig.station.records import Records
 from rig.station.registry import Registry
-from rig.training.examples import find_examples
+from rig.store.scans import Store
+from rig.training.answers import answer_key
+from rig.training.examples import find_examples, write_example
 from rig.training.labelling import Truth
-from tests.helpers import records, run, save_frames
+from rig.training.synthesis import simulate_scene
+from tests.helpers import crack, cracked, grainy, records, run, save_frames, small_station
+
+WIDTH_PX, HEIGHT_PX, MM_PER_PX = 896, 224, 0.1
+LEFTS = [left for left, _ in corners(WIDTH_PX, HEIGHT_PX, TILE_PX, TILE_PX // 4)]
+"""Of five tiles in a row. What the tests put in the photo lies in the first alone."""
+LINE = (60, 10), (70, 110), (60, 210)
+BOX = (30, 40), (120, 40), (120, 180), (30, 180)
+FAR_STAIN = LookAlike(kind="stain", points=((820, 20), (820, 200)), reason="Flat.")
+
+
+def measured(kind, **values):
+    return kind(**{name: None for name, field in kind.model_fields.items() if field.is_required()} | values)
+
+
+def line(width_mm=0.5, **more):
+    sizes = {"width_mm": width_mm, "max_width_mm": width_mm, "width_uncertainty_mm": 0.03, "length_mm": 20}
+    shape = {"points": LINE, "widths_px": (width_mm / MM_PER_PX,) * 3, "length_px": 200, "direction_deg": 90}
+    return measured(MeasuredCrack, **sizes | shape | {"leaves_frame": False} | more)
+
+
+def hollow(outline=BOX):
+    return measured(MeasuredSpall, outline=outline, area_px=12600, leaves_frame=False)
+
+
+def seen(**things):
+    frame = {"width_px": WIDTH_PX, "height_px": HEIGHT_PX, "mm_per_px": MM_PER_PX, "coverage": 1}
+    return Observations(**frame | things)
+
+
+class Lesson:
+    """One stored photo, of which the rig is told what it saw. The stain far away is rejected, to make it reviewed."""
+
+    def __init__(self, folder):
+        self.data, self.out = folder / "data", folder / "set"
+        self.store = Store(self.data)
+        self.records = Records(self.store, self.data / "standards", Clock(folder / "no-such-root"))
+        self.photo = grainy(HEIGHT_PX, WIDTH_PX)
+
+    def scan(self, look_alikes=(), **things):
+        cv2.imwrite(path := self.data / "photo.png", self.photo)
+        self.id = self.store.create(ScanRequest(), started_at=datetime.now(UTC), given_mm_per_px=MM_PER_PX).id
+        self.store.update(self.id, captured=True, frames=(self.store.folder(self.id).adopt(None, path, path.name),))
+        self.records.conclude(self.id, seen(look_alikes=(*look_alikes, FAR_STAIN), **things))
+        return self.say("reject", defect=f"L{len(look_alikes) + 1}")
+
+    def say(self, decision, **words):
+        self.records.review(self.id, Review(decision=decision, **words))
+        return self
+
+    def labels(self):
+        """Of each tile from left to right, joined by + if it has several."""
+        dataset.scans(self.out, self.data)
+        found = (self.out.glob(f"*/{self.id}-{number}.jpg") for number in range(len(LEFTS)))
+        return ["+".join(path.parent.name for path in paths) or None for paths in found]
+
+    def mask(self, name):
+        """Of the first scene, as red, green and blue planes."""
+        return np.moveaxis(cv2.imread(self.out / f"scenes/{self.id}-0/{name}.png")[..., ::-1], -1, 0)
+
+    def truth(self):
+        return json.loads((self.out / f"scenes/{self.id}-0/truth.json").read_text())
+
+
+@pytest.fixture
+def lesson(tmp_path):
+    yield (made := Lesson(tmp_path))
+    made.store.close()
 
 
 def test_a_tiles_label():
@@ -33,20 +117,209 @@ def test_a_tiles_label():
     ]
 
 
-def test_reviewed_scans_become_tiles_and_a_test(tmp_path):
+UNJUDGED = {
+    "crack": {"cracks": [line()]},
+    "flat line": {"cracks": [line(relief=False)]},
+    "spall": {"spalls": [hollow()]},
+    "look-alike": {"look_alikes": [LookAlike(kind="joint", points=LINE, reason="Straight.")]},
+    "gap": {"unexplained": [Unexplained(kind="gap", outline=BOX, reason="Pale.")]},
+    "suspect": {"unexplained": [Unexplained(kind="suspect", outline=BOX, reason="Suspected.")]},
+    "flag": {"flags": [Flag(box=(0, 0, 150, 224), label="spalling", probability=1, confirmed=True)]},
+    "blind spot": {"blind_spots": [BlindSpot(reason="Blurred.", share=0.05, outlines=(BOX,))]},
+}
+
+
+@pytest.mark.parametrize("kind", UNJUDGED)
+def test_what_nobody_judged_or_could_see_is_left_out(lesson, kind):
+    assert lesson.scan(**UNJUDGED[kind]).labels() == [None, "none", "none", "none", "none"]
+    assert lesson.mask("unsure")[:, 110, 70].all()
+    assert not lesson.mask("unsure")[:, :, 200:].any()
+    assert not lesson.mask("defects").any()
+
+
+def test_the_inside_of_an_unjudged_spall_is_left_out(lesson):
+    assert lesson.scan(spalls=[hollow(((0, -99), (620, -99), (620, 399), (0, 399)))]).labels() == [None] * 4 + ["none"]
+
+
+def test_a_blur_that_the_record_does_not_know_of_is_left_out(lesson):
+    lesson.photo[:, :250] = cv2.GaussianBlur(lesson.photo, (0, 0), 6)[:, :250]
+    labels = lesson.scan().labels()
+    assert (labels[0], labels[-1]) == (None, "none")
+
+
+@pytest.mark.parametrize("kind", ["crack", "spall", "exposed rebar", "rust", "efflorescence", "hollow sound"])
+def test_nothing_is_sound_beside_a_defect_of_unknown_extent(lesson, kind):
+    assert lesson.scan().say("add", kind=kind, points=[(70, 110)]).labels() == [None] * 5
+
+
+def test_a_confirmed_suspect_has_no_known_extent_until_it_is_traced(lesson):
+    assert lesson.scan(**UNJUDGED["suspect"]).say("confirm", defect="Q1").labels() == [None] * 5
+    assert lesson.say("add", kind="crack", points=LINE).labels() == ["crack"] + ["none"] * 4
+    assert lesson.say("confirm", defect="Q1", kind="spall").labels() == [None] * 5
+
+
+def test_a_size_bounds_a_defect_that_was_only_pointed_at(lesson):
+    assert lesson.scan().say("add", kind="spall", points=[(70, 110)], across_mm=5).labels() == [None] + ["none"] * 4
+
+
+def test_the_opening_of_a_gaping_crack_is_not_sound(lesson):
+    labels = lesson.scan(cracks=[line(widths_px=(5, 300, 5))]).say("confirm", defect="C1").labels()
+    assert labels == ["thick", None, "none", "none", "none"]
+
+
+def test_a_width_that_may_be_either_is_taught_as_neither_thin_nor_thick(lesson):
+    assert lesson.scan(cracks=[line(0.29)]).say("confirm", defect="C1").labels()[0] == "crack"
+    assert lesson.say("confirm", defect="C1", width_mm=0.2).labels()[0] == "thin"
+
+
+def test_a_confirmed_defect_that_is_not_found_again_is_still_taught(lesson):
+    lesson.scan(cracks=[line()]).say("confirm", defect="C1").records.conclude(lesson.id, seen())
+    assert lesson.labels() == ["thick"] + ["none"] * 4
+
+
+def test_each_run_gives_a_tile_the_one_label_that_stands(lesson):
+    assert lesson.scan(spalls=[hollow()]).say("reject", defect="S1").labels()[0] == "none"
+    assert lesson.say("confirm", defect="S1").labels()[0] == "spalling"
+    assert lesson.say("add", kind="crack", points=[(500, 100)]).labels() == [None] * 5
+    assert not list(lesson.out.glob("*/*.png"))
+    assert lesson.say("reject", defect="A1").labels() == ["spalling"] + ["none"] * 4
+
+
+@pytest.mark.parametrize("fate", ["unusable", "trashed", "damaged"])
+def test_a_scan_that_is_no_longer_fit_leaves_the_set_and_the_others_stay(lesson, fate):
+    first, _ = lesson.scan().id, lesson.scan().labels()
+    if fate == "unusable":
+        lesson.records.conclude(first, seen(fault="The rig moved."))
+    elif fate == "trashed":
+        lesson.store.delete(first)
+    if fate == "damaged":
+        (lesson.data / f"scans/{first}/frames/picture.png").write_bytes(b"")
+        with pytest.raises(InputError, match=f"{first} is missing or damaged"):
+            lesson.labels()
+    else:
+        lesson.labels()
+    assert {path.name.rpartition("-")[0] for path in lesson.out.glob("*/*")} == {lesson.id}
+
+
+def test_signs_and_look_alikes_are_kept_as_the_simulator_keeps_them(lesson, tmp_path):
+    joint = LookAlike(kind="joint", points=((250, 0), (250, 220)), reason="Straight.")
+    lesson.scan(look_alikes=[joint], spalls=[hollow()]).say("confirm", defect="S1").say("reject", defect="L1")
+    lesson.say("add", kind="exposed rebar", points=[(60, 50), (60, 170), (80, 170), (80, 50)][::-1])
+    lesson.say("add", kind="efflorescence", points=[(400, 20), (430, 20), (430, 60), (400, 60)])
+    assert lesson.labels() == ["spalling", None, None, "none", "none"]
+    signs = lesson.mask("signs") > 0
+    assert [signs[:, y, x].tolist() for x, y in ((70, 110), (100, 110), (415, 40))] == [[1, 0, 0], [0, 0, 0], [0, 0, 1]]
+    assert lesson.mask("defects")[1, 110, 100]
+    assert [strip["kind"] for strip in lesson.truth()["strips"]] == ["joint"]
+
+    simulate_scene(tmp_path / "simulated", 0, 0, None)
+    simulated = tmp_path / "simulated/scenes/sim0x0"
+    assert lesson.truth().keys() == json.loads((simulated / "truth.json").read_text()).keys()
+    own = {path.name for path in (lesson.out / f"scenes/{lesson.id}-0").iterdir()}
+    assert own - {path.name for path in simulated.iterdir()} == {"unsure.png"}
+
+
+def test_a_look_alike_that_people_call_a_crack_is_taught_as_one(lesson):
+    assert lesson.scan(**UNJUDGED["look-alike"]).say("confirm", defect="L1").labels()[0] == "crack"
+    assert lesson.mask("defects")[0, 110, 70]
+    assert lesson.mask("unsure")[:, 110, 80].tolist() == [0, 0, 255]  # Nobody measured its opening.
+    assert lesson.truth()["strips"] == []
+
+
+def test_a_confirmed_cracks_opening_is_drawn_at_its_width(lesson):
+    lesson.scan(cracks=[line(0.5)]).say("confirm", defect="C1").labels()
+    assert lesson.mask("defects")[2, 60].sum() / 255 * MM_PER_PX == pytest.approx(0.5, abs=0.03)
+
+
+def test_a_failed_write_names_its_cause_and_remedy(lesson):
+    lesson.scan().out.mkdir()
+    (lesson.out / "none").write_text("In the way.")
+    with pytest.raises(InputError, match=r"Cannot write .*none.*: .*\. Give an --out"):
+        lesson.labels()
+
+
+def test_a_full_disk_leaves_no_part_of_a_tile(tmp_path, monkeypatch):
+    def fill_up(path, content):
+        path.write_text("Half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", fill_up)
+    with pytest.raises(DiskFullError, match=r"No space left on device\. Free some space"):
+        write_example(tmp_path, "none", "wall-1", np.zeros((8, 8, 3), np.uint8))
+    assert not list(tmp_path.glob("*/*"))
+
+
+def test_a_stored_scan_becomes_a_tile_whose_mask_is_mirrored_with_it(tmp_path):
     data = shutil.copytree(Path(__file__).parents[1] / "stored/format-1", tmp_path / "data")
     assert "1 thick" in run("dataset", "scans", "--data", data, "--out", tmp_path / "set").stdout
     (example,) = find_examples(tmp_path / "set")
     assert tifffile.imread(example.path).shape == (224, 224, 5)
-    assert example.mask()[0].any()
+    lines, light = example.mask()[0] > 0, example.planes()[4]
+    for rows in (np.s_[:128], np.s_[128:]):  # The frame is 128 px high.
+        assert light[rows][lines[rows]].mean() < 0.7 * light.mean()
 
-    first = min((data / "scans").iterdir())
-    fifth = first.rename(first.with_name(first.name.replace("000001", "000005")))
-    record = (fifth / "scan.json").read_text().replace("000001-", "000005-")
-    (fifth / "scan.json").write_text(record.replace('"decision":"confirm"', '"decision":"reject"'))
-    assert records("model", "compare", shipped.MODELS, "--data", data) == [
-        {"scans": 1, "errors": {"active": 1, "candidate": 1}}
+
+def test_errors_are_counted_only_against_what_people_said(lesson):
+    def errors(**things):
+        return answer_key(lesson.store.get(lesson.id)).errors(findings_from(seen(**things)))
+
+    lesson.scan(cracks=[line()])
+    assert (errors(), errors(cracks=[line()])) == (0, 0)
+    lesson.say("confirm", defect="C1")
+    assert (errors(), errors(cracks=[line()])) == (1, 0)
+    lesson.say("reject", defect="C1")
+    assert (errors(), errors(cracks=[line()]), errors(**UNJUDGED["gap"])) == (0, 1, 1)
+    lesson.say("add", kind="exposed rebar", points=[(500, 100)])
+    assert (errors(), errors(spalls=[hollow()])) == (1, 0)
+
+
+def blind_scout(folder):
+    """The shipped one, with its last layer's bias so low that it marks nothing."""
+    content = (shipped.MODELS / "scout.tflite").read_bytes()
+    interpreter = Interpreter(model_content=content)
+    shape = interpreter.get_output_details()[0]["shape"][-1:].tolist()
+    tensors = interpreter.get_tensor_details()
+    (bias,) = (each["index"] for each in tensors if each["dtype"] == np.int32 and each["shape"].tolist() == shape)
+    content = content.replace(interpreter.get_tensor(bias).tobytes(), np.full(shape, -(2**24), np.int32).tobytes())
+    folder.mkdir()
+    (folder / "scout.tflite").write_bytes(content)
+    (folder / "scout.json").write_text(describe(content, Kind.SCOUT, {}).model_dump_json())
+    return folder
+
+
+def test_comparing_shows_that_a_blind_candidate_is_worse(tmp_path):
+    data = tmp_path / "data"
+    with small_station(data, cracked(crack(0.1))) as (station, api):
+        for _ in range(4):
+            station.store.create(ScanRequest(), started_at=datetime.now(UTC), status="cancelled")
+        fifth = api.post("/scans?wait=true").json()["id"]
+        api.post(f"/scans/{fifth}/reviews", json={"decision": "confirm", "defect": "C1"}).raise_for_status()
+    assert records("model", "compare", blind_scout(tmp_path / "new"), "--data", data) == [
+        {"scans": 1, "errors": {"active": 0, "candidate": 1}}
     ]
+    with pytest.raises(InputError, match="no usable reviewed scans"):  # What is held back is never taught.
+        dataset.scans(tmp_path / "set", data)
+
+
+def test_a_tile_that_was_moved_to_another_label_loses_its_old_one(tmp_path):
+    mine, out = tmp_path / "mine", tmp_path / "set"
+    for seed, label in enumerate(("none", "thin")):
+        (mine / label).mkdir(parents=True)
+        cv2.imwrite(mine / label / "1.png", grainy(TILE_PX, TILE_PX, seed))
+    dataset.tiles(mine, out)
+    (mine / "none").rename(mine / "spalling")
+    dataset.tiles(mine, out)
+    assert [example.label for example in find_examples(out)] == ["spalling", "thin"]
+
+
+def test_a_corrected_mask_replaces_its_photos_tiles(tmp_path):
+    cv2.imwrite(tmp_path / "wall.jpg", grainy(200, 200))
+    mask = np.zeros((200, 200, 3), np.uint8)
+    for spalled_rows in (0, 100):
+        mask[:spalled_rows] = 128
+        cv2.imwrite(tmp_path / "wall.mask.png", mask)
+        dataset.masks(tmp_path, tmp_path / "set")
+    assert {example.label for example in find_examples(tmp_path / "set")} == {"spalling"}
 
 
 def test_labelled_folders_of_frames_become_five_channel_tiles(one_crack, tmp_path):
