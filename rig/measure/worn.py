@@ -8,9 +8,9 @@ from rig.measure.section_model import OFFSETS_PX
 LIP_SHADE = 0.32
 """Of a dip's depth. What is paler is taken for the lips, which an inspector's card leaves out too."""
 BLUR_REACH_PX, FLANK_PX = 1.5, 4
-RESOLVED_PX = 1.6, 2.5
+RESOLVED_PX = 1.8, 2.7
 """Between these widths a dip begins to show its own edges, and the section model reads it better."""
-CRUSHED_FLOOR = 0.02, 0.04
+CRUSHED_FLOOR = 0.025, 0.05
 """A fine crack's floor gives back more light than this, unless the camera's contrast has deepened and widened it."""
 CRUSH_MATTERS_PX = 8, 14
 

@@ -106,9 +106,10 @@ def _on_concrete(dice: _Dice, light: Floats, lamps: Floats, widths_px: Floats, c
     halo = expit((halo_px - abs(away_px - halo_off_px)) / (halo_px * dice.even(0.05, 0.5)))
     log_tone += dice.sometimes(0.22) * dice.even(-0.8, 0.8) * halo
     log_tone += dice.sometimes(0.25) * 0.15 * dice.normal() * np.tanh(away_px / dice.spread(0.5, 40))
-    neighbour_px = np.sign(dice.normal()) * (widths_px / 2 + dice.even(6, 36))
-    neighbour = np.exp(-(((away_px - neighbour_px) / dice.spread(0.4, 5)) ** 2))
-    log_tone -= dice.sometimes(0.15) * dice.spread(0.1, 1.5) * neighbour * (1 + 0.15 * dice.normal(4))[:, :1]
+    breadth_px = dice.spread(0.5, 12)
+    neighbour_px = np.sign(dice.normal()) * (widths_px / 2 + breadth_px + dice.spread(1.5, 30))
+    neighbour = expit((breadth_px - abs(away_px - neighbour_px)) / dice.spread(0.15, 1.5))
+    log_tone -= dice.sometimes(0.22) * dice.spread(0.15, 3) * neighbour
 
     across, along = np.where(dice.sometimes(0.15), dice.spread(0.04, 0.3), dice.spread(0.003, 0.05)), dice.noise(2)
     shading = 1 - across * along[:, :1] * lamps[..., :1] - dice.spread(0.003, 0.05) * along[:, 1:] * lamps[..., 1:]
