@@ -44,7 +44,7 @@ def in_joints(scales: Scales, line: Line) -> Mask:
         NARROWEST_JOINT_MM / scales.stack.viewpoint.mm_per_px, WIDER * np.quantile(widths_px, NARROW_SHARE)
     )
     inside = np.zeros(len(widths_px), bool)
-    for run in polylines.runs(widths_px >= narrowest_px):
+    for run in polylines.runs((widths_px >= narrowest_px) & line.in_sight):
         # A short slot that closes at both of its ends is the crack itself, swollen.
         runs_on = run.start < SHORTEST_RUN_STATIONS or run.stop > len(widths_px) - SHORTEST_RUN_STATIONS
         is_long = (run.stop - run.start) * STATION_PX * scales.stack.viewpoint.mm_per_px >= PLAINLY_LONG_MM
