@@ -1,6 +1,7 @@
 """From lines that were found in different ways to one course for each thing on the surface."""
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -14,6 +15,7 @@ from rig.measure.centring import centred
 from rig.measure.lines import Course
 from rig.measure.profiles import STATION_PX
 from rig.measure.scales import Scales
+from rig.measure.section_model import WIDEST_PX
 from rig.measure.sections import Blur
 from rig.trace.stitch import stitch
 
@@ -77,12 +79,15 @@ def _distinct(courses: list[Course]) -> list[Course]:
 
 def _joined(courses: list[Course]) -> list[Course]:
     """A crack that opens wide is seen by the models at its narrow ends, and by its shadow between them."""
-    if len(courses) < 2:
+    # A narrow band is left alone, or a believed line would lend its credit to any chain of stains that it touches.
+    joinable = [course.believed or np.median(course.widths_px) >= WIDEST_PX for course in courses]
+    if sum(joinable) < 2:
         return courses
+    joined = [course for course, is_joinable in zip(courses, joinable, strict=True) if not is_joinable]
+    courses = list(compress(courses, joinable))
     places = KDTree(np.concatenate([each.points for each in courses]))
     widths_px = np.concatenate([each.widths_px for each in courses])
     believed = np.concatenate([np.full(len(each.points), each.believed) for each in courses])
-    joined = []
     for line in stitch([each.points for each in courses], None, LONGEST_JOIN_PX):
         points = polylines.resample(line, STATION_PX)
         nearest = places.query(points)[1]

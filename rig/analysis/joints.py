@@ -26,15 +26,17 @@ EVEN_SHARE = 0.06
 WIDER, NARROW_SHARE = 1.5, 0.1
 """A joint is so many times wider than the narrowest tenth of the crack that runs into it."""
 SHORTEST_RUN_STATIONS = 20
-PARALLEL_DEG, FEWEST_SIBLINGS = 4, 2
+NARROWEST_FURROW_MM, PARALLEL_DEG, FEWEST_SIBLINGS = 0.6, 4, 2
+"""Tines and a stiff broom leave a row of furrows that are alike."""
 
 
 def is_joint(scales: Scales, line: Line) -> bool:
-    """A fine crack may run dead straight. A wide or a stepped one does not."""
+    """A fine, plain crack may run dead straight. A line that is wide, or hardly shows a gap, was made so."""
     mm_per_px = scales.stack.viewpoint.mm_per_px
     is_wide = line.width.median.px * mm_per_px >= NARROWEST_JOINT_MM
-    is_offset = line.step_px * mm_per_px >= LEAST_STEP_MM and line.chances[Shape.GAP] < SURE_GAP
-    return (is_wide or is_offset) and _is_ruled(scales, line)
+    is_offset = line.step_px * mm_per_px >= LEAST_STEP_MM
+    is_doubtful = (is_offset or not line.believed) and line.chances[Shape.GAP] < SURE_GAP
+    return (is_wide or is_doubtful) and _is_ruled(scales, line)
 
 
 def in_joints(scales: Scales, line: Line) -> Mask:
@@ -59,7 +61,7 @@ def is_tine(crack: MeasuredCrack, look_alikes: list[LookAlike]) -> bool:
     """Whether it is one more furrow in a row of them, though more torn than the rest."""
     points, width_mm = np.array(crack.points), crack.width_mm or 0
     heading = _heading(points)
-    if width_mm < NARROWEST_JOINT_MM:
+    if width_mm < NARROWEST_FURROW_MM:
         return False
     siblings = [
         each
