@@ -38,7 +38,8 @@ def courses_of(scales: Scales, believed: list[Points], others: list[Points], blu
     longer = followed(scales, distinct, blur)
     if others or any(len(new.points) != len(old.points) for new, old in zip(longer, distinct, strict=True)):
         distinct = _joined(_distinct(longer))
-    vouched, kept = [course.points for course in courses if course.believed], []
+    vouched = KDTree(np.concatenate([np.empty((0, 2)), *(course.points for course in courses if course.believed)]))
+    kept = []
     for course in sorted(distinct, key=lambda course: -len(course.points)):
         if course.believed or _shares(course, vouched):
             kept.append(replace(course, believed=True))
@@ -95,7 +96,7 @@ def _joined(courses: list[Course]) -> list[Course]:
     return joined
 
 
-def _shares(course: Course, lines: list[Points]) -> bool:
-    """Whether a good part of it runs along these lines."""
-    shared = polylines.distances_to(course.points, lines) < course.widths_px / 2 + SAME_PX
+def _shares(course: Course, places: KDTree) -> bool:
+    """Whether a good part of it runs along these places."""
+    shared = places.query(course.points)[0] < course.widths_px / 2 + SAME_PX
     return bool(shared.mean() > 1 / 3)

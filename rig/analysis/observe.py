@@ -51,7 +51,7 @@ def observe(stack: Stack, models: Models, classifier: Kind | None = None, report
     scales, (believed, doubted) = Scales(stack), find_lines(maps[0], tiles)
     gaps = find_gaps(scales, believed)
     if not stack.is_photo:  # Four lamps can vouch for a line that the models doubt.
-        gaps += [line for line in doubted if polylines.length(line) >= shortest_band_px(stack) / 2]
+        gaps += [line for line in doubted if polylines.length(line) >= shortest_band_px(stack)]
     report("measure")
     found, lines, outlines = _lines_and_hollows(scales, coverage, _measured(scales, coverage, believed, gaps))
     flags = flags_of(tiles, lines, outlines, relief_seen=not stack.is_photo)

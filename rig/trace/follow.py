@@ -10,7 +10,7 @@ from rig.core import polylines
 from rig.core.arrays import U16, Floats, Points
 
 STRIDE_PX = 6
-MEMORY_STRIDES = 6
+MEMORY_STRIDES = 4
 """The line's look is taken from so many strides before its tip."""
 HEADING_STRIDES = 3
 FLANK_PX = 7
