@@ -19,13 +19,15 @@ from rig.core.lights import STACK_ORDER, Light
 from rig.core.observations import BlindSpot
 from rig.core.stack import Stack
 from rig.imaging.files import IMAGE_SUFFIXES, MAX_PIXELS, MAX_STACK_PIXELS, Picture, read_picture, read_range, upright
-from rig.imaging.grid import Grid
+from rig.imaging.grid import FAINTEST, Grid
 from rig.imaging.lens import sensor_places_px, undistort
 from rig.imaging.srgb import WHITE
 from rig.imaging.tiff import StackNotes
 from rig.store.folder import RECORD, ScanFolder
 
 USUAL_MM_PER_PX = 0.105
+COARSER = 1, 2, 2.5, 3.2, 4, 5, 6, 7.5, 10
+"""How much coarser than usual a stack with no scale may be found to be."""
 GIVEN_SCALE_UNCERTAINTY = 0.02
 """We cannot know how good a given scale is. This is what a ruler laid in the picture achieves."""
 SMALLEST_PX = 16
@@ -124,8 +126,25 @@ def _stack_of(paths: list[Path], pictures: list[Picture], lens: Lens | None, mm_
     stack = with_scale(stack, mm_per_px)
     if notes.viewpoint:  # Our own TIFFs have been through the gate.
         return stack
+    if not stack.scale_is_known and not stack.is_photo:
+        stack = replace(stack, viewpoint=_as_lit(stack))
     as_stored = order_after(lambda image: upright(image, pictures[0].orientation))
     return vetted(stack, sensor_places_px(lens)[1] if lens else None, as_stored)
+
+
+def _as_lit(stack: Stack) -> Viewpoint:
+    """With the rough scale that the lamps' fall-off shows. Taken for a small window, a whole field hides its spalls."""
+    grid = Grid(stack.height_px, stack.width_px)
+    some = np.s_[:: max(1, grid.shape[0] // 12), :: max(1, grid.shape[1] // 12)]
+    seen, points_px = np.log([cells[some] for cells in grid.means(stack.planes[:4])]), grid.centres_px()[some]
+
+    def misfit(view: Viewpoint) -> float:
+        errors = seen - np.log(view.irradiance(points_px).clip(FAINTEST))
+        errors -= errors.mean(axis=0)  # The colour of the concrete.
+        return float(np.median(abs(errors - np.median(errors, axis=(1, 2), keepdims=True))))
+
+    scales = USUAL_MM_PER_PX * np.array(COARSER)
+    return min((stack.viewpoint.model_copy(update={"mm_per_px": float(scale)}) for scale in scales), key=misfit)
 
 
 def _transparent_parts(pictures: list[Picture], lens: Lens | None) -> tuple[BlindSpot, ...]:

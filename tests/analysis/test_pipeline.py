@@ -15,6 +15,7 @@ from rig.core import polylines
 from rig.detect.models import Models
 from rig.export.derived import MAKERS
 from rig.export.layers import Subject
+from rig.imaging import srgb
 from rig.simulator import features
 from rig.simulator.invent import invent
 from rig.simulator.scene import Mark
@@ -189,3 +190,12 @@ def test_a_short_wide_slot_is_a_crack():
 @pytest.mark.parametrize(("kind", "seed"), [("straight crack", 504), ("exposed rebar", 507)])
 def test_damage_that_runs_straight_is_not_sound(kind, seed):
     assert analyze(trial(kind, seed=seed).stack, Models()).verdict == "defects"
+
+
+def test_a_spall_in_a_whole_field_is_found_with_no_scale(tmp_path):
+    stack = trial("spall", seed=3, size_px=(480, 320), mm_per_px=1.05).stack
+    lit = stack.viewpoint.irradiance(np.indices((320, 480))[::-1].transpose(1, 2, 0))
+    for name, plane, light in zip("RDLUA", stack.planes, [*lit, lit.mean(axis=0)], strict=True):
+        cv2.imwrite(tmp_path / f"{name}.png", srgb.to_srgb((plane * light).clip(0, 65535).astype(np.uint16)))
+    findings = analyze(open_input(tmp_path), Models())
+    assert (findings.verdict, [spall.depth_mm for spall in findings.spalls]) == ("defects", [None])

@@ -20,7 +20,7 @@ torch = pytest.importorskip("torch", reason="Training is tested by `make test-tr
 @pytest.fixture(scope="module")
 def tiles(tmp_path_factory):
     folder = tmp_path_factory.mktemp("set")
-    assert "none" in run("dataset", "simulate", "--out", folder, "--scenes", 40).stdout
+    assert "none" in run("dataset", "simulate", "--out", folder, "--scenes", 60, "--other-scales", 0).stdout
     return folder
 
 
