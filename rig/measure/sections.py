@@ -22,6 +22,8 @@ HOP_STATIONS = 8
 SHRUNK_HOP_STATIONS = 3
 """A smaller copy has less grain left, and a wide crack changes within a few of its widths."""
 MAYBE_TOO_WIDE = 0.25
+WIDE_SHARE = 0.2
+"""Of a line. With so much of it too wide, it follows something wide."""
 PLAIN_GAP, PLAIN_TONE, DIMMEST_SHADE = 0.8, 0.6, 0.05
 """The chance of a gap, and its light against its flanks, for a crack in shade; and that shade against the surface."""
 SMALLEST_SHRUNK_PX = 0.6 * WIDEST_PX / FACTOR
@@ -78,7 +80,11 @@ def sections_along(scales: Scales, points: Points, clear: Mask, blur: Blur, shru
     is_large = coarse.widths_px + abs(coarse.steps_px) > SMALLEST_SHRUNK_PX * coarser
     shapes = coarse.log_chances.argmax(axis=1)
     is_there = np.where(fine.too_wide > 1 / 2, shapes != Shape.NOTHING, shapes == Shape.GAP)
-    chosen = fine.where(doubtful & is_large & is_there, coarse)
+    is_wide = doubtful & is_large & is_there
+    if is_wide.mean() > WIDE_SHARE:  # Where the rest shows no gap of its own, it is the wide one's level floor.
+        is_sunken = np.isin(shapes, (Shape.GAP, Shape.GROOVE))
+        is_wide |= is_large & is_sunken & (fine.log_chances.argmax(axis=1) != Shape.GAP)
+    chosen = fine.where(is_wide, coarse)
     # Where only a step's shadow was too wide, the gap at its foot is still best read at full size.
     foot = replace(fine, steps_px=chosen.steps_px, step_uncertainties_px=chosen.step_uncertainties_px)
     is_centred = abs(chosen.offsets_px) < SMALLEST_SHRUNK_PX * shrunk * 2
