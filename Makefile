@@ -10,7 +10,7 @@ run: .venv/installed
 test: .venv/installed
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-# The training extra is 2 GB and pins its own LiteRT, so it has an environment of its own.
+# The training extra is 7 GB and pins its own LiteRT, so it has an environment of its own.
 test-train: .venv-train/installed
 	$(TRAIN)/pytest tests/training
 

@@ -18,7 +18,6 @@ from benchmarks.accuracy.measures import (
 from benchmarks.accuracy.tally import Tally
 from benchmarks.accuracy.truth import TrueCrack, Truth, truth_of
 from rig.core.findings import Crack, Findings, Verdict
-from rig.simulator.scene import SIGNS
 
 FOUND_WITHIN_PX, FALSE_BEYOND_PX = 3, 7
 """From a crack's lips. A step moves them apart by as much as it is high."""
@@ -107,7 +106,7 @@ def _score_spalls(tally: Tally, truth: Truth, findings: Findings) -> None:
 def _score_signs(tally: Tally, truth: Truth, findings: Findings) -> None:
     """By kind alone, wherever in the scene."""
     true = {kind for defect in (*truth.cracks, *truth.spalls) for kind in defect.signs}
-    reported = {entry.kind for entry in findings.entries if entry.counts} & set(SIGNS)
+    reported = {sign.kind for sign in findings.signs}
     tally.add(Figure.SIGNS, len(true & reported), out_of=len(true))
     if not true:
         tally.add(Figure.FALSE_SIGNS, bool(reported))

@@ -47,6 +47,8 @@ class Developing:
         else:
             self._darkroom.grey(raw, self._planes[STACK_ORDER.index(raw.light)])
             self._clipped[raw.light] = clipped_on_sensor(raw, self._sensor, self._calibration.lens, self._grid)
+        if raw.light is Light.A:
+            self._overview = self._darkroom.overview(raw)
 
     def stack(self, fetch: Fetch, simulated: bool) -> Stack:
         """`fetch` gives a frame again, if it must be developed anew or its colour is ever wanted."""
@@ -64,6 +66,7 @@ class Developing:
         stack = Stack(
             planes=self._planes,
             colour=lambda index: darkroom.colour(fetch(STACK_ORDER[index])),
+            overview=self._overview,
             viewpoint=calibration.viewpoint(),
             scale_is_known=True,
             scale_uncertainty=calibration.scale_uncertainty,

@@ -3,23 +3,24 @@
 import cv2
 import numpy as np
 
-from rig.analysis.scouted import NEAR_TILE_PX, sure_tiles, tiles_on
+from rig.analysis.belief import NEAR_TILE_PX, sure_tiles, tiles_on
+from rig.analysis.sighting import Sighting
 from rig.core import polylines
 from rig.core.arrays import Points
 from rig.core.observations import Flag
-from rig.detect.classify import Tiles
 from rig.detect.encoding import CLASSES, TILE_PX
 
 
-def flags_of(tiles: Tiles, lines: list[Points], outlines: list[Points], relief_seen: bool) -> list[Flag]:
-    """Where `relief_seen`, heights were measured, and they know better than a classifier what is a hollow."""
+def flags_of(sighting: Sighting, lines: list[Points], outlines: list[Points]) -> list[Flag]:
+    """Only a crack is suspected. Measured heights, or AreaNet, know better than one tile what is a spall."""
+    tiles = sighting.tiles
     explained = np.zeros(len(tiles.corners), bool)
     for line in lines + outlines:
         explained |= tiles_on(polylines.resample(line, 2), tiles, NEAR_TILE_PX)
     for outline in outlines:
         contour = outline.astype(np.float32)
         explained |= [cv2.pointPolygonTest(contour, middle, False) > 0 for middle in tiles.corners + TILE_PX / 2]
-    suspect = sure_tiles(tiles.crack if relief_seen else tiles.defect, tiles)
+    suspect = sure_tiles(tiles.crack, tiles, sighting.bars)
     return [
         Flag(
             box=(*tiles.corners[tile].tolist(), TILE_PX, TILE_PX),

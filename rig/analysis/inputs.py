@@ -17,10 +17,11 @@ from rig.core.errors import InputError
 from rig.core.geometry import Geometry, Viewpoint
 from rig.core.lights import STACK_ORDER, Light
 from rig.core.observations import BlindSpot
-from rig.core.stack import Stack
+from rig.core.stack import Stack, overview_shrink
+from rig.imaging.contrast import shrink
 from rig.imaging.files import IMAGE_SUFFIXES, MAX_PIXELS, MAX_STACK_PIXELS, Picture, read_picture, read_range, upright
 from rig.imaging.grid import FAINTEST, Grid
-from rig.imaging.lens import sensor_places_px, undistort
+from rig.imaging.lens import sensor_places_px, undistort, undistort_shrunk
 from rig.imaging.srgb import WHITE
 from rig.imaging.tiff import StackNotes
 from rig.store.folder import RECORD, ScanFolder
@@ -114,6 +115,7 @@ def _stack_of(paths: list[Path], pictures: list[Picture], lens: Lens | None, mm_
     stack = Stack(
         planes=planes,
         colour=colour,
+        overview=_overview(layers[-1], lens),
         viewpoint=viewpoint,
         scale_is_known=notes.mm_per_px is not None,
         scale_uncertainty=notes.scale_uncertainty,
@@ -130,6 +132,14 @@ def _stack_of(paths: list[Path], pictures: list[Picture], lens: Lens | None, mm_
         stack = replace(stack, viewpoint=_as_lit(stack))
     as_stored = order_after(lambda image: upright(image, pictures[0].orientation))
     return vetted(stack, sensor_places_px(lens)[1] if lens else None, as_stored)
+
+
+def _overview(picture: Picture, lens: Lens | None) -> U8:
+    shrunk = overview_shrink(*picture.pixels.shape[:2])
+    small = undistort_shrunk(shrink(picture.srgb(), shrunk), lens, shrunk)
+    if len(picture.notes.overview) == small.size:  # Our own TIFF, and nobody has cropped it.
+        return np.frombuffer(picture.notes.overview, np.uint8).reshape(small.shape)
+    return small
 
 
 def _as_lit(stack: Stack) -> Viewpoint:

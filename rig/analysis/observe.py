@@ -2,27 +2,27 @@
 
 from collections.abc import Sequence
 from importlib.metadata import version
+from typing import Any
 
 import numpy as np
 
+from rig.analysis.areas import Areas
 from rig.analysis.courses import courses_of
 from rig.analysis.coverage import Coverage, coverage_of
 from rig.analysis.explain import Explanation, among_its_neighbours, explain, unexplained
 from rig.analysis.flags import flags_of
 from rig.analysis.gaps import find_gaps, shortest_band_px
-from rig.analysis.overlaps import is_part_of, lies_along, outline_of
-from rig.analysis.scouted import find_lines
+from rig.analysis.overlaps import Hollow, is_part_of, lies_along, outline_of
+from rig.analysis.sighting import line_finder, sight
 from rig.core import polylines
 from rig.core.arrays import Points
 from rig.core.errors import InputError
 from rig.core.kinds import Kind
-from rig.core.observations import Flag, LookAlike, MeasuredCrack, MeasuredSpall, Observations, Unexplained
+from rig.core.observations import LookAlike, MeasuredCrack, MeasuredSign, MeasuredSpall, Observations, Unexplained
 from rig.core.progress import Report, ignore
 from rig.core.stack import Stack
-from rig.detect.classify import classify
 from rig.detect.encoding import encode
 from rig.detect.models import Models
-from rig.detect.scout import scout
 from rig.measure import section_model
 from rig.measure.cracks import as_crack
 from rig.measure.lines import Line, measure_lines
@@ -32,7 +32,7 @@ from rig.trace.darkness import darkness_of
 from rig.trace.lines import trace_alone
 
 SOFTWARE = version("concrete-rig")
-Candidate = MeasuredCrack | MeasuredSpall | LookAlike | Unexplained
+Candidate = MeasuredCrack | MeasuredSpall | MeasuredSign | LookAlike | Unexplained
 
 
 def observe(stack: Stack, models: Models, classifier: Kind | None = None, report: Report = ignore) -> Observations:
@@ -44,20 +44,25 @@ def observe(stack: Stack, models: Models, classifier: Kind | None = None, report
         return _observations(stack, coverage)
 
     report("detect")
-    kinds = Kind.SCOUT, classifier or (Kind.FUSEDNET if stack.is_photo else Kind.MCNET)
-    maps = scout(models[Kind.SCOUT], encode(Kind.SCOUT, stack.planes))
-    tiles = classify(models[kinds[1]], stack, maps)
+    classifier = classifier or (Kind.FUSEDNET if stack.is_photo else Kind.MCNET)
+    sighting, areas = sight(stack, models, classifier), Areas.seen_by(models[Kind.AREANET], stack, coverage)
     report("trace")
-    scales, (believed, doubted) = Scales(stack), find_lines(maps[0], tiles)
-    gaps = find_gaps(scales, believed)
+    scales = Scales(stack)
+    gaps = find_gaps(scales, sighting.believed)
     if not stack.is_photo:  # Four lamps can vouch for a line that the models doubt.
-        gaps += [line for line in doubted if polylines.length(line) >= shortest_band_px(stack)]
+        gaps += [line for line in sighting.doubted if polylines.length(line) >= shortest_band_px(stack)]
     report("measure")
-    found, lines, outlines = _lines_and_hollows(scales, coverage, _measured(scales, coverage, believed, gaps))
-    flags = flags_of(tiles, lines, outlines, relief_seen=not stack.is_photo)
-    found += [flag.as_suspect() for flag in flags if not flag.confirmed]
-    used = {kind.value: models[kind].manifest.sha256 for kind in kinds} | {"sections": section_model.checksum()}
-    return _observations(stack, coverage, found, flags, used)
+    lines = _measured(scales, coverage, sighting.believed, gaps)
+    explained, hollows = _told_apart(scales, coverage, lines, areas.spalls() if stack.is_photo else find_hollows(stack))
+    cracks = [line.points for line, each in explained if not isinstance(each, LookAlike)]
+    signs = areas.signs(cracks, [outline_of(each) for each in hollows if not isinstance(each, LookAlike)])
+    flags = flags_of(sighting, [line.outline(0) for line, _ in explained], [outline_of(each) for each in hollows])
+
+    suspects = [flag.as_suspect() for flag in flags if not flag.confirmed]
+    found: list[Candidate] = [*(each for _, each in explained), *hollows, *signs, *suspects]
+    used = {kind.value: models[kind].manifest.sha256 for kind in (line_finder(stack), classifier, Kind.AREANET)}
+    used["sections"] = section_model.checksum()
+    return _observations(stack, coverage, found, flags=tuple(flags), models=used, signs_sought=areas.signs_sought)
 
 
 def observe_by_tracing(stack: Stack) -> Observations:
@@ -95,10 +100,10 @@ def _explained(scales: Scales, coverage: Coverage, line: Line) -> list[Explanati
     return found
 
 
-def _lines_and_hollows(
-    scales: Scales, coverage: Coverage, lines: list[Line]
-) -> tuple[list[Candidate], list[Points], list[Points]]:
-    """All that is there, each thing once; and the outlines of the lines and of the hollows."""
+def _told_apart(
+    scales: Scales, coverage: Coverage, lines: list[Line], hollows: list[Hollow]
+) -> tuple[list[tuple[Line, Explanation]], list[Hollow]]:
+    """What each line is, and the hollows. A thing that was seen as both is kept as one of them."""
     stack = scales.stack
     mm_per_px = stack.viewpoint.mm_per_px
     explained = [(line, each) for line in lines for each in _explained(scales, coverage, line)]
@@ -107,23 +112,15 @@ def _lines_and_hollows(
     slots = [line for line, each in explained if not isinstance(each, Unexplained)]
     hollows = [
         hollow
-        for hollow in find_hollows(stack)
-        if isinstance(hollow, MeasuredSpall)
+        for hollow in hollows
+        if (isinstance(hollow, MeasuredSpall) and not stack.is_photo)
         or (coverage.usable_at(outline_of(hollow)).any() and not lies_along(hollow, slots, mm_per_px))
     ]
     holes = [each for each in hollows if isinstance(each, MeasuredSpall) or each.kind == "hole"]
-    explained = [pair for pair in explained if not any(is_part_of(pair[0], hole, mm_per_px) for hole in holes)]
-    found: list[Candidate] = [*(each for _, each in explained), *hollows]
-    return found, [line.outline(0) for line, _ in explained], [outline_of(hollow) for hollow in hollows]
+    return [pair for pair in explained if not any(is_part_of(pair[0], hole, stack) for hole in holes)], hollows
 
 
-def _observations(
-    stack: Stack,
-    coverage: Coverage,
-    found: Sequence[Candidate] = (),
-    flags: Sequence[Flag] = (),
-    models: dict[str, str] | None = None,
-) -> Observations:
+def _observations(stack: Stack, coverage: Coverage, found: Sequence[Candidate] = (), **more: Any) -> Observations:
     return Observations(
         width_px=stack.width_px,
         height_px=stack.height_px,
@@ -135,10 +132,10 @@ def _observations(
         notes=stack.notes,
         cracks=tuple(each for each in found if isinstance(each, MeasuredCrack)),
         spalls=tuple(each for each in found if isinstance(each, MeasuredSpall)),
+        signs=tuple(each for each in found if isinstance(each, MeasuredSign)),
         look_alikes=tuple(each for each in found if isinstance(each, LookAlike)),
         unexplained=tuple(each for each in found if isinstance(each, Unexplained)),
-        flags=tuple(flags),
         simulated=stack.simulated,
-        models=models or {},
         software=SOFTWARE,
+        **more,
     )

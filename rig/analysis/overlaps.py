@@ -5,11 +5,14 @@ import numpy as np
 
 from rig.core.arrays import Floats, Points
 from rig.core.observations import LookAlike, MeasuredSpall, Unexplained
+from rig.core.stack import Stack
 from rig.measure.lines import Line
 from rig.measure.section_model import Shape
 
 RIM_MM = 4
 """How far from a hollow's outline its wall and that wall's shadow may lie."""
+RIM_SHARE = 0.01
+"""The same in a photo, as a share of its length: AreaNet draws no more closely."""
 WALL_MM = 1.5
 """How much wider than its measured gap a slot may seem in the relief."""
 SAMPLES = 24
@@ -22,11 +25,12 @@ def outline_of(hollow: Hollow) -> Points:
     return np.array(hollow.points if isinstance(hollow, LookAlike) else hollow.outline)
 
 
-def is_part_of(line: Line, hollow: Hollow, mm_per_px: float) -> bool:
-    """Whether it is the hollow's rim, or a shadow on its floor. A crack in that floor is a thing of its own."""
+def is_part_of(line: Line, hollow: Hollow, stack: Stack) -> bool:
+    """Whether it is the hollow's rim, or a shadow on its floor. Only five lights tell a crack in that floor."""
     inward_px = _inward_px(line.points[::4], outline_of(hollow))
-    rim_px = RIM_MM / mm_per_px + line.width.median.px / 2
-    if line.believed and line.chances[Shape.GAP] > SURE_GAP:
+    rim_px = RIM_SHARE * max(stack.width_px, stack.height_px) if stack.is_photo else RIM_MM / stack.viewpoint.mm_per_px
+    rim_px += line.width.median.px / 2
+    if not stack.is_photo and line.believed and line.chances[Shape.GAP] > SURE_GAP:
         return bool((abs(inward_px) < rim_px).mean() > MOST)
     return bool((inward_px > -rim_px).mean() > MOST)
 

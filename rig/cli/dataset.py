@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 import typer
 
 from rig.cli import options, show
 from rig.core.errors import InputError
+from rig.core.kinds import Kind
 
 T = TypeVar("T")
 app = typer.Typer(help="Make training sets.", no_args_is_help=True)
@@ -58,15 +59,34 @@ def tiles(folder: Path, out: Out) -> None:
 
 
 @app.command()
-def masks(folder: Path, out: Out, seed: int = 0) -> None:
-    """From photos with masks beside them, NAME.jpg and NAME.mask.png: red is crack, other colours spall."""
+def masks(
+    folder: Path,
+    out: Out,
+    white: Annotated[Literal["crack", "spall"] | None, typer.Option(help="What white marks in the masks.")] = None,
+    seed: int = 0,
+) -> None:
+    """From NAME.jpg beside NAME.mask.png: red is crack, green rebar, cyan rust, and other colours spall."""
     from rig.training.examples import remove_scenes
     from rig.training.masked import cut_masked_photo
 
     if not (photos := sorted(folder.glob("*.jpg"))):
         raise InputError(f"{folder} holds no .jpg photos. Give the folder that has them and their masks.")
     remove_scenes(out, [photo.stem for photo in photos])
-    _make(out, photos, lambda photo: cut_masked_photo(out, photo, photo.with_suffix(".mask.png"), seed))
+    _make(out, photos, lambda photo: cut_masked_photo(out, photo, white, seed))
+
+
+@app.command()
+def label(folder: Path, out: Out, data: options.Data = None) -> None:
+    """From a set of labelled tiles: a copy, in which the active scout has drawn the cracks' centre lines."""
+    from rig.station.registry import Registry
+    from rig.station.settings import Settings
+    from rig.training.examples import find_examples
+    from rig.training.model_labels import label_tile
+
+    if out.resolve() == folder.resolve():
+        raise InputError("Model-made lines must not be mixed with your own labels. Give another folder as --out.")
+    scout = Registry(Settings.given(data=data).models).active()[Kind.SCOUT]
+    _make(out, find_examples(folder), lambda example: label_tile(out, example, scout))
 
 
 @app.command()
@@ -78,13 +98,16 @@ def simulate(
     other_scales: Annotated[
         float, typer.Option(min=0, max=1, help="The share of scenes at 0.02-3 mm a pixel, which give no tiles.")
     ] = 0.3,
+    kind: Annotated[
+        list[str] | None, typer.Option(help="A kind that every scene has. Repeat it for one of several.")
+    ] = None,
     seed: int = 0,
 ) -> None:
     """From the simulator, under five lights. Each scene is also kept whole, with its masks, in `scenes`."""
     from rig.training.synthesis import SoundPhotos, simulate_scene
 
     sound = SoundPhotos(photos) if photos else None
-    _cut_all(range(scenes), lambda index: simulate_scene(out, seed, index, sound, exposure, other_scales))
+    _cut_all(range(scenes), lambda index: simulate_scene(out, seed, index, sound, exposure, other_scales, kind or ()))
     _count(out)
 
 
@@ -112,9 +135,9 @@ def _cut_all(sources: Sequence[T], cut: Callable[[T], None]) -> None:
 
 
 def _count(out: Path) -> None:
-    from rig.training.examples import LABELS, SCENES, find_examples
+    from rig.training.examples import LABELS, SCENES, find_examples, find_scenes
 
-    if scenes := list(out.glob(f"{SCENES}/*/truth.json")):
+    if scenes := find_scenes(out):
         print(f"{out / SCENES} holds {len(scenes)} whole scenes.")
     has_tiles = any(any(out.glob(f"{label}/[!.]*")) for label in LABELS)
     counts = Counter(example.label for example in find_examples(out)) if has_tiles else {}

@@ -65,7 +65,7 @@ def _load_all(candidate: Path) -> list["Model"]:
     from rig.detect.model import Model
 
     if not (paths := [path for kind in Kind if (path := candidate / f"{kind}.tflite").exists()]):
-        raise InputError(f"{candidate} holds no mcnet, fusednet or scout.tflite. Give the --out of `rig train`.")
+        raise InputError(f"{candidate} holds no model, such as scout.tflite. Give the --out of `rig train`.")
     return [Model(path) for path in paths]
 
 

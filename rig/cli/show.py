@@ -79,9 +79,9 @@ def findings(record: Record) -> None:
     rows = [entry for entry in record["entries"] if entry["standing"] != "look-alike"]
     cracks = [_crack_row(entry) for entry in rows if entry["length_px"] is not None]
     _table(["Crack", "Length", "Width", "Widest", "Step", "Grade", "Notes"], cracks)
-    spalls = [_spall_row(entry) for entry in rows if entry["area_px"] is not None]
-    _table(["Spall", "Area", "Depth", "Volume", "Grade", "Notes"], spalls)
-    listed = {row[0] for row in cracks + spalls}
+    areas = [_area_row(entry) for entry in rows if entry["area_px"] is not None]
+    _table(["Spall or sign", "Area", "Depth", "Volume", "Grade", "Notes"], areas)
+    listed = {entry["id"] for entry in rows if entry["length_px"] is not None or entry["area_px"] is not None}
     others = {
         "Unexplained": [entry for entry in rows if entry["id"] not in listed],
         "Look-alikes": [entry for entry in record["entries"] if entry["standing"] == "look-alike"],
@@ -121,10 +121,10 @@ def _crack_row(crack: Record) -> list[str]:
     return [crack["id"], length, "" if crack["width_is_lower_bound"] else median, widest, step, *_remarks(crack)]
 
 
-def _spall_row(spall: Record) -> list[str]:
-    area = _number(spall["area_mm2"], ".0f", "mm²") or _number(spall["area_px"], ".0f", "px")
-    depth = _within(spall["depth_mm"], spall["depth_uncertainty_mm"], ".1f", spall["depth_is_lower_bound"])
-    return [spall["id"], area, depth, _number(spall["volume_mm3"], ".0f", "mm³"), *_remarks(spall)]
+def _area_row(entry: Record) -> list[str]:
+    area = _number(entry["area_mm2"], ".0f", "mm²") or _number(entry["area_px"], ".0f", "px")
+    depth = _within(entry["depth_mm"], entry["depth_uncertainty_mm"], ".1f", entry["depth_is_lower_bound"])
+    return [f"{entry['id']} {entry['kind']}", area, depth, _number(entry["volume_mm3"], ".0f", "mm³"), *_remarks(entry)]
 
 
 def _remarks(entry: Record) -> list[str]:

@@ -31,7 +31,7 @@ def study(
     json: options.Json = False,
 ) -> None:
     """Cross-validate the paper's models by the paper's protocol."""
-    options.need_extra("train", "torch", "sklearn")
+    options.need_extra("train", "torch", "timm", "sklearn")
     from rig.training.examples import find_examples
     from rig.training.protocol import Terms, balanced, contender, cross_validate
 

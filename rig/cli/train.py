@@ -21,7 +21,7 @@ def train(
     ],
     out: Annotated[Path, typer.Option(help="For the model. The same command goes on from a checkpoint there.")],
     start_from: Annotated[
-        str, typer.Option(help="`active`, `scratch` (ImageNet for a classifier), or a .safetensors file.")
+        str, typer.Option(help="`active`, `scratch` (ImageNet, but for the scout), or a .safetensors file.")
     ] = "active",
     tiles: Annotated[int, typer.Option(help="How many tiles to show the network.")] = 6000,
     learning_rate: float = 3e-4,
@@ -30,7 +30,7 @@ def train(
     data: options.Data = None,
 ) -> None:
     """Fine-tune a model and quantise it to int8."""
-    options.need_extra("train", "torch", "litert_torch", "ai_edge_quantizer")
+    options.need_extra("train", "torch", "timm", "litert_torch", "ai_edge_quantizer")
     from rig.core.documents import checked
     from rig.station.registry import Registry
     from rig.station.settings import Settings
@@ -64,7 +64,8 @@ def train(
 
         model = train(recipe, out, report)
     for name, figures in model.manifest.training.get("held_back", {}).items():
-        print("{}: mean recall on {tiles} held-back tiles {float:.3f}, as int8 {int8:.3f}".format(name, **figures))
+        figure = "overlap" if kind.is_dense else "mean recall"
+        print("{}: {} on {tiles} held-back examples {float:.3f}, as int8 {int8:.3f}".format(name, figure, **figures))
     print(f"Wrote {model.path}. `rig model compare {out}` shows whether it is better.")
 
 

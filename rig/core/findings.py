@@ -10,7 +10,7 @@ from pydantic import Field
 
 from rig.core import observations
 from rig.core.documents import Data
-from rig.core.observations import BlindSpot, Flag, MeasuredCrack, MeasuredSpall, Point
+from rig.core.observations import BlindSpot, Flag, MeasuredCrack, MeasuredSign, MeasuredSpall, Point, SignKind
 
 Element = Literal["reinforced", "prestressed"]
 
@@ -35,7 +35,7 @@ class Action(StrEnum):
     ASSESS = "Have an engineer assess the defects."
     REVIEW = "Review what is open."
     RETAKE = "Retake what could not be judged."
-    LOOK_CLOSER = "Check for cracks finer than the picture shows."
+    LOOK_CLOSER = "Check for what the picture could not show."
     MONITOR = "Monitor at the next visit."
 
 
@@ -84,6 +84,10 @@ class Spall(MeasuredSpall, Judged):
     pass
 
 
+class Sign(MeasuredSign, Judged):
+    pass
+
+
 class LookAlike(observations.LookAlike, Judged):
     pass
 
@@ -92,7 +96,7 @@ class Unexplained(observations.Unexplained, Judged):
     pass
 
 
-Thing = Crack | Spall | LookAlike | Unexplained
+Thing = Crack | Spall | Sign | LookAlike | Unexplained
 
 
 class Things(Data):
@@ -100,11 +104,12 @@ class Things(Data):
 
     cracks: tuple[Crack, ...] = ()
     spalls: tuple[Spall, ...] = ()
+    signs: tuple[Sign, ...] = ()
     look_alikes: tuple[LookAlike, ...] = ()
     unexplained: tuple[Unexplained, ...] = ()
 
     def things(self) -> list[Thing]:
-        return [*self.cracks, *self.spalls, *self.look_alikes, *self.unexplained]
+        return [*self.cracks, *self.spalls, *self.signs, *self.look_alikes, *self.unexplained]
 
 
 class Split(Data):
@@ -130,6 +135,8 @@ class Identified(Things):
     blind_spots: tuple[BlindSpot, ...] = ()
     notes: tuple[str, ...] = ()
     """How the rig stood, and why millimetres are withheld if they are."""
+    signs_sought: tuple[SignKind, ...] = ()
+    """The kinds that were looked for. A grey picture shows no rust."""
     flags: tuple[Flag, ...] = ()
     not_found_again: Things = Things()
     """What people reviewed in an earlier analysis, and this one did not find. Their word on it stands."""

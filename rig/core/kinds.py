@@ -7,6 +7,13 @@ class Kind(StrEnum):
     MCNET = "mcnet"
     FUSEDNET = "fusednet"
     SCOUT = "scout"
+    LINENET = "linenet"
+    AREANET = "areanet"
+
+    @property
+    def is_dense(self) -> bool:
+        """Whether it draws maps. The others classify tiles."""
+        return self not in (Kind.MCNET, Kind.FUSEDNET)
 
 
 class Export(StrEnum):

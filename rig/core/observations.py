@@ -4,7 +4,7 @@ What was not measured is None, never 0: without a scale, that is every value in 
 Each uncertainty is a 95% half-interval, the scale's own included.
 """
 
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import Field
 
@@ -13,6 +13,8 @@ from rig.core.documents import Data
 Point = tuple[float, float]
 LookAlikeKind = Literal["joint", "groove", "wire", "ridge", "edge", "stain", "hole"]
 UnexplainedKind = Literal["gap", "step", "hollow", "suspect"]
+SignKind = Literal["exposed rebar", "rust", "efflorescence"]
+SIGNS: tuple[SignKind, ...] = get_args(SignKind)
 
 
 class MeasuredCrack(Data):
@@ -51,6 +53,16 @@ class MeasuredSpall(Data):
     depth_is_lower_bound: bool = False
     """The spall may be deeper by any amount, as when no lamp reaches its floor."""
     volume_mm3: float | None
+    leaves_frame: bool
+
+
+class MeasuredSign(Data):
+    """Of what goes on inside the concrete: a bare bar, or what water has carried out."""
+
+    kind: SignKind
+    outline: tuple[Point, ...]
+    area_px: float
+    area_mm2: float | None
     leaves_frame: bool
 
 
@@ -117,6 +129,9 @@ class Observations(Data):
     """How the rig stood, and why millimetres are withheld if they are."""
     cracks: tuple[MeasuredCrack, ...] = ()
     spalls: tuple[MeasuredSpall, ...] = ()
+    signs: tuple[MeasuredSign, ...] = ()
+    signs_sought: tuple[SignKind, ...] = ()
+    """The kinds that were looked for. A grey picture shows no rust."""
     look_alikes: tuple[LookAlike, ...] = ()
     unexplained: tuple[Unexplained, ...] = ()
     flags: tuple[Flag, ...] = ()

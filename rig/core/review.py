@@ -6,9 +6,9 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from rig.core.documents import Data
-from rig.core.observations import Point
+from rig.core.observations import Point, SignKind
 
-DefectKind = Literal["crack", "spall", "exposed rebar", "rust", "efflorescence", "hollow sound"]
+DefectKind = Literal["crack", "spall", SignKind, "hollow sound"]
 Id = Annotated[str, Field(max_length=20)]
 Size = Annotated[float, Field(gt=0, le=1e9)]
 MOST_POINTS = 20_000
@@ -23,7 +23,7 @@ class Review(Data):
 
     decision: Literal["confirm", "reject", "add"]
     defect: Id | None = None
-    """The id of a crack, spall, look-alike, unexplained thing or added defect."""
+    """The id of a crack, spall, sign, look-alike, unexplained thing or added defect."""
     also: tuple[Id, ...] = Field((), max_length=MOST_POINTS)
     """Further ids for which the same holds, such as the other `members` of an entry."""
     kind: DefectKind | None = None

@@ -7,13 +7,22 @@ from rig.core.arrays import U8, U16
 from rig.core.geometry import Viewpoint
 from rig.core.observations import BlindSpot
 
+OVERVIEW_PX = 1400
+"""The longest side of an overview. A rust stain of 2 mm is still several pixels wide in the rig's."""
+
+
+def overview_shrink(height_px: int, width_px: int) -> int:
+    return -(-max(height_px, width_px) // OVERVIEW_PX)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Stack:
     planes: U16
     """Lights x height x width of grey linear light: R, D, L, U and A, or the one light of a photo."""
     colour: Callable[[int], U8]
-    """Develops the frame of that plane in sRGB. Most analyses never need it."""
+    """Develops the frame of that plane in sRGB. The analysis of five lights never needs it."""
+    overview: U8
+    """The whole of the last frame in sRGB, shrunk by `overview_shrink`."""
     viewpoint: Viewpoint
     """Its scale is the best guess, and always good enough for the lamps' directions and for sizing a search."""
     scale_is_known: bool = False

@@ -1,4 +1,4 @@
-"""MCNet or FusedNet on every tile that the scout does not clear."""
+"""MCNet or FusedNet on every tile that the map of lines does not clear."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from rig.core.arrays import U8, Array, Floats
 from rig.core.cores import spread
 from rig.core.kinds import Kind
 from rig.core.stack import Stack
-from rig.detect.encoding import CLASSES, SCOUT_STRIDE_PX, TILE_PX, encode, fit_to
+from rig.detect.encoding import CELL_PX, CLASSES, TILE_PX, encode, fit_to
 from rig.detect.model import Model
 from rig.detect.tiling import corners
 from rig.imaging import srgb
@@ -19,7 +19,7 @@ OVERLAP_PX = 32
 """So that a crack on one tile's border lies well inside its neighbour."""
 SPALL_CLEAR_BELOW = 0.6
 LINE_CLEAR_BELOW = 0.2, 0.4
-"""For a small photo and for a whole frame. A tile is cleared if the scout stays below these in every 8 px cell."""
+"""For a small photo and for a whole frame. A tile is cleared if the map stays below these in every 8 px cell."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Tiles:
 
 
 def classify(model: Model, stack: Stack, maps: U8 | None = None) -> Tiles:
-    """Without the scout's `maps`, no tile is cleared."""
+    """Without the `maps` of the scout or LineNet, no tile is cleared."""
     kind, places = (model.manifest.kind, np.array(corners(stack.width_px, stack.height_px, TILE_PX, OVERLAP_PX)))
     doubtful = np.ones(len(places), bool) if maps is None else _doubtful(maps, places)
     chances = np.zeros((len(places), len(CLASSES)), np.float32)
@@ -64,10 +64,11 @@ def classify(model: Model, stack: Stack, maps: U8 | None = None) -> Tiles:
 
 
 def _doubtful(maps: U8, places: Array) -> Array:
-    cell_px = 4 * SCOUT_STRIDE_PX
+    patch_px = 4 * CELL_PX
     size = max(1, maps.shape[2] // 4), max(1, maps.shape[1] // 4)
-    line, spall = (cv2.resize(each, size, interpolation=cv2.INTER_AREA) for each in maps)
-    line_bar = np.interp(np.log(len(places)), np.log([4, 500]), LINE_CLEAR_BELOW)
-    seen = (line > 255 * line_bar) | (spall > 255 * SPALL_CLEAR_BELOW)
-    side = TILE_PX // cell_px
-    return np.array([seen[top : top + side, left : left + side].any() for left, top in places // cell_px])
+    line, *spalls = (cv2.resize(each, size, interpolation=cv2.INTER_AREA) for each in maps)
+    seen = line > 255 * np.interp(np.log(len(places)), np.log([4, 500]), LINE_CLEAR_BELOW)
+    for spall in spalls:
+        seen |= spall > 255 * SPALL_CLEAR_BELOW
+    side = TILE_PX // patch_px
+    return np.array([seen[top : top + side, left : left + side].any() for left, top in places // patch_px])

@@ -133,7 +133,7 @@ class _Runner:
 
     def fits(self, kind: Kind) -> bool:
         side, outputs = INPUT_PX[kind], len(OUTPUTS[kind])
-        wanted = [1, side // 4, side // 4, 4 * outputs] if kind is Kind.SCOUT else [1, outputs]
+        wanted = [1, side // 4, side // 4, 4 * outputs] if kind.is_dense else [1, outputs]
         return (
             list(self._input["shape"]) == [1, side, side, len(CHANNELS[kind])] and list(self._output["shape"]) == wanted
         )

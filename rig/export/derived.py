@@ -21,8 +21,9 @@ def _picture(suffix: str, draw: Callable[[Subject], U8]) -> Maker:
 
 
 def _notes(subject: Subject) -> tiff.StackNotes:
-    shared = tiff.StackNotes.model_fields.keys() - {"encoding"}
-    return tiff.StackNotes(encoding="linear", **{name: getattr(subject.stack, name) for name in shared})
+    stack, shared = subject.stack, tiff.StackNotes.model_fields.keys() - {"encoding", "overview"}
+    same = {name: getattr(stack, name) for name in shared}
+    return tiff.StackNotes(encoding="linear", overview=stack.overview.tobytes(), **same)
 
 
 OF_ANY: dict[str, Maker] = {

@@ -7,16 +7,14 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from rig.analysis.sighting import line_maps
 from rig.core.arrays import U8
 from rig.core.errors import NotFoundError
 from rig.core.findings import Findings
-from rig.core.kinds import Kind
 from rig.core.lights import STACK_ORDER
 from rig.core.stack import Stack
-from rig.detect.encoding import encode
 from rig.detect.models import Models
-from rig.detect.scout import scout
-from rig.imaging import fusion, srgb
+from rig.imaging import fusion
 from rig.imaging.contrast import shrink
 from rig.measure.relief import Relief, relief
 
@@ -39,9 +37,8 @@ class Subject:
         return relief(self.stack, max(1, round(max(self.stack.planes.shape) / 1100)))
 
     def glance(self, longest_px: int) -> U8:
-        """Small and grey, straight from the planes: far quicker than developing five frames in colour."""
-        factor = max(1, max(self.stack.planes.shape) // longest_px)
-        return cv2.cvtColor(srgb.to_srgb(shrink(self.stack.planes[-1], factor)), cv2.COLOR_GRAY2RGB)
+        """Small, and far quicker than developing five frames in colour."""
+        return shrink(self.stack.overview, max(1, max(self.stack.overview.shape) // longest_px))
 
 
 def _depth(subject: Subject) -> U8:
@@ -51,8 +48,8 @@ def _depth(subject: Subject) -> U8:
 
 
 def _heat(subject: Subject) -> U8:
-    """What the scout suspects, pixel by pixel, over the tiles that the classifier flagged."""
-    heat = scout(subject.models[Kind.SCOUT], encode(Kind.SCOUT, subject.stack.planes)).max(axis=0)
+    """Where the models see lines, pixel by pixel, over the tiles that the classifier flagged."""
+    heat = line_maps(subject.stack, subject.models).max(axis=0)
     for flag in subject.findings.flags:
         left, top, width, height = (side // 2 for side in flag.box)
         np.maximum(tile := heat[top : top + height, left : left + width], round(90 * flag.probability), out=tile)

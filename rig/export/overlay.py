@@ -16,6 +16,8 @@ WIDTH_BANDS_MM: dict[float, Colour] = {
 }
 UNSCALED: Colour = (213, 60, 0)
 SPALL: Colour = (204, 121, 200)
+SIGNS: dict[str, Colour] = {"exposed rebar": (255, 40, 120), "rust": (0, 255, 255), "efflorescence": (60, 130, 255)}
+"""Each is far from the colour of what it outlines."""
 FLAT: Colour = (255, 255, 255)
 UNEXPLAINED: Colour = (0, 190, 140)
 LOOK_ALIKE: Colour = (150, 170, 255)
@@ -59,7 +61,7 @@ def _style(entry: Entry) -> tuple[str, Colour]:
         return "unexplained", UNEXPLAINED
     if entry.standing is Standing.LOOK_ALIKE:
         return "look-alike", LOOK_ALIKE
-    return ("crack", UNSCALED) if entry.kind in ("crack", "speck") else (entry.kind, SPALL)
+    return ("crack", UNSCALED) if entry.kind in ("crack", "speck") else (entry.kind, SIGNS.get(entry.kind, SPALL))
 
 
 def _remark(entry: Entry) -> str:

@@ -54,7 +54,8 @@
   Scans were photographed under five lights. A crack's width comes from each stretch's cross-section under the four
   lamps, and a spall's depth from shading.
 ]
-#if report.has_photos [In a single photo, a crack's width comes from its profile, and no depth or step can be measured.]
+#if report.has_photos [In a single photo, a crack's width comes from its profile, no depth or step can be measured, and a model outlines the spalls.]
+Exposed rebar, rust and efflorescence are outlined by a model, from colour.
 Each ± is a 95% half-interval. Cracks are graded by their widest stretch, leaving out chips and bugholes.
 Only the places that were scanned are covered, and photographs show neither delamination nor how deep a crack goes.
 A crack's branches and pieces share its row, and spacing grades only pattern cracking.

@@ -6,14 +6,16 @@ It is stored in a byte as 128 * sqrt(ratio). The root evens out shot noise, and 
 import cv2
 import numpy as np
 
-from rig.core.arrays import U8, U16, Floats
+from rig.core.arrays import U8, U16, Array, Floats
 from rig.core.cores import bands, compiled, spread
 
 NEUTRAL = 128
 CELL_PX = 16
+DIMMEST = 24
+"""Of sRGB's 255 steps. Contrast against anything darker is mostly noise."""
 
 
-def shrink(image: U16, factor: int, every: int = 1) -> U16:
+def shrink(image: Array, factor: int, every: int = 1) -> Array:
     """Means of factor x factor cells, from `every` so many rows. Rows and columns that fill no cell are left out."""
     rows, columns = (max(1, side // factor) for side in image.shape[:2])
     cells = image[every // 2 : rows * factor : every, : columns * factor]
@@ -27,6 +29,17 @@ def against_mean(tile: U16 | Floats) -> U8:
     means = rows.mean(axis=0).reshape(light.shape[1:]).mean(axis=0)
     gains = np.tile(NEUTRAL**2 / np.maximum(means, 1e-6), light.shape[1])
     return np.asarray(cv2.convertScaleAbs(cv2.sqrt(rows * gains)).reshape(tile.shape))
+
+
+def against_surroundings(picture: U8) -> U8:
+    """Each channel of an sRGB picture against its own mean hereabouts. sRGB is near enough to a root."""
+    around = cv2.GaussianBlur(shrink(picture, CELL_PX), (0, 0), 2).clip(min=DIMMEST)
+    return cv2.divide(picture, cv2.resize(around, picture.shape[1::-1]), scale=NEUTRAL)
+
+
+def against_median(picture: U8) -> U8:
+    """All channels of an sRGB picture against its median grey, so that its colours stay."""
+    return cv2.convertScaleAbs(picture, alpha=NEUTRAL / max(float(np.median(picture[::4, ::4])), DIMMEST))
 
 
 def extremes(planes: U16) -> U8:

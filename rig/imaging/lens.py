@@ -27,6 +27,17 @@ def undistort(image: Array, lens: Lens | None, out: Array | None = None) -> Arra
     return cv2.remap(image, *sensor_places_px(lens), cv2.INTER_LINEAR, out, borderValue=cv2.mean(image[::32, ::32]))
 
 
+def undistort_shrunk(image: Array, lens: Lens | None, shrunk: int) -> Array:
+    """The same for a copy of the frame that is so many times smaller."""
+    if lens is None:
+        return image
+    matrix = lens.matrix()
+    matrix[:2] /= shrunk
+    matrix[:2, 2] += (1 / shrunk - 1) / 2  # Coordinates start in the middle of a pixel, which has grown.
+    places = cv2.initUndistortRectifyMap(matrix, lens.coefficients(), None, matrix, image.shape[1::-1], cv2.CV_32FC1)
+    return cv2.remap(image, *places, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
 @once_for_the_last
 def sensor_places_px(lens: Lens) -> tuple[Array, Array]:
     """For each pixel of the undistorted frame, its x and its y on the sensor."""

@@ -11,8 +11,10 @@ from rig.core.calibration import Calibration, Lamp, Lens
 from rig.core.cores import bands, compiled, spread
 from rig.core.lights import ARMS, Light
 from rig.core.profile import Sensor
+from rig.core.stack import overview_shrink
 from rig.imaging import srgb
-from rig.imaging.lens import undistort
+from rig.imaging.contrast import shrink
+from rig.imaging.lens import undistort, undistort_shrunk
 
 CELL_PX = 32
 
@@ -45,8 +47,15 @@ class Darkroom:
         return cv2.cvtColor(self._level(raw), cv2.COLOR_BayerRGGB2GRAY)
 
     def colour(self, raw: Raw) -> U8:
-        # Not BayerRG2RGB, which swaps red and blue.
-        return undistort(srgb.to_srgb(cv2.cvtColor(self._level(raw), cv2.COLOR_BayerRGGB2RGB)), self.calibration.lens)
+        return undistort(srgb.to_srgb(self._colour_on_sensor(raw)), self.calibration.lens)
+
+    def overview(self, raw: Raw) -> U8:
+        shrunk = overview_shrink(*raw.mosaic.shape)
+        small = srgb.to_srgb(shrink(self._colour_on_sensor(raw), shrunk))
+        return undistort_shrunk(small, self.calibration.lens, shrunk)
+
+    def _colour_on_sensor(self, raw: Raw) -> U16:
+        return cv2.cvtColor(self._level(raw), cv2.COLOR_BayerRGGB2RGB)  # Not BayerRG2RGB, which swaps red and blue.
 
     def _level(self, raw: Raw) -> U16:
         counts = self.sensor.white_level - self.sensor.black_level

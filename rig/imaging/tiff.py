@@ -6,7 +6,7 @@ from typing import IO, Literal
 
 import numpy as np
 import tifffile
-from pydantic import ConfigDict, PositiveFloat
+from pydantic import ConfigDict, Field, PositiveFloat
 
 from rig.core.arrays import Array
 from rig.core.documents import Data
@@ -15,6 +15,8 @@ from rig.core.lights import STACK_ORDER
 from rig.core.observations import BlindSpot
 
 _KEY = "concrete_rig"
+_OVERVIEW_TAG = 65_000
+"""The first of the tags that TIFF leaves to private use."""
 _NAMES = [light.value for light in STACK_ORDER]
 
 
@@ -32,11 +34,13 @@ class StackNotes(Data):
     fault: str | None = None
     blind_spots: tuple[BlindSpot, ...] = ()
     notes: tuple[str, ...] = ()
+    overview: bytes = Field(b"", exclude=True)
+    """The rows of the stack's overview. The planes are grey, and rust shows only in colour."""
 
 
 def write_stack(target: Path | IO[bytes], planes: Array, notes: StackNotes | None = None) -> None:
     """One page of five samples, which tifffile and NumPy read as height x width x 5."""
-    height, width = planes.shape[1:]
+    (height, width), notes = planes.shape[1:], notes or StackNotes()
     rows = 64
     tifffile.imwrite(
         target,
@@ -46,7 +50,8 @@ def write_stack(target: Path | IO[bytes], planes: Array, notes: StackNotes | Non
         rowsperstrip=rows,
         photometric="minisblack",
         planarconfig="contig",
-        metadata={"axes": "YXS", "channels": _NAMES, _KEY: (notes or StackNotes()).model_dump(mode="json")},
+        metadata={"axes": "YXS", "channels": _NAMES, _KEY: notes.model_dump(mode="json")},
+        extratags=_tags(notes),
     )
 
 
@@ -55,14 +60,24 @@ def write_hyperstack(target: Path | IO[bytes], planes: Array, notes: StackNotes)
     metadata = {"axes": "CYX", "mode": "grayscale", "Labels": _NAMES, "Info": notes.model_dump_json()}
     per_mm = 1 / (notes.mm_per_px or 1)
     unit = {"unit": "mm"} if notes.mm_per_px else {}
-    tifffile.imwrite(target, planes, imagej=True, resolution=(per_mm, per_mm), metadata=metadata | unit)
+    tifffile.imwrite(
+        target, planes, imagej=True, resolution=(per_mm, per_mm), metadata=metadata | unit, extratags=_tags(notes)
+    )
+
+
+def _tags(notes: StackNotes) -> list[tuple[int, str, int, bytes, bool]]:
+    return [(_OVERVIEW_TAG, "B", len(notes.overview), notes.overview, True)] if notes.overview else []
 
 
 def read_notes(tiff: tifffile.TiffFile) -> StackNotes:
-    if tiff.is_shaped and _KEY in (described := (tiff.shaped_metadata or [{}])[0]):
-        return StackNotes.model_validate(described[_KEY])
     info = (tiff.imagej_metadata or {}).get("Info", "")
-    return StackNotes.model_validate(json.loads(info) if info.startswith('{"encoding"') else {})
+    if tiff.is_shaped and _KEY in (described := (tiff.shaped_metadata or [{}])[0]):
+        fields = described[_KEY]
+    elif info.startswith('{"encoding"'):
+        fields = json.loads(info)
+    else:
+        return StackNotes()
+    return StackNotes.model_validate(fields | {"overview": tiff.pages.first.tags.valueof(_OVERVIEW_TAG, b"")})
 
 
 def read_pixels(tiff: tifffile.TiffFile) -> Array:

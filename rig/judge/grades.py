@@ -19,6 +19,11 @@ NAMES: dict[Measure, str] = {
 }
 IN_A_REVIEW: dict[Measure, str] = {"crack_width": "width_mm", "spall_depth": "depth_mm", "spall_across": "across_mm"}
 TEST_WORDS = {"above": "above", "at_least": "at or above", "below": "below", "at_most": "at or below"}
+SIGN_CAUTIONS = {
+    "exposed rebar": "Only a person can measure how much section the bar has lost.",
+    "rust": "Rust from a fixing or from steelwork above is no defect of the concrete: reject it if so.",
+    "efflorescence": "A picture does not show how thick the lime has built up.",
+}
 UNKNOWN_ELEMENT = "For a grade, give the element's type and exposure."
 
 
@@ -47,6 +52,9 @@ class Grader:
     def __init__(self, table: Table, grading: Grading) -> None:
         self._table, self._rules = table, []
         self.knows_element = bool(grading.element and (grading.exposure or "").strip())
+        self._sign_ranks: dict[str, int] = {}
+        if self.knows_element:
+            self._sign_ranks = {kind: table.grades.index(grade) for kind, grade in table.signs.items()}
         for limit in table.limits_for(grading):
             test, bound = limit.rule
             bound_mm = round(bound * MM_PER_INCH, PLACES) if table.unit == "in" else bound
@@ -58,6 +66,9 @@ class Grader:
         if given in self._table.grades:
             reason = f"Set by {defect.set_by['grade']}."
             return Grade(standard=self._table.name, name=given, rank=self._table.grades.index(given), reason=reason)
+        if defect.kind in self._sign_ranks:
+            rank, cautions = self._sign_ranks[defect.kind], [SIGN_CAUTIONS[defect.kind]]
+            return self._grade(rank, f"Any {defect.kind} gets this grade.", cautions, defect.kind == "exposed rebar")
         readings = _readings(defect)
         rules = [rule for rule in self._rules if rule.measure in readings]
         if not rules:
@@ -96,7 +107,10 @@ class Grader:
         if not any(rule.measure.startswith(f"{defect.kind}_") for rule in self._rules):
             kind = f"a {defect.kind}" if defect.kind in ("crack", "spall") else defect.kind
             return f"{self._table.name} has no limit for {kind} in our table."
-        return f"The {defect.kind} has no {'width' if defect.kind == 'crack' else 'depth'} in millimetres to grade."
+        return f"The {defect.kind} has no width in millimetres to grade."
+
+    def rank_of_sign(self, kind: str) -> int:
+        return self._sign_ranks.get(kind, 0)
 
     def rank_of_crack(self, width_mm: float) -> int:
         widths = [rule for rule in self._rules if rule.measure == "crack_width"]
@@ -124,7 +138,7 @@ def _readings(defect: Entry) -> dict[Measure, Reading]:
         readings["crack_width"] = Reading(defect.max_width_mm, uncertainty_mm, defect.width_is_lower_bound)
         if defect.spacing_mm is not None:
             readings["crack_spacing"] = Reading(defect.spacing_mm)
-    if defect.kind == "spall" and (defect.depth_mm is not None or defect.across_mm is not None):
+    if defect.kind == "spall":
         is_bound = defect.depth_is_lower_bound or defect.depth_mm is None
         readings["spall_depth"] = Reading(defect.depth_mm or 0, defect.depth_uncertainty_mm or 0, is_bound)
         if defect.across_mm is not None:

@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterable, Sequence
 import numpy as np
 
 from rig.core.arrays import Floats
-from rig.core.findings import Crack, Identified, LookAlike, Spall, Split, Thing, Things, Unexplained
+from rig.core.findings import Crack, Identified, LookAlike, Sign, Spall, Split, Thing, Things, Unexplained
 from rig.core.observations import Observations
 from rig.core.review import Review
 from rig.judge import shapes
 from rig.judge.words import words_on
 
-LETTERS = {Crack: "C", Spall: "S", LookAlike: "L", Unexplained: "Q"}
+LETTERS = {Crack: "C", Spall: "S", Sign: "G", LookAlike: "L", Unexplained: "Q"}
 
 
 def identify(
@@ -61,6 +61,7 @@ def sorted_out(things: Iterable[Thing]) -> Things:
     return Things(
         cracks=tuple(thing for thing in every if isinstance(thing, Crack)),
         spalls=tuple(thing for thing in every if isinstance(thing, Spall)),
+        signs=tuple(thing for thing in every if isinstance(thing, Sign)),
         look_alikes=tuple(thing for thing in every if isinstance(thing, LookAlike)),
         unexplained=tuple(thing for thing in every if isinstance(thing, Unexplained)),
     )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rig.core import polylines
-from rig.core.findings import Crack, Entry, Identified, LookAlike, Spall, Standing, Thing
+from rig.core.findings import Crack, Entry, Identified, LookAlike, Sign, Spall, Standing, Thing
 from rig.core.observations import Point
 from rig.core.review import TOTALS, Review
 from rig.judge import shapes
@@ -40,7 +40,7 @@ def standing_of(thing: Thing) -> Standing:
     """In the rig's own eyes."""
     if isinstance(thing, LookAlike):
         return Standing.LOOK_ALIKE
-    if isinstance(thing, Spall) or (isinstance(thing, Crack) and thing.relief is not False):
+    if isinstance(thing, Spall | Sign) or (isinstance(thing, Crack) and thing.relief is not False):
         return Standing.DEFECT
     return Standing.OPEN
 
@@ -53,7 +53,9 @@ def _as_observed(thing: Thing) -> Values:
         if thing.max_width_uncertainty_mm is None:
             values["max_width_uncertainty_mm"] = thing.width_uncertainty_mm
         return values | ({"kind": FLAT_LINE, "remarks": (FLAT,)} if thing.relief is False else {"kind": "crack"})
-    return values | ({"kind": "spall"} if isinstance(thing, Spall) else {"remarks": (thing.reason,)})
+    if isinstance(thing, Spall):
+        return values | {"kind": "spall"}
+    return values if isinstance(thing, Sign) else values | {"remarks": (thing.reason,)}
 
 
 def _as_added(defect_id: str, review: Review) -> Values:

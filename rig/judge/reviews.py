@@ -7,7 +7,7 @@ import numpy as np
 
 from rig.core import polylines
 from rig.core.errors import InputError
-from rig.core.findings import Crack, Identified, LookAlike, Spall, Thing, Unexplained
+from rig.core.findings import Crack, Identified, Sign, Spall, Thing, Unexplained
 from rig.core.review import MOST_POINTS, VALUES, DefectKind, Review
 from rig.judge import shapes
 from rig.judge.ids import last_number
@@ -71,6 +71,8 @@ def additions(reviews: Sequence[Review]) -> dict[str, Review]:
 
 def likely_kind(thing: Thing) -> DefectKind:
     """What it is if a person confirms it and says no more."""
+    if isinstance(thing, Sign):
+        return thing.kind
     if isinstance(thing, Unexplained):
         return "spall" if thing.kind == "hollow" else "crack"
     return "spall" if shapes.is_outline(thing) else "crack"
@@ -132,7 +134,7 @@ def _near(review: Review, things: list[Thing], added: dict[str, Review]) -> list
             return [thing.id for thing, is_traced in zip(measured, traced, strict=True) if is_traced]
 
     # On a tie the first wins: a defect before a look-alike, and those before a box that holds them.
-    others = [thing for thing in possible if isinstance(thing, LookAlike | Unexplained)]
+    others = [thing for thing in possible if not isinstance(thing, Crack | Spall)]
     places = [(thing.id, shapes.points_of(thing), shapes.is_outline(thing)) for thing in measured]
     places += [(each, one.points, one.kind == "spall") for each, one in added.items() if one.kind == review.kind]
     places += [(thing.id, shapes.points_of(thing), shapes.is_outline(thing)) for thing in others]

@@ -6,7 +6,7 @@ import numpy as np
 
 from rig.core import polylines
 from rig.core.arrays import Floats, Points
-from rig.core.findings import Crack, LookAlike, Spall, Thing
+from rig.core.findings import Crack, LookAlike, Sign, Spall, Thing
 from rig.core.observations import Point
 
 SAME_PLACE_PX = 8
@@ -28,7 +28,7 @@ def family_of(thing: Thing) -> str:
     """A new analysis may take a crack for a joint, or a hole for a spall, and it is still the same thing."""
     if isinstance(thing, Crack | Spall | LookAlike):
         return "hollow" if is_outline(thing) else "line"
-    return "unexplained"
+    return thing.kind if isinstance(thing, Sign) else "unexplained"
 
 
 def sampled(points: Sequence[Point], closed: bool = False, step_px: float = SAMPLE_PX) -> Points:

@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from rig.core.documents import Data, read_document
 from rig.core.errors import InputError
 from rig.core.findings import Element, Grading
+from rig.core.observations import SignKind
 
 Measure = Literal["crack_width", "crack_spacing", "spall_depth", "spall_across"]
 SHIPPED = Path(__file__).parent / "tables"
@@ -48,12 +49,15 @@ class Table(Data):
     grades: tuple[str, ...] = Field(min_length=2)
     """Best first."""
     limits: tuple[Limit, ...]
+    signs: dict[SignKind, str] = Field(default_factory=dict)
+    """The grade that each kind of sign gets, however small it is."""
 
     @model_validator(mode="after")
     def _names_are_declared(self) -> Self:
+        for grade in (*(limit.grade for limit in self.limits), *self.signs.values()):
+            if grade not in self.grades:
+                raise ValueError(f"a limit names the grade '{grade}'. Add it to `grades`")
         for limit in self.limits:
-            if limit.grade not in self.grades:
-                raise ValueError(f"a limit names the grade '{limit.grade}'. Add it to `grades`")
             if unknown := set(limit.exposures) - set(self.exposures):
                 raise ValueError(f"a limit names the exposure '{min(unknown)}'. Add it to `exposures`")
         return self

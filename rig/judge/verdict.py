@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from rig.core.findings import Action, Entry, Grade, Identified, Outcome, Standing, Verdict
+from rig.core.findings import Action, Entry, Grade, Identified, Outcome, Sign, Standing, Verdict
+from rig.core.observations import SIGNS
 from rig.judge.entries import worst_of
 from rig.judge.grades import Grader
 from rig.judge.pieces import FLAT, standing_of
@@ -13,30 +14,38 @@ LEAST_COVERAGE = 0.5
 """Under this share, finding nothing says nothing: most of the frame was not seen."""
 MOST_NAMED = 6
 """A sentence names so many ids, and counts the rest."""
+STAINS = ("rust", "efflorescence")
+"""They are listed and graded, but are no crack or spall. Until a person confirms one, it leaves the verdict alone."""
 ALSO_FLAT = "There are flat lines too. Check that no crack runs in them."
 ONLY_FLAT = "Only flat lines were found, such as pencil leaves. Check that no crack runs in them."
 
 
 def own_verdict(seen: Identified) -> tuple[Verdict, str | None]:
     """Before anyone's review."""
-    has_defects = any(standing_of(thing) is Standing.DEFECT for thing in seen.things())
+    stains = [sign for sign in seen.signs if sign.kind in STAINS]
+    has_defects = any(standing_of(thing) is Standing.DEFECT and thing not in stains for thing in seen.things())
     open_reasons = [thing.reason for thing in seen.unexplained]
     open_reasons += [FLAT for crack in seen.cracks if standing_of(crack) is Standing.OPEN]
-    return _verdict(seen, has_defects, open_reasons)
+    return _verdict(seen, has_defects, open_reasons, stains)
 
 
 def standing_verdict(seen: Identified, entries: Sequence[Entry]) -> tuple[Verdict, str | None]:
     open_entries = sorted(_open(entries), key=lambda entry: FLAT in entry.remarks)
     open_reasons = [remark for entry in open_entries for remark in entry.remarks]
-    return _verdict(seen, any(entry.counts for entry in entries), open_reasons)
+    stains = [entry for entry in entries if entry.kind in STAINS and entry.counts and not entry.review]
+    return _verdict(seen, any(entry.counts and entry not in stains for entry in entries), open_reasons, stains)
 
 
 def frame_grade(seen: Identified, entries: Sequence[Entry], verdict: Verdict, grader: Grader) -> Grade | None:
     """The worst of the defects' grades, qualified by all that might hide a worse one."""
-    grade = grader.best() if verdict is Verdict.SOUND else worst_of(entry.grade for entry in entries)
+    grade = worst_of(entry.grade for entry in entries)
+    if grade is None and verdict is Verdict.SOUND:
+        grade = grader.best()
     if grade is None:
         return None
-    return qualified(grade, [*doubts(seen, entries), *_too_coarse(seen, grade, grader)])
+    return qualified(
+        grade, [*doubts(seen, entries), *_too_coarse(seen, grade, grader), *_not_sought(seen, grade, grader)]
+    )
 
 
 def no_grade_reason(entries: Sequence[Entry], verdict: Verdict, grader: Grader) -> str | None:
@@ -94,7 +103,9 @@ def together(frames: Sequence[Outcome]) -> tuple[Grade | None, list[Action]]:
     return grade, [action for action in Action if action in needed]
 
 
-def _verdict(seen: Identified, has_defects: bool, open_reasons: list[str]) -> tuple[Verdict, str | None]:
+def _verdict(
+    seen: Identified, has_defects: bool, open_reasons: list[str], stains: Sequence[Sign | Entry]
+) -> tuple[Verdict, str | None]:
     if seen.fault:
         return Verdict.UNUSABLE, seen.fault
     reasons = list(dict.fromkeys(open_reasons))[:MOST_NAMED]
@@ -110,7 +121,10 @@ def _verdict(seen: Identified, has_defects: bool, open_reasons: list[str]) -> tu
         return Verdict.DEFECTS, reason
     if not open_reasons and _coverage(seen) < LEAST_COVERAGE:
         return Verdict.UNUSABLE, reason
-    return Verdict.REVIEW if reason else Verdict.SOUND, reason
+    if reason:
+        return Verdict.REVIEW, reason
+    kinds = " and ".join(dict.fromkeys(stain.kind for stain in stains))
+    return Verdict.SOUND, f"There is {kinds}, though no crack or spall. Look for its source." if kinds else None
 
 
 def _too_coarse(seen: Identified, grade: Grade, grader: Grader) -> list[str]:
@@ -120,6 +134,12 @@ def _too_coarse(seen: Identified, grade: Grade, grader: Grader) -> list[str]:
     if seen.detection_limit_mm and grader.rank_of_crack(seen.detection_limit_mm) > grade.rank:
         return [f"A crack under {seen.detection_limit_mm:.2g} mm might not show, and could earn a worse grade."]
     return []
+
+
+def _not_sought(seen: Identified, grade: Grade, grader: Grader) -> list[str]:
+    """Nothing is called good while a sign that would spoil that was not looked for."""
+    missing = [kind for kind in SIGNS if kind not in seen.signs_sought and grader.rank_of_sign(kind)]
+    return [f"The analysis could not look for {' or '.join(missing)}."] if missing and not grade.rank else []
 
 
 def _coverage(seen: Identified) -> float:

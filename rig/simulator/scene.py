@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 from rig.core.arrays import Floats, Points
+from rig.core.observations import SIGNS
 
 Colour = tuple[float, float, float]
-SIGNS = ("exposed rebar", "rust", "efflorescence")
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,14 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from rig.analysis.scouted import NEAR_TILE_PX
+from rig.analysis.belief import NEAR_TILE_PX
 from rig.core import polylines
 from rig.core.arrays import U8, Floats, Points
-from rig.core.findings import Crack, Entry, Findings, LookAlike, Standing, Thing, Unexplained, Verdict
-from rig.core.observations import BlindSpot
+from rig.core.findings import Crack, Entry, Findings, LookAlike, Sign, Standing, Thing, Unexplained, Verdict
+from rig.core.observations import SIGNS, BlindSpot
 from rig.core.scan import Scan
 from rig.judge import shapes
 from rig.judge.pieces import pieces_of
-from rig.simulator.scene import SIGNS
 from rig.training.labelling import THICK_FROM_MM
 
 MARGIN_PX = 2 * shapes.SAME_PLACE_PX
@@ -99,7 +98,8 @@ class AnswerKey:
         outlines = [np.array(spall.outline) for spall in findings.real_spalls]
         missed = sum(not polylines.follows(crack.area.points, lines) for crack in self.cracks)
         missed += sum(not any(_overlap(spall.area.points, each) for each in outlines) for spall in self.spalls)
-        if self.has_defects and findings.verdict is Verdict.SOUND:
+        missed += len({sign.kind for sign in self.signs} - {sign.kind for sign in findings.signs})
+        if self.has_defects and findings.verdict is Verdict.SOUND and not findings.signs:
             missed = max(missed, 1)
 
         allowed = np.zeros((findings.height_px or 1, findings.width_px or 1), np.uint8)
@@ -111,7 +111,14 @@ class AnswerKey:
             _share_on(allowed, points) <= shapes.MOST or polylines.follows(points, rejected)
             for points in lines + outlines
         )
+        invented += self._invented_signs(findings)
         return missed + invented + (self.verdict is Verdict.SOUND and findings.verdict is Verdict.REVIEW)
+
+    def _invented_signs(self, findings: Findings) -> int:
+        allowed = np.zeros((findings.height_px or 1, findings.width_px or 1), np.uint8)
+        for area in (*self.blind, *self.maybe_broken, *self.maybe_signs, *(each.area for each in self.signs)):
+            Area(area.points, area.closed, max(area.reach_px, MARGIN_PX)).paint(allowed)
+        return sum(not _share_on(allowed, np.array(sign.outline)) for sign in findings.signs)
 
 
 def answer_key(scan: Scan, more_blind_spots: Sequence[BlindSpot] = ()) -> AnswerKey:
@@ -167,8 +174,8 @@ def _add_damage(key: AnswerKey, piece: Entry, thing: Thing | None, area: Area, m
 def _add_sign(
     key: AnswerKey, piece: Entry, thing: Thing | None, area: Area, hollows: list[Points], mm_per_px: float | None
 ) -> None:
-    """Or a hollow sound, which no picture shows. An outline of the rig's is not the sign's own."""
-    is_outlined = thing is None and _goes_round(area.points)
+    """Or a hollow sound, which no picture shows. What the rig drew round anything else is not the sign's outline."""
+    is_outlined = isinstance(thing, Sign) or (thing is None and _goes_round(area.points))
     if piece.kind in SIGNS and is_outlined:
         key.signs.append(Known(piece.kind, Area(area.points, True, 0), piece))
     elif piece.kind in SIGNS and not area.closed:
@@ -209,8 +216,12 @@ def _utmost(piece: Entry, thing: Thing | None, area: Area, mm_per_px: float | No
 
 
 def _is_spall(piece: Entry, thing: Thing | None) -> bool:
-    """With its own outline. What the rig draws round a line or a model's tile is no spall's."""
-    return piece.kind == "spall" and piece.closed and not (isinstance(thing, Unexplained) and thing.kind != "hollow")
+    """With its own outline. What the rig draws round a line, a stain or a model's tile is no spall's."""
+    return piece.kind == "spall" and piece.closed and not _outlines_something_else(thing)
+
+
+def _outlines_something_else(thing: Thing | None) -> bool:
+    return isinstance(thing, Sign) or (isinstance(thing, Unexplained) and thing.kind != "hollow")
 
 
 def _is_suspect(thing: Thing | None) -> bool:

@@ -1,4 +1,4 @@
-"""From an example on disk to what a network is shown, varied as real scans vary."""
+"""From an example on disk to what a classifier is shown, varied as real scans vary."""
 
 import cv2
 import numpy as np
@@ -10,25 +10,19 @@ from rig.detect.encoding import TILE_PX, encode, fit_to
 from rig.imaging.srgb import WHITE
 from rig.training.examples import Example
 
-SCOUT_TILE_PX = 256
 
-
-def present(kind: Kind, example: Example, random: Generator | None = None) -> tuple[U8, U8 | None]:
-    """The encoded tile and, for the scout, its mask. Without `random`, the unvaried centre."""
-    planes = example.colour() if kind is Kind.FUSEDNET else example.planes()
-    mask = example.mask() if kind is Kind.SCOUT else None
-    side = SCOUT_TILE_PX if kind is Kind.SCOUT else TILE_PX
-    layers = [fit_to(planes, side)] + ([] if mask is None else [fit_to(mask, side)])
-    spare = np.array(layers[0].shape[1:]) - side
+def present(kind: Kind, example: Example, random: Generator | None = None) -> U8:
+    """The encoded tile. Without `random`, the unvaried centre."""
+    planes = fit_to(example.colour() if kind is Kind.FUSEDNET else example.planes(), TILE_PX)
+    spare = np.array(planes.shape[1:]) - TILE_PX
     top, left = spare // 2 if random is None else random.integers(0, spare + 1)
-    layers = [layer[:, top : top + side, left : left + side] for layer in layers]
+    planes = planes[:, top : top + TILE_PX, left : left + TILE_PX]
     if kind is Kind.MCNET and len(planes) == 1:
-        layers[0] = layers[0].repeat(5, axis=0)
+        planes = planes.repeat(5, axis=0)
     if random is not None:
         transpose, flip_x, flip_y = random.random(3) < 0.5
-        layers = [turn(layer, transpose, flip_x, flip_y) for layer in layers]
-        layers[0] = _degrade(layers[0], random)
-    return encode(kind, layers[0]), None if mask is None else layers[1]
+        planes = _degrade(turn(planes, transpose, flip_x, flip_y), random)
+    return encode(kind, planes)
 
 
 def turn(planes: Array, transpose: bool, flip_x: bool, flip_y: bool) -> Array:

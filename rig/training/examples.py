@@ -27,6 +27,10 @@ from rig.imaging.tiff import write_stack
 # `crack` is for sets that do not say how wide: either answer is right.
 LABELS = {**{name: (name,) for name in CLASSES}, "crack": ("thin", "thick")}
 COMPANIONS = (".fused", ".A", ".mask")
+PHOTO_TILE_PX = 256
+"""The side of the tiles that are cut from photos or painted. It leaves room to shift a classifier's view."""
+UNSURE = 96
+"""In a tile's plane of centre lines: a line may or may not run here."""
 SCENES = "scenes"
 """The folder of whole scenes, beside those of the labels."""
 
@@ -51,16 +55,21 @@ class Example:
 
     def colour(self, companion: str = ".fused") -> U16:
         """3 x height x width in linear light."""
-        path = self._beside(companion)
+        path = self.beside(companion)
         return np.moveaxis(srgb.to_linear(read_picture(path if path.exists() else self.path).srgb()), -1, 0)
 
     def mask(self) -> U8 | None:
         """2 x height x width: centre lines, then spalls."""
-        path = self._beside(".mask")
+        path = self.beside(".mask")
         return np.moveaxis(read_picture(path).pixels[..., :2], -1, 0) if path.exists() else None
 
-    def _beside(self, companion: str) -> Path:
+    def beside(self, companion: str) -> Path:
         return self.path.with_name(f"{self.path.stem}{companion}.png")
+
+
+def find_scenes(folder: Path) -> list[Example]:
+    """Those that are whole. A scene has masks in place of a label."""
+    return [Example(truth.parent, SCENES) for truth in sorted(folder.glob(f"{SCENES}/*/truth.json"))]
 
 
 def find_examples(folder: Path) -> list[Example]:
@@ -84,7 +93,7 @@ def check_labels(folder: Path, labels: set[str]) -> None:
 def write_example(folder: Path, label: str, name: str, pixels: U8 | U16, mask: U8 | None = None, **colours: U8) -> None:
     """`pixels` is an sRGB photo, or five linear planes. `colours` are the sRGB companions."""
     if mask is not None:
-        colours["mask"] = np.dstack([*mask, np.zeros_like(mask[0])])
+        colours["mask"] = _as_colours(mask)
     for companion, image in colours.items():
         write_picture(folder / label / f"{name}.{companion}.png", image)
     # The tile goes last, so that it never lacks its mask.
@@ -93,6 +102,19 @@ def write_example(folder: Path, label: str, name: str, pixels: U8 | U16, mask: U
     else:
         write_stack(content := BytesIO(), srgb.to_srgb(pixels))
         write_file(folder / label / f"{name}.tiff", content.getvalue())
+
+
+def copy_example(folder: Path, example: Example, mask: U8 | None) -> None:
+    """With its companions, and this mask if there is one."""
+    home = folder / example.label
+    if mask is not None:
+        write_picture(home / f"{example.path.stem}.mask.png", _as_colours(mask))
+    for path in filter(Path.exists, [*map(example.beside, COMPANIONS), example.path]):
+        write_file(home / path.name, path.read_bytes())
+
+
+def _as_colours(mask: U8) -> U8:
+    return np.dstack([*mask, np.zeros_like(mask[0])])
 
 
 def write_picture(path: Path, rgb: Array, *options: int) -> None:

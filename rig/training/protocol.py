@@ -51,13 +51,14 @@ def contender(name: str, examples: Sequence[Example]) -> Contender:
     """`traditional`, `zoubir`, `fusednet`, or MCNet on the lights that `name` spells, such as `RDLUA` or `R`."""
     see = _input_of(name)
     if name == "zoubir":
-        layers = list(vgg16())
+        layers = vgg16()
         frozen, tail, width = nn.Sequential(*layers[:-5]), nn.Sequential(*layers[-5:]), 512
     else:
         network = MobileNet(len(see(examples[0])), 1)
         network.adopt_imagenet()
-        blocks = list(network.base)
-        frozen, tail, width = nn.Sequential(*blocks[:16]), nn.Sequential(*blocks[16:]), 1280
+        stem, stem_norm, stages, *top = list(network.base.children())[:5]
+        blocks = [block for stage in stages.children() for block in stage.children()]
+        frozen, tail, width = nn.Sequential(stem, stem_norm, *blocks[:-2]), nn.Sequential(*blocks[-2:], *top), 1280
         # The last six weighted layers begin in the middle of this block.
         for parameter in [*tail[0].parameters()][:3]:
             parameter.requires_grad_(False)

@@ -17,8 +17,8 @@ from rig.detect.encoding import as_numbers
 def quantise(network: nn.Module, kind: Kind, samples: list[U8]) -> bytes:
     """`samples` are encoded inputs, which set the range of every activation."""
     inputs = [as_numbers(sample)[None] for sample in samples]
-    upright = network.to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
-    wrapped = litert_torch.to_channel_last_io(upright, args=[0], outputs=[0] if kind is Kind.SCOUT else None)
+    upright = network.to(memory_format=torch.contiguous_format)
+    wrapped = litert_torch.to_channel_last_io(upright, args=[0], outputs=[0] if kind.is_dense else None)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "float.tflite")
         litert_torch.convert(wrapped.eval(), (torch.from_numpy(inputs[0]),)).export(str(path))

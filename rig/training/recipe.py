@@ -10,7 +10,7 @@ from pydantic import PositiveFloat, PositiveInt
 from rig.core.documents import Data
 from rig.core.errors import InputError
 from rig.core.kinds import Kind
-from rig.training.examples import Example, find_examples
+from rig.training.examples import Example, find_examples, find_scenes
 
 
 class Recipe(Data):
@@ -23,18 +23,22 @@ class Recipe(Data):
     batch: PositiveInt = 32
     seed: int = 0
     start_from: Path | None = None
-    """Float weights to go on from. Without them a classifier starts from ImageNet."""
+    """Float weights to go on from. Without them the scout starts from nothing, and the others from ImageNet."""
 
 
 class Pool:
-    """The sets of a recipe. Within a set, half of the draws are sound and the other labels share the rest."""
+    """The sets of a recipe. Within a set, half of the draws are sound and the other labels share the rest.
 
-    def __init__(self, sets: dict[Path, float]) -> None:
+    A dense network learns from a set's scenes if it has any, since its tiles are cut from those.
+    """
+
+    def __init__(self, recipe: Recipe) -> None:
         self.held_back: dict[Path, list[Example]] = {}
         self._groups: list[list[Example]] = []
         shares: list[float] = []
-        for folder, share in sets.items():
-            examples = find_examples(folder)
+        for folder, share in recipe.sets.items():
+            scenes = find_scenes(folder) if recipe.kind.is_dense else []
+            examples = scenes or find_examples(folder)
             self.held_back[folder] = [example for example in examples if example.held_back]
             by_label = defaultdict(list)
             for example in examples:

@@ -11,11 +11,11 @@ from rig.analysis.inputs import open_scan
 from rig.core import polylines
 from rig.core.arrays import U8, Array
 from rig.core.findings import Verdict
+from rig.core.observations import SIGNS
 from rig.core.scan import Scan
 from rig.core.stack import Stack
 from rig.detect.encoding import TILE_PX, fit_to
 from rig.detect.tiling import corners
-from rig.simulator.scene import SIGNS
 from rig.store.folder import RECORD, ScanFolder
 from rig.training.answers import EVERYWHERE, AnswerKey, Area, Known, answer_key
 from rig.training.examples import SCENES, write_example

@@ -3,7 +3,7 @@
 | File | Holds |
 |---|---|
 | `R.jpg`, `D.jpg`, `L.jpg`, `U.jpg`, `A.jpg` | The colour frames, in sRGB. A photo has only the last. |
-| `defects.png` | Red centre lines, green spalls, and blue for the share of each pixel that is a crack's opening |
+| `defects.png` | Red centre lines (half red for pencil), green spalls, and blue for each pixel's share of opening |
 | `signs.png` | Red exposed rebar, green rust, blue efflorescence |
 | `unsure.png` | Of real scenes, where the masks may lack something: red lines or spalls, green signs, blue openings |
 | `truth.json` | The scale, the kinds, the viewpoint, and each defect's measurements |
@@ -19,8 +19,9 @@ import numpy as np
 from rig.analysis.trial import Trial
 from rig.core.arrays import U8, Array, Floats, Points
 from rig.core.lights import STACK_ORDER
+from rig.core.observations import SIGNS
 from rig.detect.encoding import TILE_PX
-from rig.simulator.scene import SIGNS, outline_of
+from rig.simulator.scene import Mark, outline_of
 from rig.training.examples import write_file, write_picture
 from rig.training.labelling import draw_mask
 
@@ -28,6 +29,8 @@ SCENE_PX = 2 * TILE_PX
 FINE = 8
 """Openings are drawn this many times larger, then shrunk."""
 EVERY_PX = 4
+PENCIL = 128
+"""In the plane of centre lines. The scout maps pencil too: a flat line is to be traced and marked, never dropped."""
 JPEG = cv2.IMWRITE_JPEG_QUALITY, 95, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444
 
 
@@ -37,9 +40,15 @@ def write_scene(folder: Path, shown: Trial, frames: Sequence[U8], kinds: Sequenc
     lines, spalls = draw_mask(
         [each.points for each in shown.cracks], [each.outline for each in shown.spalls], side=side
     )
+    lines = np.maximum(lines, draw_mask(pencil_lines(shown), [], side=side)[0].clip(max=PENCIL))
     cracks = [(shown.view.project(each.points_mm), each.widths_mm / shown.view.pixel_mm) for each in shown.scene.cracks]
     defects = np.stack([lines, spalls, draw_openings(cracks, lines.shape)])
     write_scene_files(folder, frames, _truth(shown, kinds), defects=defects, signs=np.stack(_signs(shown, spalls > 0)))
+
+
+def pencil_lines(shown: Trial) -> list[Points]:
+    pencil = [mark for mark in shown.scene.marks if isinstance(mark, Mark) and mark.kind == "pencil"]
+    return [shown.view.project(mark.points_mm) for mark in pencil]
 
 
 def write_scene_files(folder: Path, frames: Sequence[U8], truth: dict[str, object], **masks: U8) -> None:

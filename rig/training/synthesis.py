@@ -1,6 +1,7 @@
 """Training tiles with known truth: five-light simulator scenes, and cracks painted on real photos."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -16,12 +17,13 @@ from rig.imaging import srgb
 from rig.imaging.files import read_picture
 from rig.simulator.features import log_uniform
 from rig.simulator.invent import any_kinds, specimen
-from rig.simulator.scene import Mark
-from rig.training.augment import SCOUT_TILE_PX
-from rig.training.examples import SCENES, Example, find_examples, write_example
+from rig.simulator.kinds import SPALLS
+from rig.training.examples import PHOTO_TILE_PX, SCENES, Example, find_examples, write_example
 from rig.training.labelling import THICK_FROM_MM, Truth, draw_mask
-from rig.training.painting import paint
-from rig.training.scenes import SCENE_PX, write_scene
+from rig.training.painting.brushes import built_heading
+from rig.training.painting.cracks import with_cracks
+from rig.training.painting.look_alikes import with_look_alikes, with_tines
+from rig.training.scenes import SCENE_PX, pencil_lines, write_scene
 
 SCALES_MM_PER_PX = 0.02, 3
 CRACK_WIDTHS_MM = 0.05, 20
@@ -48,7 +50,13 @@ class SoundPhotos:
 
 
 def simulate_scene(
-    folder: Path, seed: int, index: int, photos: SoundPhotos | None, exposure: float = 1, other_scales: float = 0
+    folder: Path,
+    seed: int,
+    index: int,
+    photos: SoundPhotos | None,
+    exposure: float = 1,
+    other_scales: float = 0,
+    one_of: Sequence[str] = (),
 ) -> None:
     """One whole scene and, unless it is among the share that is at other scales than the rig's, up to four tiles."""
     random, name = np.random.default_rng([seed, index]), f"sim{seed}x{index}"
@@ -61,9 +69,12 @@ def simulate_scene(
         width_mm = log_uniform(random, *np.clip(np.multiply(CRACK_WIDTHS_PX, mm_per_px), *CRACK_WIDTHS_MM))
     photo = None
     if photos and random.random() < 0.55:
-        photo = srgb.to_linear(photos.draw(random, SCOUT_TILE_PX)).astype(np.float32)
+        photo = srgb.to_linear(photos.draw(random, PHOTO_TILE_PX)).astype(np.float32)
         photo *= 0.3 / photo.mean()
     viewfinder, kinds = _any_rig(random, mm_per_px), any_kinds(random, cracks=0.55, spalls=0.25, evenly=True)
+    if one_of:
+        wanted = str(random.choice(one_of))
+        kinds = [kind for kind in kinds if kind != wanted and not (kind in SPALLS and wanted in SPALLS)] + [wanted]
     scene = specimen(viewfinder.site([seed, index, 1], width_mm), *kinds, photo=photo)
     shown = viewfinder.photograph(scene, exposure * log_uniform(random, 0.5, 1.2))
     frames = [shown.stack.colour(light) for light in range(5)]
@@ -108,9 +119,7 @@ def _cut_tiles(folder: Path, name: str, shown: Trial, frames: U8) -> None:
         [(crack.points, float(np.median(crack.widths_mm))) for crack in shown.cracks],
         [spall.outline for spall in shown.spalls],
     )
-    # The scout maps pencil too: a flat line is to be traced and marked, never dropped unseen.
-    pencil = [mark for mark in shown.scene.marks if isinstance(mark, Mark) and mark.kind == "pencil"]
-    lines = [crack.points for crack in shown.cracks] + [shown.view.project(mark.points_mm) for mark in pencil]
+    lines = [crack.points for crack in shown.cracks] + pencil_lines(shown)
     for number, (row, column) in enumerate(TILE_PX * np.argwhere(np.ones((2, 2)))):
         if label := truth.label(column, row):
             tile = np.s_[:, row : row + TILE_PX, column : column + TILE_PX]
@@ -121,10 +130,15 @@ def _cut_tiles(folder: Path, name: str, shown: Trial, frames: U8) -> None:
 
 def paint_photo(folder: Path, seed: int, index: int, photos: SoundPhotos) -> None:
     random = np.random.default_rng([seed, index])
-    photo = photos.draw(random, SCOUT_TILE_PX, random.choice([1, 1, random.uniform(0.6, 1), random.uniform(1, 1.5)]))
-    cracks = random.choice([0, 1, 2], p=[0.25, 0.55, 0.2])
-    painted, lines = paint(random, photo, cracks, formwork=random.random() < (0.4 if cracks else 0.9))
-    if lines and not any(polylines.within(line, SCOUT_TILE_PX, SCOUT_TILE_PX, 32).sum() > 30 for line in lines):
+    photo = photos.draw(random, PHOTO_TILE_PX, random.choice([1, 1, random.uniform(0.6, 1), random.uniform(1, 1.5)]))
+    count = random.choice([0, 1, 2], p=[0.25, 0.55, 0.2])
+    if random.random() < 0.12:
+        photo = with_tines(random, photo, built_heading(random))
+    if random.random() < (0.55 if count else 0.95):
+        photo = with_look_alikes(random, photo)
+    painted, cracks = with_cracks(random, photo, count)
+    lines = [crack.points for crack in cracks]
+    if lines and not any(polylines.within(line, PHOTO_TILE_PX, PHOTO_TILE_PX, 32).sum() > 30 for line in lines):
         return
-    mask = draw_mask(lines, [], side=SCOUT_TILE_PX)
+    mask = draw_mask(lines, [], side=PHOTO_TILE_PX)
     write_example(folder, "crack" if lines else "none", f"painted{seed}x{index}-0", painted, mask)

@@ -159,5 +159,5 @@ def test_what_is_added_by_hand_is_never_called_good(tmp_path):
         home = f"/scans/{api.post('/scans?wait=true', json={'grading': grading}).json()['id']}"
         far, near = ({"decision": "add", "kind": "exposed rebar", "points": [[9, 9], [x, 9]]} for x in (1e9, 30))
         assert api.post(f"{home}/reviews", json=far).status_code == 422
-        assert "A1" in api.post(f"{home}/reviews", json=near).json()["grade"]["cautions"][0]
+        assert api.post(f"{home}/reviews", json=near).json()["grade"]["name"] == "CS2 fair"
         assert "Have an engineer" in words_of(api.get(f"{home}/files/report.pdf").content)

@@ -6,7 +6,16 @@ import numpy as np
 
 from rig.core import polylines
 from rig.core.findings import Findings, Grading
-from rig.core.observations import BlindSpot, LookAlike, MeasuredCrack, MeasuredSpall, Observations, Unexplained
+from rig.core.observations import (
+    SIGNS,
+    BlindSpot,
+    LookAlike,
+    MeasuredCrack,
+    MeasuredSign,
+    MeasuredSpall,
+    Observations,
+    Unexplained,
+)
 from rig.core.review import Review
 from rig.judge.ids import identify
 from rig.judge.outcome import judged
@@ -53,6 +62,9 @@ class Frame:
         values |= {"depth_uncertainty_mm": 0.5, "volume_mm3": None, "leaves_frame": False}
         return MeasuredSpall(depth_mm=depth_mm, across_mm=across_mm, **values | fields)
 
+    def sign(self, kind="rust", left=400):
+        return MeasuredSign(kind=kind, outline=self.box(left, 200, 30, 20), area_px=1, area_mm2=600, leaves_frame=False)
+
     def joint(self, *points_mm, **fields):
         points = self.points(*points_mm or [(10, 300), (300, 300)])
         return LookAlike(kind="joint", points=points, reason="It is straight and evenly wide.", **fields)
@@ -62,6 +74,7 @@ class Frame:
 
     def seen(self, *things, coverage=1.0, **fields):
         kinds = {"cracks": MeasuredCrack, "spalls": MeasuredSpall, "look_alikes": LookAlike, "unexplained": Unexplained}
+        kinds["signs"], fields = MeasuredSign, {"signs_sought": SIGNS} | fields
         lists = {name: [thing for thing in things if isinstance(thing, kind)] for name, kind in kinds.items()}
         strip = self.box(0, 0, self.width_px * self.mm_per_px * (1 - coverage), self.height_px * self.mm_per_px)
         spots = [BlindSpot(reason=BLURRED, share=1 - coverage, outlines=[strip])] if coverage < 1 else []

@@ -140,7 +140,7 @@ def test_what_is_added_is_graded_where_it_has_a_measurement_and_else_qualifies_t
     assert (crack.length_mm, crack.grade.name, result.widest) == (80, "CS2 fair", "A1")
     assert (spall.across_mm, spall.grade.name) == (200, "CS3 poor")
     rebar = outcome(FRAME.seen(ONE), at([(9, 9)], "add", "exposed rebar"))
-    assert (rebar.grade.label, rebar.actions) == ("CS1 good or worse", (Action.ASSESS,))
+    assert (rebar.grade.label, rebar.actions) == ("CS2 fair or worse", (Action.ASSESS,))
 
 
 def stored(**changes):

@@ -18,7 +18,16 @@ from rig.cli import dataset
 from rig.core import shipped
 from rig.core.errors import DiskFullError, InputError
 from rig.core.kinds import Kind
-from rig.core.observations import BlindSpot, Flag, LookAlike, MeasuredCrack, MeasuredSpall, Observations, Unexplained
+from rig.core.observations import (
+    BlindSpot,
+    Flag,
+    LookAlike,
+    MeasuredCrack,
+    MeasuredSign,
+    MeasuredSpall,
+    Observations,
+    Unexplained,
+)
 from rig.core.review import Review
 from rig.core.scan import ScanRequest
 from rig.detect.encoding import TILE_PX
@@ -29,10 +38,11 @@ from rig.station.records import Records
 from rig.station.registry import Registry
 from rig.store.scans import Store
 from rig.training.answers import answer_key
-from rig.training.examples import find_examples, write_example
+from rig.training.dense.samples import read_sample
+from rig.training.examples import find_examples, find_scenes, write_example
 from rig.training.labelling import Truth
 from rig.training.synthesis import simulate_scene
-from tests.helpers import crack, cracked, grainy, records, run, save_frames, small_station
+from tests.helpers import crack, cracked, grainy, records, rng, run, save_frames, small_station
 
 WIDTH_PX, HEIGHT_PX, MM_PER_PX = 896, 224, 0.1
 LEFTS = [left for left, _ in corners(WIDTH_PX, HEIGHT_PX, TILE_PX, TILE_PX // 4)]
@@ -42,7 +52,7 @@ BOX = (30, 40), (120, 40), (120, 180), (30, 180)
 FAR_STAIN = LookAlike(kind="stain", points=((820, 20), (820, 200)), reason="Flat.")
 
 
-def measured(kind, **values):
+def measured(kind, /, **values):
     return kind(**{name: None for name, field in kind.model_fields.items() if field.is_required()} | values)
 
 
@@ -54,6 +64,10 @@ def line(width_mm=0.5, **more):
 
 def hollow(outline=BOX):
     return measured(MeasuredSpall, outline=outline, area_px=12600, leaves_frame=False)
+
+
+def stain(kind="rust", outline=BOX):
+    return measured(MeasuredSign, kind=kind, outline=outline, area_px=12600, leaves_frame=False)
 
 
 def seen(**things):
@@ -270,7 +284,31 @@ def test_errors_are_counted_only_against_what_people_said(lesson):
     lesson.say("reject", defect="C1")
     assert (errors(), errors(cracks=[line()]), errors(**UNJUDGED["gap"])) == (0, 1, 1)
     lesson.say("add", kind="exposed rebar", points=[(500, 100)])
-    assert (errors(), errors(spalls=[hollow()])) == (1, 0)
+    assert (errors(), errors(spalls=[hollow()]), errors(signs=[stain("exposed rebar")])) == (1, 1, 0)
+
+
+def test_a_sign_is_an_error_where_people_rejected_it(lesson):
+    key = answer_key(lesson.scan(signs=[stain()]).say("reject", defect="G1").store.get(lesson.id))
+    assert [key.errors(findings_from(seen(signs=signs))) for signs in ([], [stain()])] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("words", "taught"),
+    [
+        ({"decision": "confirm"}, [None, 1, None]),
+        ({"decision": "confirm", "kind": "efflorescence"}, [None, None, 1]),
+        ({"decision": "reject"}, [0, 0, 0]),
+        (None, [None] * 3),
+    ],
+)
+def test_a_sign_of_the_rigs_is_taught_only_as_people_judged_it(lesson, words, taught):
+    lesson.scan(signs=[stain()])
+    if words:
+        lesson.say(defect="G1", **words)
+    lesson.labels()
+    sample = read_sample(Kind.AREANET, find_scenes(lesson.out)[0], rng())
+    marked, unsure = sample.marked[2:, 110, 70], sample.unsure[2:, 110, 70]
+    assert [None if doubt and not mark else mark for mark, doubt in zip(marked, unsure, strict=True)] == taught
 
 
 def blind_scout(folder):

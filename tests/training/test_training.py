@@ -24,7 +24,7 @@ def tiles(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("kind", [Kind.MCNET, Kind.SCOUT])
+@pytest.mark.parametrize("kind", [Kind.MCNET, Kind.AREANET])
 def test_a_model_is_trained_quantised_and_run(tiles, frames, tmp_path, kind):
     done = run("train", kind, tiles, "--out", tmp_path / "new", "--tiles", 16, "--batch", 8, "--learning-rate", 1e-5)
     assert done.returncode == 0, done.stderr[-2000:]
@@ -44,11 +44,11 @@ def test_a_stopped_run_goes_on_to_the_same_weights(tiles, tmp_path, monkeypatch)
 
     monkeypatch.setattr(fit, "CHECKPOINT_STEPS", 2)
     recipe = Recipe(kind="scout", sets={tiles: 1}, tiles=24, batch=4, learning_rate=0.003)
-    whole = fit.fit(recipe, Pool(recipe.sets), tmp_path / "whole", lambda shown, loss: None)
+    whole = fit.fit(recipe, Pool(recipe), tmp_path / "whole", lambda shown, loss: None)
     with pytest.raises(KeyboardInterrupt):
-        fit.fit(recipe, Pool(recipe.sets), tmp_path / "broken", stop_halfway)
+        fit.fit(recipe, Pool(recipe), tmp_path / "broken", stop_halfway)
     shown = []
-    resumed = fit.fit(recipe, Pool(recipe.sets), tmp_path / "broken", lambda count, loss: shown.append(count))
+    resumed = fit.fit(recipe, Pool(recipe), tmp_path / "broken", lambda count, loss: shown.append(count))
     assert shown == [12, 16, 20, 24]
     assert all(map(torch.equal, whole.parameters(), resumed.parameters()))
 
@@ -61,6 +61,36 @@ def test_the_stem_grows_as_the_paper_says():
     old, new = three.state_dict()[STEM], five.state_dict()[STEM]
     assert (old.numel(), new.numel()) == (864, 1440)
     assert torch.equal(new, torch.cat([old, *[old.mean(1, keepdim=True)] * 2], 1))
+
+
+def test_weights_of_format_1_go_to_the_layers_that_they_were_trained_in():
+    from rig.training.networks import MobileNet
+
+    def unit(name, convolution="0", norm="1"):
+        return [f"{name}.{convolution}", f"{name}.{norm}"]
+
+    old_layers = unit("base.0")
+    for block in range(1, 18):
+        old_layers += [layer for part in range(2 if block == 1 else 3) for layer in unit(f"base.{block}.layers.{part}")]
+    old_layers += [*unit("base.18"), "head.2", "head.4", "head.6"]
+    trained, fresh = MobileNet(5, 4), MobileNet(5, 4)
+    layers = [layer for layer in trained.modules() if list(layer.parameters(recurse=False))]
+    stored = {}
+    for name, layer in zip(old_layers, layers, strict=True):
+        stored |= layer.state_dict(prefix=f"{name}.")
+    fresh.adopt(dict(sorted(stored.items())))
+    assert all(map(torch.equal, trained.parameters(), fresh.parameters()))
+
+
+@pytest.mark.parametrize("kind", [Kind.SCOUT, Kind.LINENET])
+def test_a_shipped_dense_network_goes_on_from_its_own_weights(tiles, tmp_path, kind):
+    from rig.training.fit import fit
+
+    losses = []
+    for start_from in (None, shipped.MODELS / f"{kind}.safetensors"):
+        recipe = Recipe(kind=kind, sets={tiles: 1}, tiles=8, batch=8, learning_rate=1e-5, start_from=start_from)
+        fit(recipe, Pool(recipe), tmp_path / str(len(losses)), lambda shown, loss: losses.append(loss))
+    assert losses[1] < losses[0]
 
 
 def test_the_figures_by_hand():

@@ -9,6 +9,7 @@ from rig.measure.hollows.outlines import Outline
 from rig.measure.hollows.survey import NARROWEST_MM
 from rig.measure.lighting import rays_at
 from rig.measure.masks import cores, grown, inward
+from rig.measure.patches import across_mm
 
 FLOOR = 0.8
 """The floor is what lies deeper than this share of the greatest depth."""
@@ -41,12 +42,11 @@ def measure_spall(stack: Stack, outline: Outline) -> MeasuredSpall:
     # Lines of sight spread, so each cell covers more the deeper it looks.
     farther = 1 - sounding.height_mm[mask] / view.distance_mm / rays.nearness
     volume = (areas_px * outline.depths_mm * (1 + farther + farther**2) / 3).sum()
-    hull_px = view.on_surface_px(cv2.convexHull(outline.points_px.astype(np.float32))[:, 0])
     return MeasuredSpall(
         outline=outline.simplified_px(),
         area_px=round(float(areas_px.sum())),
         area_mm2=stack.mm(areas_px.sum(), 2),
-        across_mm=stack.mm(np.linalg.norm(hull_px[:, None] - hull_px, axis=-1).max()),
+        across_mm=across_mm(stack, outline.points_px),
         depth_mm=stack.mm((outline.depth_mm + _rounding_mm(outline)) / view.mm_per_px),
         depth_uncertainty_mm=stack.mm(_uncertainty_mm(stack, outline) / view.mm_per_px),
         depth_is_lower_bound=_may_be_deeper(stack, outline),

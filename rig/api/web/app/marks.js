@@ -2,7 +2,13 @@
 
 import { html } from "../vendor/preact-htm.js";
 
-const OF_DEFECT = { crack: "#ffd23f", speck: "#ffd23f" };
+const OF_DEFECT = {
+  crack: "#ffd23f",
+  speck: "#ffd23f",
+  "exposed rebar": "#ff2878",
+  rust: "#0ff",
+  efflorescence: "#4d94ff",
+};
 const OF_STANDING = { defect: "#ff9bf5", open: "#5ee6c0", "look-alike": "#96aaff", rejected: "#fff" };
 
 function Mark({ points, closed, colour, bold, dashed }) {

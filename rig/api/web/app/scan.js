@@ -29,7 +29,15 @@ const HINTS = {
   contribution: "Orange right, yellow lower, blue left, green upper",
 };
 const FINGER_PX = 24;
-const TOGGLES = { crack: "Cracks", speck: "Cracks", "flat line": "Cracks", spall: "Spalls" };
+const TOGGLES = {
+  crack: "Cracks",
+  speck: "Cracks",
+  "flat line": "Cracks",
+  spall: "Spalls",
+  "exposed rebar": "Signs",
+  rust: "Signs",
+  efflorescence: "Signs",
+};
 
 export function ScanScreen({ id }) {
   const { revision, refresh, units, say, fail } = useRig();
@@ -39,7 +47,7 @@ export function ScanScreen({ id }) {
     [JSON.stringify(scan?.place), scan?.earlier.length],
   );
   const [chosenLayer, setLayer] = useState(null);
-  const [shown, setShown] = useState({ Cracks: true, Spalls: true, "Look-alikes": false });
+  const [shown, setShown] = useState({ Cracks: true, Spalls: true, Signs: true, "Look-alikes": false });
   const [selected, select] = useState(null);
   const [reading, setReading] = useState(null);
   const [drawn, setDrawn] = useState(null); // The points of a defect that is being added.
@@ -97,6 +105,7 @@ export function ScanScreen({ id }) {
           <div class="row">
             <${Choice} label="Layer" value=${layer} options=${layers} onChange=${showLayer} />
             ${toggle("Cracks")} ${toggle("Spalls")}
+            ${scan.entries.some((entry) => TOGGLES[entry.kind] === "Signs") && toggle("Signs")}
             ${scan.entries.some((entry) => entry.standing === "look-alike") && toggle("Look-alikes")}
           </div>`
       }
