@@ -15,11 +15,11 @@ STRAIGHT_PX, STRAIGHT_SHARE, STRAIGHT_WORTH = 1, 0.004, 0.3
 """A line that sways by less than this, and this share of its length, is more likely a seam, and counts for less."""
 MOST_SURE_ODDS = 60
 LENGTH_GROWTH, ODDS_GROWTH = 0.33, 0.72
-"""Powers of the room for false alarms by which these bars rise, since more tiles look bad by chance."""
+"""Powers of the room for false alarms by which the thresholds rise, since more tiles look bad by chance."""
 
 
 @dataclass(frozen=True)
-class Bars:
+class Thresholds:
     """What is asked of a line in a small picture."""
 
     alone_px: float
@@ -32,16 +32,16 @@ class Bars:
     """The odds for a flag with no line."""
 
 
-IN_STACK = Bars(alone_px=80, agreed_px=8, agreed_odds=9, sure_odds=5)
-IN_PHOTO = Bars(alone_px=60, agreed_px=5, agreed_odds=9, sure_odds=5)
+IN_STACK = Thresholds(alone_px=80, agreed_px=8, agreed_odds=9, sure_odds=5)
+IN_PHOTO = Thresholds(alone_px=60, agreed_px=5, agreed_odds=9, sure_odds=5)
 
 
-def is_believed(line: MappedLine, tiles: Tiles, bars: Bars) -> bool:
+def is_believed(line: MappedLine, tiles: Tiles, least: Thresholds) -> bool:
     """Either the classifier and the map agree, or the map alone shows a long, plain line, as with pencil."""
     evidence_px = worth_px(line) / tiles.crowd**LENGTH_GROWTH
     odds = _odds(tiles.crack[tiles_on(line.points, tiles, NEAR_TILE_PX)].max(initial=0))
-    agrees = odds * worth_px(line) ** 0.5 >= bars.agreed_odds * tiles.crowd**ODDS_GROWTH
-    return bool(evidence_px >= bars.alone_px or (evidence_px >= bars.agreed_px and agrees))
+    agrees = odds * worth_px(line) ** 0.5 >= least.agreed_odds * tiles.crowd**ODDS_GROWTH
+    return bool(evidence_px >= least.alone_px or (evidence_px >= least.agreed_px and agrees))
 
 
 def worth_px(line: MappedLine) -> float:
@@ -59,9 +59,9 @@ def tiles_on(points: Points, tiles: Tiles, margin_px: float = 0) -> Mask:
     return np.asarray((xs & ys).any(axis=1))
 
 
-def sure_tiles(chances: Floats, tiles: Tiles, bars: Bars) -> Mask:
+def sure_tiles(chances: Floats, tiles: Tiles, least: Thresholds) -> Mask:
     """Those that call for a review even though nothing could be traced or measured in them."""
-    return np.asarray(_odds(chances) >= min(MOST_SURE_ODDS, bars.sure_odds * tiles.crowd**ODDS_GROWTH))
+    return np.asarray(_odds(chances) >= min(MOST_SURE_ODDS, least.sure_odds * tiles.crowd**ODDS_GROWTH))
 
 
 def _odds(chance: Floats) -> Floats:

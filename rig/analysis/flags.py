@@ -20,7 +20,7 @@ def flags_of(sighting: Sighting, lines: list[Points], outlines: list[Points]) ->
     for outline in outlines:
         contour = outline.astype(np.float32)
         explained |= [cv2.pointPolygonTest(contour, middle, False) > 0 for middle in tiles.corners + TILE_PX / 2]
-    suspect = sure_tiles(tiles.crack, tiles, sighting.bars)
+    suspect = sure_tiles(tiles.crack, tiles, sighting.thresholds)
     return [
         Flag(
             box=(*tiles.corners[tile].tolist(), TILE_PX, TILE_PX),

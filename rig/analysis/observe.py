@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from importlib.metadata import version
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from rig.analysis.coverage import Coverage, coverage_of
 from rig.analysis.explain import Explanation, among_its_neighbours, explain, unexplained
 from rig.analysis.flags import flags_of
 from rig.analysis.gaps import find_gaps, shortest_band_px
-from rig.analysis.overlaps import Hollow, is_part_of, lies_along, outline_of
+from rig.analysis.overlaps import Hollow, is_part_of, left_open, lies_along, outline_of
 from rig.analysis.sighting import line_finder, sight
 from rig.core import polylines
 from rig.core.arrays import Points
@@ -117,7 +118,13 @@ def _told_apart(
         or (coverage.usable_at(outline_of(hollow)).any() and not lies_along(hollow, slots, mm_per_px))
     ]
     holes = [each for each in hollows if isinstance(each, MeasuredSpall) or each.kind == "hole"]
-    return [pair for pair in explained if not any(is_part_of(pair[0], hole, stack) for hole in holes)], hollows
+    for hole in holes:
+        is_within = [is_part_of(line, hole, stack) for line, _ in explained]
+        dark = [line for line, each in compress(explained, is_within) if not isinstance(each, LookAlike)]
+        if stack.is_photo and dark and isinstance(hole, MeasuredSpall):
+            hollows.append(left_open(dark))
+        explained = [pair for pair, within in zip(explained, is_within, strict=True) if not within]
+    return explained, hollows
 
 
 def _observations(stack: Stack, coverage: Coverage, found: Sequence[Candidate] = (), **more: Any) -> Observations:

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from rig.core import polylines
 from rig.core.arrays import Floats, Points
 from rig.core.observations import LookAlike, MeasuredSpall, Unexplained
 from rig.core.stack import Stack
@@ -33,6 +34,13 @@ def is_part_of(line: Line, hollow: Hollow, stack: Stack) -> bool:
     if not stack.is_photo and line.believed and line.chances[Shape.GAP] > SURE_GAP:
         return bool((abs(inward_px) < rim_px).mean() > MOST)
     return bool((inward_px > -rim_px).mean() > MOST)
+
+
+def left_open(lines: list[Line]) -> Unexplained:
+    """What is kept of the lines in a photo's spall. Were they dropped, rejecting the spall would make it sound."""
+    hull = cv2.convexHull(np.concatenate([line.outline(0) for line in lines]).astype(np.float32))
+    outline = polylines.as_points(cv2.approxPolyDP(hull, 2, closed=True)[:, 0])
+    return Unexplained(kind="gap", outline=outline, reason="Dark lines lie in a spall. They may be shadows, or cracks.")
 
 
 def lies_along(hollow: Hollow, lines: list[Line], mm_per_px: float) -> bool:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rig.analysis.belief import IN_PHOTO, IN_STACK, Bars, is_believed, worth_px
+from rig.analysis.belief import IN_PHOTO, IN_STACK, Thresholds, is_believed, worth_px
 from rig.analysis.mapped import lines_in
 from rig.core import polylines
 from rig.core.arrays import U8, Points
@@ -28,7 +28,7 @@ class Sighting:
     believed: list[Points]
     doubted: list[Points]
     tiles: Tiles
-    bars: Bars
+    thresholds: Thresholds
 
 
 def line_finder(stack: Stack) -> Kind:
@@ -43,15 +43,15 @@ def line_maps(stack: Stack, models: Models) -> U8:
 
 
 def sight(stack: Stack, models: Models, classifier: Kind) -> Sighting:
-    maps, bars = line_maps(stack, models), IN_PHOTO if stack.is_photo else IN_STACK
+    maps, thresholds = line_maps(stack, models), IN_PHOTO if stack.is_photo else IN_STACK
     tiles = classify(models[classifier], stack, maps)
     believed: list[Points] = []
     doubted: list[Points] = []
     for line in lines_in(maps[0]):
-        (believed if is_believed(line, tiles, bars) else doubted).append(line.points)
+        (believed if is_believed(line, tiles, thresholds) else doubted).append(line.points)
     if stack.is_photo:  # Under four lamps a wide gap shows by its shadow, with no model.
         believed += _from_afar(stack.colour(-1), models[Kind.LINENET], believed)
-    return Sighting(believed, doubted, tiles, bars)
+    return Sighting(believed, doubted, tiles, thresholds)
 
 
 def _from_afar(picture: U8, model: Model, known: list[Points]) -> list[Points]:

@@ -63,16 +63,21 @@ def masks(
     folder: Path,
     out: Out,
     white: Annotated[Literal["crack", "spall"] | None, typer.Option(help="What white marks in the masks.")] = None,
+    all_marked: Annotated[
+        bool, typer.Option("--all-marked", help="The photos hold no defect or sign of any kind that is not masked.")
+    ] = False,
     seed: int = 0,
 ) -> None:
     """From NAME.jpg beside NAME.mask.png: red is crack, green rebar, cyan rust, and other colours spall."""
     from rig.training.examples import remove_scenes
-    from rig.training.masked import cut_masked_photo
+    from rig.training.masked import cut_masked_photo, read_masked_photo
 
     if not (photos := sorted(folder.glob("*.jpg"))):
         raise InputError(f"{folder} holds no .jpg photos. Give the folder that has them and their masks.")
+    for photo in photos:  # So that a bad one is refused before anything is removed.
+        read_masked_photo(photo, white)
     remove_scenes(out, [photo.stem for photo in photos])
-    _make(out, photos, lambda photo: cut_masked_photo(out, photo, white, seed))
+    _make(out, photos, lambda photo: cut_masked_photo(out, photo, white, all_marked, seed))
 
 
 @app.command()
@@ -135,11 +140,10 @@ def _cut_all(sources: Sequence[T], cut: Callable[[T], None]) -> None:
 
 
 def _count(out: Path) -> None:
-    from rig.training.examples import LABELS, SCENES, find_examples, find_scenes
+    from rig.training.examples import SCENES, find_examples, find_scenes, has_tiles
 
     if scenes := find_scenes(out):
         print(f"{out / SCENES} holds {len(scenes)} whole scenes.")
-    has_tiles = any(any(out.glob(f"{label}/[!.]*")) for label in LABELS)
-    counts = Counter(example.label for example in find_examples(out)) if has_tiles else {}
+    counts = Counter(example.label for example in find_examples(out)) if has_tiles(out) else {}
     listed = ", ".join(f"{count} {label}" for label, count in sorted(counts.items()))
     print(f"{out} holds {listed or 'no tile whose label is sure'}.")

@@ -15,6 +15,7 @@ LookAlikeKind = Literal["joint", "groove", "wire", "ridge", "edge", "stain", "ho
 UnexplainedKind = Literal["gap", "step", "hollow", "suspect"]
 SignKind = Literal["exposed rebar", "rust", "efflorescence"]
 SIGNS: tuple[SignKind, ...] = get_args(SignKind)
+REBAR: SignKind = "exposed rebar"
 
 
 class MeasuredCrack(Data):

@@ -44,6 +44,10 @@ class Stack:
         return self.viewpoint.mm_per_px if self.scale_is_known else None
 
     @property
+    def overview_shrink(self) -> int:
+        return overview_shrink(self.height_px, self.width_px)
+
+    @property
     def is_photo(self) -> bool:
         return len(self.planes) == 1
 

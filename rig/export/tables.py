@@ -63,7 +63,9 @@ def row_of(entry: Entry, units: Units) -> Row:
         "members": " ".join(entry.members),
         "max_width_uncertainty": units(entry.max_width_uncertainty_mm),
         "step": units(entry.step_mm),
-        "is_lower_bound": entry.width_is_lower_bound or entry.depth_is_lower_bound,
+        "is_lower_bound": entry.width_is_lower_bound
+        or entry.depth_is_lower_bound
+        or bool(grade and grade.is_lower_bound),
         "grade_reason": grade.reason if grade else None,
         "by": entry.by,
     }

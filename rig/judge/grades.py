@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from rig.core.findings import Entry, Grade, Grading
+from rig.core.observations import REBAR
 from rig.judge.table import TESTS, Measure, Table
 
 MM_PER_INCH = 25.4
@@ -21,7 +22,7 @@ IN_A_REVIEW: dict[Measure, str] = {"crack_width": "width_mm", "spall_depth": "de
 TEST_WORDS = {"above": "above", "at_least": "at or above", "below": "below", "at_most": "at or below"}
 SIGN_CAUTIONS = {
     "exposed rebar": "Only a person can measure how much section the bar has lost.",
-    "rust": "Rust from a fixing or from steelwork above is no defect of the concrete: reject it if so.",
+    "rust": "Rust from a fixing or from steelwork above is no defect of the concrete: if so, grade it yourself.",
     "efflorescence": "A picture does not show how thick the lime has built up.",
 }
 UNKNOWN_ELEMENT = "For a grade, give the element's type and exposure."
@@ -68,7 +69,7 @@ class Grader:
             return Grade(standard=self._table.name, name=given, rank=self._table.grades.index(given), reason=reason)
         if defect.kind in self._sign_ranks:
             rank, cautions = self._sign_ranks[defect.kind], [SIGN_CAUTIONS[defect.kind]]
-            return self._grade(rank, f"Any {defect.kind} gets this grade.", cautions, defect.kind == "exposed rebar")
+            return self._grade(rank, f"Any {defect.kind} gets this grade.", cautions, defect.kind == REBAR)
         readings = _readings(defect)
         rules = [rule for rule in self._rules if rule.measure in readings]
         if not rules:
@@ -86,7 +87,10 @@ class Grader:
             reason += f" Measured by {author}."
 
         bounds = {rule.measure for rule in rules if rule.rank > rank and readings[rule.measure].is_lower_bound}
-        cautions = [f"The {NAMES[measure]} is only a lower bound." for measure in sorted(bounds)]
+        cautions = [
+            f"The {NAMES[measure]} is {'only a lower bound' if readings[measure].value_mm else 'not known'}."
+            for measure in sorted(bounds)
+        ]
         if low != high:
             best, worst = (self._table.grades[each] for each in sorted((low, high)))
             cautions.append(f"Within its uncertainty it is anything from '{best}' to '{worst}'.")

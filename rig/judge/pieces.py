@@ -7,7 +7,7 @@ import numpy as np
 
 from rig.core import polylines
 from rig.core.findings import Crack, Entry, Identified, LookAlike, Sign, Spall, Standing, Thing
-from rig.core.observations import Point
+from rig.core.observations import SIGNS, Point
 from rig.core.review import TOTALS, Review
 from rig.judge import shapes
 from rig.judge.reviews import additions
@@ -72,7 +72,8 @@ def _as_reviewed(values: Values, word: Word, mm_per_px: float | None) -> Values:
 
     said |= {"standing": Standing.DEFECT, "review": values.get("review", "confirm"), "kind": review.kind}
     # The box around a suspect is the model's tile, not the defect's shape.
-    if not values.keys() & {"length_px", "area_px"} and values["kind"] != "suspect":
+    is_measured = values.keys() & {"length_px", "area_px"} and values["kind"] not in SIGNS
+    if not is_measured and values["kind"] != "suspect":
         said |= _sizes(values["lines"][0], values["closed"], review, mm_per_px)
     if values.get("standing") is Standing.LOOK_ALIKE and review.kind == "crack":
         # A joint or a groove is evenly wide, so it has only the one width.

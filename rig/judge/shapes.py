@@ -28,7 +28,7 @@ def family_of(thing: Thing) -> str:
     """A new analysis may take a crack for a joint, or a hole for a spall, and it is still the same thing."""
     if isinstance(thing, Crack | Spall | LookAlike):
         return "hollow" if is_outline(thing) else "line"
-    return thing.kind if isinstance(thing, Sign) else "unexplained"
+    return thing.kind if isinstance(thing, Sign) or thing.kind == "hollow" else "unexplained"
 
 
 def sampled(points: Sequence[Point], closed: bool = False, step_px: float = SAMPLE_PX) -> Points:

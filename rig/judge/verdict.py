@@ -137,9 +137,9 @@ def _too_coarse(seen: Identified, grade: Grade, grader: Grader) -> list[str]:
 
 
 def _not_sought(seen: Identified, grade: Grade, grader: Grader) -> list[str]:
-    """Nothing is called good while a sign that would spoil that was not looked for."""
-    missing = [kind for kind in SIGNS if kind not in seen.signs_sought and grader.rank_of_sign(kind)]
-    return [f"The analysis could not look for {' or '.join(missing)}."] if missing and not grade.rank else []
+    """If a sign that nobody looked for would earn a worse grade."""
+    missing = [kind for kind in SIGNS if kind not in seen.signs_sought and grader.rank_of_sign(kind) > grade.rank]
+    return [f"The analysis could not look for {' or '.join(missing)}."] if missing else []
 
 
 def _coverage(seen: Identified) -> float:

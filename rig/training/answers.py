@@ -10,7 +10,7 @@ from rig.analysis.belief import NEAR_TILE_PX
 from rig.core import polylines
 from rig.core.arrays import U8, Floats, Points
 from rig.core.findings import Crack, Entry, Findings, LookAlike, Sign, Standing, Thing, Unexplained, Verdict
-from rig.core.observations import SIGNS, BlindSpot
+from rig.core.observations import REBAR, SIGNS, BlindSpot, SignKind
 from rig.core.scan import Scan
 from rig.judge import shapes
 from rig.judge.pieces import pieces_of
@@ -24,7 +24,6 @@ MARK_PX = 2
 """The radius that is drawn of a sign whose outline is unknown."""
 WIDEST_OPENING = 0.5
 """Points go round something if their ends are no further apart than this share of their length."""
-REBAR = SIGNS[0]
 
 
 @dataclass(frozen=True)
@@ -89,6 +88,8 @@ class AnswerKey:
     """Where there may be a crack, a spall or a sign beyond those listed."""
     maybe_signs: list[Area] = field(default_factory=list)
     """Where the cracks and spalls are known, but not the signs."""
+    unsought: tuple[SignKind, ...] = ()
+    """The signs that the rig did not look for, so that nobody was shown them."""
     has_defects: bool = False
     """Whether a person vouched for any, even one whose shape is unknown."""
 
@@ -118,7 +119,8 @@ class AnswerKey:
         allowed = np.zeros((findings.height_px or 1, findings.width_px or 1), np.uint8)
         for area in (*self.blind, *self.maybe_broken, *self.maybe_signs, *(each.area for each in self.signs)):
             Area(area.points, area.closed, max(area.reach_px, MARGIN_PX)).paint(allowed)
-        return sum(not _share_on(allowed, np.array(sign.outline)) for sign in findings.signs)
+        signs = [sign for sign in findings.signs if sign.kind not in self.unsought]
+        return sum(not _share_on(allowed, np.array(sign.outline)) for sign in signs)
 
 
 def answer_key(scan: Scan, more_blind_spots: Sequence[BlindSpot] = ()) -> AnswerKey:
@@ -127,6 +129,7 @@ def answer_key(scan: Scan, more_blind_spots: Sequence[BlindSpot] = ()) -> Answer
     things = {thing.id: thing for thing in (*scan.things(), *scan.not_found_again.things())}
     spots = (*scan.blind_spots, *more_blind_spots)
     key.blind = [Area(np.array(outline), True, 0) for spot in spots for outline in spot.outlines]
+    key.unsought = tuple(kind for kind in SIGNS if kind not in scan.signs_sought)
     key.has_defects = any(piece.review and piece.counts for piece in pieces)
     hollows = [np.array(piece.lines[0]) for piece in pieces if piece.counts and _is_spall(piece, things.get(piece.id))]
 

@@ -72,6 +72,17 @@ def find_scenes(folder: Path) -> list[Example]:
     return [Example(truth.parent, SCENES) for truth in sorted(folder.glob(f"{SCENES}/*/truth.json"))]
 
 
+def has_tiles(folder: Path) -> bool:
+    return any(any(folder.glob(f"{label}/[!.]*")) for label in LABELS)
+
+
+def find_scenes_and_other_tiles(folder: Path) -> list[Example]:
+    """What a dense network learns from. A tile that was cut from one of the scenes tells it nothing more."""
+    scenes = find_scenes(folder)
+    whole, tiles = {each.scene for each in scenes}, find_examples(folder) if has_tiles(folder) or not scenes else []
+    return scenes + [tile for tile in tiles if tile.scene not in whole]
+
+
 def find_examples(folder: Path) -> list[Example]:
     examples = [
         Example(path, path.parent.name.lower())

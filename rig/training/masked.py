@@ -9,14 +9,18 @@ from skimage.morphology import skeletonize
 
 from rig.core.arrays import U8, Mask
 from rig.core.errors import InputError
+from rig.core.observations import SIGNS
+from rig.detect.encoding import AREAS
 from rig.imaging.files import read_picture
 from rig.measure.masks import cores, touching
 from rig.training.examples import PHOTO_TILE_PX, SCENES, write_example
 from rig.training.scenes import write_scene_files
 
 Marked = Literal["crack", "spall"]
+UNLABELLED = {None: ("efflorescence",), "crack": AREAS, "spall": ("line", *SIGNS)}
+"""The maps that a mask says nothing of, by what white marks in it."""
 OFF_COLOUR = 63
-"""How far a channel may be from nothing or from full, as it is at the soft edge of a brush."""
+"""A pixel this near to black or to white is taken for it."""
 RIM_PX = 32
 """A mask is drawn out by this much, so that its centre lines run right to the photo's edge."""
 THINNEST_AREA_PX = 3
@@ -35,44 +39,51 @@ class Masks(NamedTuple):
     rust: Mask
 
 
-def cut_masked_photo(folder: Path, photo_path: Path, white: Marked | None, seed: int) -> None:
-    """`white` is what white marks in a mask. All that a mask leaves black is taken as sound."""
-    mask_path = photo_path.with_suffix(".mask.png")
-    photo, (crack, spall, rebar, rust) = read_picture(photo_path).srgb(), read_mask(mask_path, white)
-    if photo.shape[:2] != crack.shape:
+def read_masked_photo(path: Path, white: Marked | None) -> tuple[U8, Masks]:
+    mask_path = path.with_suffix(".mask.png")
+    photo, masks = read_picture(path).srgb(), read_mask(mask_path, white)
+    if photo.shape[:2] != masks.crack.shape:
         raise InputError(f"{mask_path} is not the size of its photo. Give a mask that lies on it pixel for pixel.")
+    return photo, masks
 
+
+def cut_masked_photo(folder: Path, path: Path, white: Marked | None, all_marked: bool, seed: int) -> None:
+    """`white` is what white marks. Unless the photo has `all_marked`, a mask tells only of what it has a colour for."""
+    photo, (crack, spall, rebar, rust) = read_masked_photo(path, white)
     nothing = np.zeros_like(crack)
     lines = skeletonize(np.pad(crack, RIM_PX, "edge"))[RIM_PX:-RIM_PX, RIM_PX:-RIM_PX]
     planes = {"defects": [lines, spall, crack], "signs": [rebar, rust, nothing], "unsure": [nothing, nothing, ~nothing]}
     masks = {name: np.stack(three) * np.uint8(255) for name, three in planes.items()}
-    # A set that masks rebar and rust has no colour for lime, though its photos are full of it.
-    truth: dict[str, object] = {"mm_per_px": None, "unlabelled": [] if white else ["efflorescence"]}
-    write_scene_files(folder / SCENES / f"{photo_path.stem}-0", [photo], truth, **masks)
-    _cut_tiles(folder, photo_path.stem, photo, crack, spall, rust, seed)
+    truth: dict[str, object] = {"mm_per_px": None, "unlabelled": () if all_marked else UNLABELLED[white]}
+    write_scene_files(folder / SCENES / f"{path.stem}-0", [photo], truth, **masks)
+    unsound = rust if all_marked or not white else ~nothing
+    _cut_tiles(folder, path.stem, photo, crack, spall, unsound, seed)
 
 
 def read_mask(path: Path, white: Marked | None = None) -> Masks:
     """Red is crack, green rebar and cyan rust, as MDMCS has them. Any other colour is spall, with what lies in it."""
-    paint = read_picture(path).srgb()
-
-    def painted(*channels: bool) -> Mask:
-        low = np.array(channels) * (255 - OFF_COLOUR)
-        return np.asarray(cv2.inRange(paint, low, low + OFF_COLOUR) > 0)
-
-    is_white, crack = painted(True, True, True), painted(True, False, False)
-    rebar, rust = painted(False, True, False), painted(False, True, True)
-    if is_white.any() and not white:
+    picture = read_picture(path)
+    paint = picture.srgb() if picture.transparent is None else picture.srgb() * ~picture.transparent[..., None]
+    channels = cv2.split(paint)
+    brightest, dimmest = np.maximum.reduce(channels), np.minimum.reduce(channels)
+    marked = brightest > OFF_COLOUR
+    if paint.any() and not marked.any():
+        raise InputError(f"{path} is too dark to read: it may hold class numbers. Paint it in full colours or white.")
+    if not white and (dimmest >= 255 - OFF_COLOUR).any():
         raise InputError(f"{path} marks something in white, but not what. Give --white crack or --white spall.")
-    marked = ~painted(False, False, False) & ~crack
-    if white == "crack":  # Its grey pixels are the soft edges of white ones.
-        crack |= paint.min(axis=-1) > 127
-        marked &= np.ptp(paint, axis=-1) > 0
-    broken = cores(marked, THINNEST_AREA_PX)
+
+    # By hue, since a brush's soft edge is a darker shade of its colour.
+    red, green, blue = (marked & (channel > brightest // 2) for channel in channels)
+    crack, rebar, rust = red & ~green & ~blue, green & ~red & ~blue, green & blue & ~red
+    if white == "crack":
+        crack |= dimmest > 127
+        marked &= ~(red & green & blue)
+    broken = cores(marked & ~crack, THINNEST_AREA_PX)
     return Masks(crack, touching(broken, broken & ~rust), rebar, rust)
 
 
-def _cut_tiles(folder: Path, name: str, photo: U8, crack: Mask, spall: Mask, rust: Mask, seed: int) -> None:
+def _cut_tiles(folder: Path, name: str, photo: U8, crack: Mask, spall: Mask, unsound: Mask, seed: int) -> None:
+    """No tile that touches what is, or may be, `unsound` is labelled `none`."""
     random = np.random.default_rng([seed, *name.encode()])
     for number in range(max(1, crack.size // AREA_PER_TILE_PX)):
         side = int(random.uniform(*np.minimum(TILE_SIDES_PX, min(crack.shape))))
@@ -83,7 +94,7 @@ def _cut_tiles(folder: Path, name: str, photo: U8, crack: Mask, spall: Mask, rus
             label = "spalling"
         elif cracked > CRACKED and not spalled:
             label = "crack"
-        elif not (cracked or spalled or rust[square].any()):
+        elif not (cracked or spalled or unsound[square].any()):
             label = "none"
         else:
             continue

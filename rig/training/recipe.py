@@ -10,7 +10,7 @@ from pydantic import PositiveFloat, PositiveInt
 from rig.core.documents import Data
 from rig.core.errors import InputError
 from rig.core.kinds import Kind
-from rig.training.examples import Example, find_examples, find_scenes
+from rig.training.examples import Example, find_examples, find_scenes_and_other_tiles
 
 
 class Recipe(Data):
@@ -27,18 +27,14 @@ class Recipe(Data):
 
 
 class Pool:
-    """The sets of a recipe. Within a set, half of the draws are sound and the other labels share the rest.
-
-    A dense network learns from a set's scenes if it has any, since its tiles are cut from those.
-    """
+    """The sets of a recipe. Within a set, half of the draws are sound and the other labels share the rest."""
 
     def __init__(self, recipe: Recipe) -> None:
         self.held_back: dict[Path, list[Example]] = {}
         self._groups: list[list[Example]] = []
         shares: list[float] = []
         for folder, share in recipe.sets.items():
-            scenes = find_scenes(folder) if recipe.kind.is_dense else []
-            examples = scenes or find_examples(folder)
+            examples = find_scenes_and_other_tiles(folder) if recipe.kind.is_dense else find_examples(folder)
             self.held_back[folder] = [example for example in examples if example.held_back]
             by_label = defaultdict(list)
             for example in examples:

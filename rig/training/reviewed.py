@@ -154,6 +154,7 @@ def _truth(window: Window, stack: Stack, key: AnswerKey) -> dict[str, object]:
     return {
         "mm_per_px": stack.mm_per_px,
         "kinds": sorted({each.kind for each in cracks + spalls + signs + look_alikes}),
+        "unlabelled": key.unsought,
         "viewpoint": viewpoint,
         "cracks": [
             {"points": points(each), "widths_mm": widths_mm(each), "step_mm": each.entry.step_mm} for each in cracks

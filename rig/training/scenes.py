@@ -6,7 +6,7 @@
 | `defects.png` | Red centre lines (half red for pencil), green spalls, and blue for each pixel's share of opening |
 | `signs.png` | Red exposed rebar, green rust, blue efflorescence |
 | `unsure.png` | Of real scenes, where the masks may lack something: red lines or spalls, green signs, blue openings |
-| `truth.json` | The scale, the kinds, the viewpoint, and each defect's measurements |
+| `truth.json` | The scale, the kinds, the viewpoint, each defect's measurements, and the maps that are `unlabelled` |
 """
 
 import json
@@ -97,6 +97,7 @@ def _truth(shown: Trial, kinds: Sequence[str]) -> dict[str, object]:
     return {
         "mm_per_px": shown.view.pixel_mm,
         "kinds": list(kinds),
+        "unlabelled": [],
         "viewpoint": shown.stack.viewpoint.model_dump(mode="json"),
         "cracks": [
             {

@@ -64,3 +64,17 @@ def test_a_table_that_gives_a_sign_an_unknown_grade_is_refused(tmp_path):
     )
     with pytest.raises(InputError, match="names the grade 'c'"):
         outcome(FRAME.seen(), grading=Grading(standard="ours"), folder=tmp_path)
+
+
+def test_lime_in_a_grey_picture_may_hide_rust():
+    assert outcome(FRAME.seen(FRAME.sign("efflorescence"), signs_sought=["efflorescence"])).grade.is_lower_bound
+
+
+def test_a_sign_that_people_call_a_spall_is_graded_by_its_size():
+    wide = FRAME.sign().model_copy(update={"outline": FRAME.box(10, 10, 200, 50)})
+    assert outcome(FRAME.seen(wide), confirm("G1", kind="spall")).grade.label == "CS3 poor"
+
+
+def test_a_confirmed_hollow_that_is_then_measured_counts_once():
+    spall = FRAME.spall(outline=FRAME.unexplained().outline)
+    assert len(outcome(FRAME.seen(FRAME.unexplained()), confirm("Q1"), FRAME.seen(spall)).entries) == 1

@@ -14,7 +14,15 @@ from rig.simulator import features
 from rig.training.dense.lessons import SOMEWHERE, UNKNOWN, lesson
 from rig.training.dense.samples import LIME, LINE, REBAR, RUST, SPALL, read_sample
 from rig.training.dense.views import VIEW_PX, view_of
-from rig.training.examples import UNSURE, Example, find_examples, find_scenes, write_example
+from rig.training.examples import (
+    UNSURE,
+    Example,
+    find_examples,
+    find_scenes,
+    find_scenes_and_other_tiles,
+    write_example,
+)
+from rig.training.masked import read_mask
 from tests.helpers import grainy, rng
 
 LINE_PX = np.int32(features.path(rng(), (200, 150), 0.5, 600, 0.2, 1))
@@ -37,7 +45,7 @@ def white_crack(mask):
 
 @pytest.fixture(scope="module")
 def wall(tmp_path_factory):
-    return masked(tmp_path_factory.mktemp("wall"), white_crack, white="crack")
+    return masked(tmp_path_factory.mktemp("wall"), white_crack, white="crack", all_marked=True)
 
 
 def test_a_white_mask_is_refused_until_it_is_known_what_it_marks(tmp_path):
@@ -47,6 +55,41 @@ def test_a_white_mask_is_refused_until_it_is_known_what_it_marks(tmp_path):
 
 def test_a_white_crack_teaches_no_spall(wall):
     assert read_sample(Kind.AREANET, wall, rng()).marked.any(axis=(1, 2)).tolist() == [True] + [False] * 4
+
+
+def test_a_crack_mask_says_nothing_of_spalls_and_signs_unless_all_is_marked(tmp_path):
+    sample = read_sample(Kind.AREANET, masked(tmp_path, white_crack, white="crack"), rng())
+    assert sample.unsure.all(axis=(1, 2)).tolist() == [False] + [True] * 4
+    assert not (tmp_path / "set/none").exists()
+
+
+def test_a_refused_mask_leaves_the_set_as_it_was(tmp_path):
+    scene = masked(tmp_path, white_crack, white="crack")
+    with pytest.raises(InputError, match="class numbers"):
+        masked(tmp_path, lambda mask: cv2.circle(mask, (99, 99), 50, (1, 1, 1), -1))
+    assert find_scenes(tmp_path / "set") == [scene]
+
+
+def test_a_mask_reads_the_same_with_a_transparent_background_or_soft_edges(tmp_path):
+    paint = cv2.circle(np.zeros((200, 200, 3), np.uint8), (99, 99), 40, (255, 255, 0), -1)
+    for saved in (np.dstack([paint, paint[..., 0]]), cv2.GaussianBlur(paint, (0, 0), 3)):
+        cv2.imwrite(tmp_path / "mask.png", saved)
+        masks = read_mask(tmp_path / "mask.png")
+        assert (masks.spall.any(), masks.rust.sum()) == (False, pytest.approx(np.pi * 40**2, rel=0.15))
+
+
+@pytest.mark.parametrize("name", ["truth.json", "signs.png", "A.jpg"])
+def test_a_damaged_scene_is_named(tmp_path, name):
+    scene = masked(tmp_path, white_crack, white="crack")
+    (scene.path / name).write_bytes(cv2.imencode(".png", grainy(9, 9))[1].tobytes())
+    with pytest.raises(InputError, match=name):
+        read_sample(Kind.LINENET, scene, rng())
+
+
+def test_a_dense_network_learns_from_the_tiles_that_no_scene_holds(tmp_path):
+    scene = masked(tmp_path, white_crack, white="crack")
+    write_example(tmp_path / "set", "none", "pier-1", np.zeros((8, 8, 3), np.uint8))
+    assert [each.scene for each in find_scenes_and_other_tiles(tmp_path / "set")] == [scene.scene, "pier"]
 
 
 def test_a_bar_lies_in_its_spall_and_a_lone_stain_in_none(tmp_path):

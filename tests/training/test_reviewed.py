@@ -19,6 +19,7 @@ from rig.core import shipped
 from rig.core.errors import DiskFullError, InputError
 from rig.core.kinds import Kind
 from rig.core.observations import (
+    SIGNS,
     BlindSpot,
     Flag,
     LookAlike,
@@ -72,7 +73,7 @@ def stain(kind="rust", outline=BOX):
 
 def seen(**things):
     frame = {"width_px": WIDTH_PX, "height_px": HEIGHT_PX, "mm_per_px": MM_PER_PX, "coverage": 1}
-    return Observations(**frame | things)
+    return Observations(**frame | {"signs_sought": SIGNS} | things)
 
 
 class Lesson:
@@ -285,6 +286,12 @@ def test_errors_are_counted_only_against_what_people_said(lesson):
     assert (errors(), errors(cracks=[line()]), errors(**UNJUDGED["gap"])) == (0, 1, 1)
     lesson.say("add", kind="exposed rebar", points=[(500, 100)])
     assert (errors(), errors(spalls=[hollow()]), errors(signs=[stain("exposed rebar")])) == (1, 1, 0)
+
+
+def test_signs_that_the_rig_did_not_look_for_are_not_taught_as_absent(lesson):
+    lesson.scan(signs_sought=()).labels()
+    assert read_sample(Kind.AREANET, find_scenes(lesson.out)[0], rng()).unsure[2:].all()
+    assert answer_key(lesson.store.get(lesson.id)).errors(findings_from(seen(signs=[stain()]))) == 0
 
 
 def test_a_sign_is_an_error_where_people_rejected_it(lesson):

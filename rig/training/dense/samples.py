@@ -1,6 +1,5 @@
 """A tile or a scene, read whole, with all that is known of each of its pixels."""
 
-import json
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -8,8 +7,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 from numpy.random import Generator
+from pydantic import ConfigDict
 
 from rig.core.arrays import U8, Mask
+from rig.core.documents import Data, read_document
 from rig.core.errors import InputError
 from rig.core.kinds import Kind
 from rig.core.lights import STACK_ORDER
@@ -23,6 +24,15 @@ MAPS = ("line", *AREAS)
 LINE, SPALL, REBAR, RUST, LIME = range(len(MAPS))
 KEPT_FILES = 4096
 """Decoding a scene takes as long as learning from it, so this many are kept: up to 3 GB."""
+
+
+Size = tuple[int, ...]
+
+
+class _Truth(Data):
+    model_config = ConfigDict(extra="ignore")
+
+    unlabelled: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -43,41 +53,45 @@ def read_sample(kind: Kind, example: Example, random: Generator) -> Sample:
 
 
 def _scene(kind: Kind, folder: Path, random: Generator) -> Sample:
-    picture, (packed, width_px) = _frames(kind, folder, random), _scene_masks(folder, kind is Kind.SCOUT)
-    marked, unsure = np.unpackbits(packed, axis=-1, count=picture.shape[1]).view(bool)
+    size, packed, width_px = _scene_masks(folder, kind is Kind.SCOUT)
+    marked, unsure = np.unpackbits(packed, axis=-1, count=size[1]).view(bool)
+    picture = _frames(kind, folder, size, random)
     return Sample(picture, marked, unsure, width_px)
 
 
 @lru_cache(maxsize=KEPT_FILES)
-def _scene_masks(folder: Path, with_pencil: bool) -> tuple[U8, float]:
-    """What is marked and what is unsure, as bits; and how wide the lines are."""
+def _scene_masks(folder: Path, with_pencil: bool) -> tuple[Size, U8, float]:
+    """Their size; what is marked and what is unsure, as bits; and how wide the lines are."""
     strokes, spalls, openings = cv2.split(_read(folder / "defects.png"))
+    size = strokes.shape
     lines = strokes >= PENCIL if with_pencil else strokes > PENCIL
-    marked = np.stack([lines, spalls, *cv2.split(_read(folder / "signs.png"))]) > 0
+    marked = np.stack([lines, spalls, *cv2.split(_read(folder / "signs.png", size))]) > 0
     unsure = np.zeros_like(marked)
     if (folder / "unsure.png").exists():
-        broken, stained, _ = cv2.split(_read(folder / "unsure.png"))
+        broken, stained, _ = cv2.split(_read(folder / "unsure.png", size))
         unsure[[LINE, SPALL]], unsure[[REBAR, RUST, LIME]] = broken > 0, stained > 0
-    for name in json.loads((folder / "truth.json").read_bytes()).get("unlabelled", ()):
-        unsure[MAPS.index(name)] |= ~marked[SPALL]  # A spall took the stains with it.
+    unlabelled = read_document(folder / "truth.json", _Truth).unlabelled
+    unsure[[name in unlabelled for name in MAPS]] = True
+    if "efflorescence" in unlabelled:  # A spall took the wall's lime with it, and its pale rubble is none.
+        unsure[LIME] &= ~marked[SPALL]
     # People mask a corroded bar as either of the two.
     unsure[RUST] |= marked[REBAR]
     unsure[REBAR] |= marked[RUST] & marked[SPALL]
     width_px = openings.sum() / 255 / max(1, lines.sum())
-    return np.packbits([marked, unsure], axis=-1), max(1, float(width_px))
+    return size, np.packbits([marked, unsure], axis=-1), max(1, float(width_px))
 
 
-def _frames(kind: Kind, folder: Path, random: Generator) -> U8:
+def _frames(kind: Kind, folder: Path, size: Size, random: Generator) -> U8:
     """The scout sees all five lights. For the others, one lamp may stand for the sun, and all of them for the sky."""
     *lamps, sky = (folder / f"{light}.jpg" for light in STACK_ORDER)
     if not lamps[0].exists():
-        return _kept(sky)
+        return _kept(sky, size)
     if kind is Kind.SCOUT:
-        return np.dstack([_kept(path, cv2.IMREAD_GRAYSCALE) for path in (*lamps, sky)])
+        return np.dstack([_kept(path, size, cv2.IMREAD_GRAYSCALE) for path in (*lamps, sky)])
     if random.random() < 1 / 2:
-        return _kept(sky)
+        return _kept(sky, size)
     sun = random.uniform(0.3, 0.9)
-    return cv2.addWeighted(_read(lamps[random.integers(len(lamps))]), sun, _kept(sky), 1 - sun, 0)
+    return cv2.addWeighted(_read(lamps[random.integers(len(lamps))], size), sun, _kept(sky, size), 1 - sun, 0)
 
 
 def _tile(kind: Kind, example: Example) -> Sample:
@@ -99,9 +113,12 @@ def _tile(kind: Kind, example: Example) -> Sample:
     return Sample(picture, marked, unsure, somewhere=somewhere)
 
 
-def _read(path: Path, mode: int = cv2.IMREAD_COLOR_RGB) -> U8:
-    if (picture := cv2.imread(str(path), mode)) is None:
-        raise InputError(f"{path} is missing or damaged. Remove {path.parent}, or make the set again.")
+def _read(path: Path, size: Size | None = None, mode: int = cv2.IMREAD_COLOR_RGB) -> U8:
+    picture = cv2.imread(str(path), mode)
+    if picture is None or size not in (None, picture.shape[:2]):
+        raise InputError(
+            f"{path} is missing, damaged or not the size of its scene. Remove {path.parent}, or make it again."
+        )
     return picture
 
 

@@ -68,7 +68,7 @@ def view_of(kind: Kind, sample: Sample, random: Generator) -> View:
             seen[index] = warped(layers[index].view(np.uint8), 1, cv2.INTER_NEAREST)
         return seen
 
-    shrunk = min(1, zoom)
+    shrunk = min(1, max(zoom, 1 / min(sample.picture.shape[:2])))
     layers = [sample.picture] if sample.picture.shape[2] == 3 else cv2.split(sample.picture)  # OpenCV shrinks up to 4.
     channels = [
         warped(cv2.resize(layer, None, fx=shrunk, fy=shrunk, interpolation=cv2.INTER_AREA), shrunk) for layer in layers

@@ -85,7 +85,8 @@ function Decide({ scan, entry, piece, review }) {
   const standing = Object.fromEntries(Object.entries(given).filter(([name]) => name in entry.set_by));
   const shown = { kind: entry.closed ? "spall" : "crack", ...standing, ...word };
   if (KINDS.includes(entry.kind)) shown.kind = word.kind ?? entry.kind;
-  const unnamed = entry.length_px == null && entry.area_px == null && entry.review !== "add";
+  const mayBeOther =
+    entry.length_px == null && !scan.spalls.some(({ id }) => id === entry.id) && entry.review !== "add";
   const grades = Object.fromEntries((standards[scan.grading.standard]?.grades ?? []).map((grade) => [grade, grade]));
   const say = (changes) => setWord({ ...word, ...changes });
   const whole = { defect: entry.id, also: entry.members.slice(1), by: by || null };
@@ -95,7 +96,7 @@ function Decide({ scan, entry, piece, review }) {
   const confirm = () => send({ ...whole, ...word, kind: shown.kind, decision: "confirm" });
   const reject = (which) => send({ ...whole, ...which, note: word.note, decision: "reject" });
   return html`
-    ${unnamed && html`<${Choice} label="If it is a defect" value=${shown.kind} options=${KIND_NAMES} onChange=${(kind) => say({ kind })} />`}
+    ${mayBeOther && html`<${Choice} label="If it is a defect" value=${shown.kind} options=${KIND_NAMES} onChange=${(kind) => say({ kind })} />`}
     <details>
       <summary>Measure or grade it yourself</summary>
       <div class="row">
@@ -148,7 +149,7 @@ export function AddDefect({ drawn, setDrawn, review }) {
   };
   return html`<section class="card">
     <h2>Add a defect</h2>
-    <p class="faint">Tap where it is: along a crack, round a spall, or once for anything else.</p>
+    <p class="faint">Tap where it is: along a crack, round a spall or a sign, or once for anything else.</p>
     <${Choice} label="Kind" value=${word.kind} options=${KIND_NAMES} onChange=${(kind) => setWord({ kind, note: word.note })} />
     <${Measurement} of=${word} onChange=${say} />
     <label>Note <input maxlength="2000" value=${word.note} onInput=${(event) => say({ note: event.target.value })} /></label>

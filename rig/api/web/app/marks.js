@@ -7,7 +7,7 @@ const OF_DEFECT = {
   speck: "#ffd23f",
   "exposed rebar": "#ff2878",
   rust: "#0ff",
-  efflorescence: "#4d94ff",
+  efflorescence: "#3c82ff",
 };
 const OF_STANDING = { defect: "#ff9bf5", open: "#5ee6c0", "look-alike": "#96aaff", rejected: "#fff" };
 
