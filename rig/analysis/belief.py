@@ -33,7 +33,7 @@ class Thresholds:
 
 
 IN_STACK = Thresholds(alone_px=80, agreed_px=8, agreed_odds=9, sure_odds=5)
-IN_PHOTO = Thresholds(alone_px=60, agreed_px=5, agreed_odds=9, sure_odds=5)
+IN_PHOTO = Thresholds(alone_px=45, agreed_px=3, agreed_odds=9, sure_odds=6)
 
 
 def is_believed(line: MappedLine, tiles: Tiles, least: Thresholds) -> bool:
@@ -45,9 +45,7 @@ def is_believed(line: MappedLine, tiles: Tiles, least: Thresholds) -> bool:
 
 
 def worth_px(line: MappedLine) -> float:
-    points = line.points
-    sway_px = np.linalg.svd(points - points.mean(axis=0), compute_uv=False)[1] / np.sqrt(len(points))
-    is_straight = sway_px < STRAIGHT_PX + STRAIGHT_SHARE * polylines.length(points)
+    is_straight = polylines.sway_px(line.points) < STRAIGHT_PX + STRAIGHT_SHARE * polylines.length(line.points)
     return line.evidence_px * (STRAIGHT_WORTH if is_straight else 1)
 
 

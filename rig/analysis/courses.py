@@ -30,12 +30,14 @@ NESTED_SHARE = 0.25
 """A line that a model believes and is so much narrower than another is a crack in that one's floor or shade."""
 
 
-def courses_of(scales: Scales, believed: list[Points], others: list[Points], blur: Blur) -> list[Course]:
+def courses_of(
+    scales: Scales, believed: list[Points], others: list[Points], blur: Blur, follow: bool = True
+) -> list[Course]:
     """Longest first. The `believed` lines are those that a model or the tracer vouches for."""
     lines = [(line, True) for line in believed] + [(line, False) for line in others]
     courses = spread(lambda pair: Course(*centred(scales, pair[0], blur), believed=pair[1]), lines)
     distinct = _distinct(sorted(courses, key=_standing, reverse=True))
-    longer = followed(scales, distinct, blur)
+    longer = followed(scales, distinct, blur) if follow else distinct
     if others or any(len(new.points) != len(old.points) for new, old in zip(longer, distinct, strict=True)):
         distinct = _joined(_distinct(longer))
     vouched = KDTree(np.concatenate([np.empty((0, 2)), *(course.points for course in courses if course.believed)]))

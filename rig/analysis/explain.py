@@ -31,6 +31,8 @@ BLACK, DARK, PALE, GLARE = 0.2, 0.45, 1.2, 4
 """Tones against the surface. Few stains are black, lime is pale, and only a reflection glares."""
 SHARP_SHARE = 0.3
 """A band whose width is known to this share has sharp edges, which a stain or a shadow seldom has."""
+SLENDERNESS = 6
+"""A black band that is fewer times as long as it is wide may as well be oil or a shadow."""
 GAPING_MM = 5
 """So grave a width is given only when the sections leave no doubt of it."""
 OUTLINE_MARGIN_PX = 6
@@ -73,7 +75,8 @@ def _in_photo(scales: Scales, line: Line) -> list[Explanation]:
     shortness = min(1, polylines.length(line.points) / shortest_band_px(scales.stack))
     if off_straight_px(scales, line) <= RULED_IN_PHOTO_PX * shortness**2:
         return [_joint(scales.stack, line)]
-    if line.tone >= BLACK or is_lower_bound(line):
+    is_slender = polylines.length(line.points) >= SLENDERNESS * line.width.widest.px
+    if line.tone >= BLACK or is_lower_bound(line) or not is_slender:
         return [unexplained(line, "gap", "A dark band may be a crack, or a stain or a shadow.")]
     return _gap(scales, line)
 

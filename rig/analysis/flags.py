@@ -1,4 +1,4 @@
-"""The classifier's flags, and whether anything that was seen accounts for each."""
+"""What the models suspect, and whether anything that was seen accounts for it."""
 
 import cv2
 import numpy as np
@@ -7,8 +7,9 @@ from rig.analysis.belief import NEAR_TILE_PX, sure_tiles, tiles_on
 from rig.analysis.sighting import Sighting
 from rig.core import polylines
 from rig.core.arrays import Points
-from rig.core.observations import Flag
+from rig.core.observations import Flag, Unexplained
 from rig.detect.encoding import CLASSES, TILE_PX
+from rig.judge.shapes import MOST, share_inside
 
 
 def flags_of(sighting: Sighting, lines: list[Points], outlines: list[Points]) -> list[Flag]:
@@ -30,3 +31,16 @@ def flags_of(sighting: Sighting, lines: list[Points], outlines: list[Points]) ->
         )
         for tile in np.flatnonzero(np.where(explained, tiles.defect >= 1 / 2, suspect))
     ]
+
+
+def faint_suspects(faint: list[Points], lines: list[Points], outlines: list[Points]) -> list[Unexplained]:
+    """The faint lines of a photo that are no part of a measured line or of a hollow."""
+    suspects = []
+    for line in faint:
+        if not polylines.follows(line, lines) and all(
+            share_inside(line[::8], polylines.as_points(each)) <= MOST for each in outlines
+        ):
+            hull = cv2.approxPolyDP(cv2.convexHull(line.astype(np.float32)), 1, closed=True)[:, 0]
+            reason = "A long, faint line may be a crack."
+            suspects.append(Unexplained(kind="suspect", outline=polylines.as_points(hull), reason=reason))
+    return suspects

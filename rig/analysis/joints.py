@@ -20,6 +20,8 @@ PLAINLY_LONG_MM = 40
 """A shorter piece of a crack may be straight by chance, so a shorter line must be straighter in proportion."""
 RULED_MM, RULED_PX = 0.12, 0.5
 """How far a sawn or formed line typically strays from its rule; and how far it seems to where pixels are coarse."""
+KINK_PX, KINK_SHARE = 1.5, 0.004
+"""To overrule LineNet, which knows joints, a line must be straight all along: to this, and this share of its length."""
 SURE_GAP = 0.85
 EVEN_SHARE = 0.06
 """How much the width of a joint typically differs from its median."""
@@ -36,6 +38,12 @@ def is_joint(scales: Scales, line: Line) -> bool:
     is_wide = line.width.median.px * mm_per_px >= NARROWEST_JOINT_MM
     is_offset = line.step_px * mm_per_px >= LEAST_STEP_MM
     is_doubtful = (is_offset or not line.believed) and line.chances[Shape.GAP] < SURE_GAP
+    if (
+        scales.stack.is_photo
+        and line.believed
+        and polylines.sway_px(line.points) > KINK_PX + KINK_SHARE * polylines.length(line.points)
+    ):
+        return False
     return (is_wide or is_doubtful) and _is_ruled(scales, line)
 
 

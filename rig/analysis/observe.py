@@ -11,7 +11,7 @@ from rig.analysis.areas import Areas
 from rig.analysis.courses import courses_of
 from rig.analysis.coverage import Coverage, coverage_of
 from rig.analysis.explain import Explanation, among_its_neighbours, explain, unexplained
-from rig.analysis.flags import flags_of
+from rig.analysis.flags import faint_suspects, flags_of
 from rig.analysis.gaps import find_gaps, shortest_band_px
 from rig.analysis.overlaps import Hollow, is_part_of, left_open, lies_along, outline_of
 from rig.analysis.sighting import line_finder, sight
@@ -53,13 +53,17 @@ def observe(stack: Stack, models: Models, classifier: Kind | None = None, report
     if not stack.is_photo:  # Four lamps can vouch for a line that the models doubt.
         gaps += [line for line in sighting.doubted if polylines.length(line) >= shortest_band_px(stack)]
     report("measure")
-    lines = _measured(scales, coverage, sighting.believed, gaps)
+    # In a photo, LineNet knows better than a profile where a crack ends and a seam goes on.
+    lines = _measured(scales, coverage, sighting.believed, gaps, follow=not stack.is_photo)
     explained, hollows = _told_apart(scales, coverage, lines, areas.spalls() if stack.is_photo else find_hollows(stack))
     cracks = [line.points for line, each in explained if not isinstance(each, LookAlike)]
     signs = areas.signs(cracks, [outline_of(each) for each in hollows if not isinstance(each, LookAlike)])
-    flags = flags_of(sighting, [line.outline(0) for line, _ in explained], [outline_of(each) for each in hollows])
+    outlines = [outline_of(each) for each in hollows]
+    flags = flags_of(sighting, [line.outline(0) for line, _ in explained], outlines)
 
     suspects = [flag.as_suspect() for flag in flags if not flag.confirmed]
+    if stack.is_photo:
+        suspects += faint_suspects(sighting.doubted, [line.points for line in lines], outlines)
     found: list[Candidate] = [*(each for _, each in explained), *hollows, *signs, *suspects]
     used = {kind.value: models[kind].manifest.sha256 for kind in (line_finder(stack), classifier, Kind.AREANET)}
     used["sections"] = section_model.checksum()
@@ -88,10 +92,12 @@ def observe_range(stack: Stack) -> Observations:
     )
 
 
-def _measured(scales: Scales, coverage: Coverage, believed: list[Points], gaps: list[Points]) -> list[Line]:
+def _measured(
+    scales: Scales, coverage: Coverage, believed: list[Points], gaps: list[Points], follow: bool = True
+) -> list[Line]:
     """A band that lies in a blind spot is that blind spot, such as the black beyond a column."""
     gaps = [line for line in gaps if coverage.usable_at(line).mean() > 1 / 2]
-    return measure_lines(scales, courses_of(scales, believed, gaps, coverage.blur_px_at), coverage.blur_px_at)
+    return measure_lines(scales, courses_of(scales, believed, gaps, coverage.blur_px_at, follow), coverage.blur_px_at)
 
 
 def _explained(scales: Scales, coverage: Coverage, line: Line) -> list[Explanation]:

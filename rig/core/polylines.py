@@ -22,6 +22,11 @@ def length(points: Points) -> float:
     return float(distances_along(points)[-1])
 
 
+def sway_px(points: Points) -> float:
+    """How far its points typically lie from the straight line that fits them best."""
+    return float(np.linalg.svd(points - points.mean(axis=0), compute_uv=False)[1] / np.sqrt(len(points)))
+
+
 def resample(points: Points, step: float = 1.0) -> Points:
     """Evenly spaced points from end to end, about `step` apart."""
     along = distances_along(points)

@@ -43,6 +43,7 @@ PHOTO_NOISE_ERROR, STACK_NOISE_ERROR = 0.5, 0.1
 """What may be left of the noise's power, as a share of it, after it was taken out."""
 DROWNING_NOISE, DROWNED_SHARE = 0.075, 0.6
 """From pixel to pixel. If noise so strong also makes up this share of the coarser detail, no surface is seen."""
+MOTTLE_PX = 32
 MANY_BLANK, STEP_BACK = 0.1, 4
 """If this share of the patches show nothing at all, the frame is looked at again, so many times smaller."""
 
@@ -75,6 +76,7 @@ def focus_of(planes: U16, viewpoint: Viewpoint) -> Focus:
     blank &= cv2.dilate(sharp.astype(np.uint8), np.ones((3, 3), np.uint8)) == 0  # Paint, beside a sharp crack.
     if len(planes) == 1:  # A camera leaves noise even on paint. A photo with none was smoothed, cracks and all.
         blur_px[blank & (clutter[..., :2] < CODEC_NOISE).all(axis=-1)] = BLURS_PX[-1]
+        drowned &= not (drowned.any() and _is_mottled(planes[0]))
     if blank.mean() > MANY_BLANK and min(size_px) >= STEP_BACK * PATCH_PX // 2:
         far = sample_patches(np.stack([shrink(plane, STEP_BACK) for plane in planes[:4]]), PATCH_PX, MOST_PATCHES)
         far_blur_px, far_clutter, _, far_drowned = _read(far, viewpoint.lamp_slopes(far.centres_px * STEP_BACK))
@@ -113,6 +115,12 @@ def _is_drowned(noise: Floats, whole: Floats) -> Mask:
     strong = _among_neighbours(noise[..., 0]) > DROWNING_NOISE**2
     share = noise[..., 0] / whole[..., 2:].mean(axis=-1).clip(CODEC_NOISE**2)
     return np.asarray(strong & (_among_neighbours(share) > DROWNED_SHARE))
+
+
+def _is_mottled(plane: U16) -> bool:
+    """A sandy render is just like noise from close to. But noise evens out over a distance, and a wall does not."""
+    spread_of_means = shrink(plane, MOTTLE_PX).std()
+    return bool(spread_of_means**2 > SHOWS * (cv2.meanStdDev(plane)[1].item() / MOTTLE_PX) ** 2)
 
 
 def _colour_and_relief(patches: Patches, bands: Floats, slopes: Floats) -> tuple[Floats, Floats]:

@@ -1,0 +1,77 @@
+"""The lines on LineNet's map of a photo: those that it is sure of, the very wide, and the faint."""
+
+import cv2
+import numpy as np
+
+from rig.analysis.belief import IN_PHOTO, LENGTH_GROWTH, worth_px
+from rig.analysis.mapped import MappedLine, lines_in
+from rig.core import polylines
+from rig.core.arrays import U8, Points
+from rig.core.stack import Stack
+from rig.detect.classify import Tiles
+from rig.detect.dense import map_colour
+from rig.detect.encoding import CELL_PX
+from rig.detect.model import Model
+from rig.imaging.contrast import shrink
+from rig.measure.profiles import normals_of, places_across, sample
+from rig.measure.scales import FACTOR, SHRINKS, whole_points
+
+SQUARED = np.round(255 * np.linspace(0, 1, 256) ** 2).astype(np.uint8)
+"""LineNet was taught to miss nothing, so half of what it gives even odds is grain. The square is nearer the truth."""
+TWICE_UP_TO_PX = 1_000_000
+"""A larger photo would take too long, and its smaller copies give a second look anyway."""
+SMALLEST_COPY_PX = 96
+"""A smaller copy of a photo leaves no room to tell a crack from a stain."""
+SHORTEST_NEW_PX, SAME_PX = 30, 4
+"""In the pixels of a smaller copy: the least of a line that the larger did not show, and how near is the same line."""
+FAINT_LENGTH_PX, FAINT_EVIDENCE_PX, FAINT_DARKNESS = 170, 35, 0.2
+"""Among stones and furrows the models doubt a crack. One so long, and lacking this share of the light, is kept."""
+ACROSS_PX = np.arange(-10, 11, dtype=np.float32)
+
+
+def line_map_of(picture: U8, model: Model) -> U8:
+    """A small photo is looked at twice, the second time mirrored: a crack shows both times, and grain seldom does."""
+    first = map_colour(model, picture)[0]
+    if picture[..., 0].size > TWICE_UP_TO_PX:
+        return first
+    even = cv2.copyMakeBorder(picture, 0, len(picture) % CELL_PX, 0, picture.shape[1] % CELL_PX, cv2.BORDER_REFLECT)
+    second = _mirrored(map_colour(model, _mirrored(even))[0])
+    return cv2.addWeighted(first, 1 / 2, second, 1 / 2, 0)
+
+
+def sure_lines(line_map: U8) -> list[MappedLine]:
+    return lines_in(cv2.LUT(line_map, SQUARED))
+
+
+def wide_lines(picture: U8, model: Model, known: list[Points]) -> list[Points]:
+    """Cracks that are too wide or too soft to be one line at full size, from ever smaller copies."""
+    found: list[Points] = []
+    for shrunk in SHRINKS[1:]:
+        if max(picture.shape) < FACTOR * SMALLEST_COPY_PX:
+            break
+        picture = shrink(picture, FACTOR)
+        for line in sure_lines(map_colour(model, picture)[0]):
+            if worth_px(line) >= IN_PHOTO.alone_px:
+                points = whole_points(polylines.resample(line.points), shrunk)
+                is_new = polylines.distances_to(points, known + found) > SAME_PX * shrunk
+                found += [points[run] for run in polylines.runs(is_new) if run.stop - run.start >= SHORTEST_NEW_PX]
+    return found
+
+
+def faint_lines(stack: Stack, line_map: U8, tiles: Tiles, known: list[Points]) -> list[Points]:
+    least_px = FAINT_EVIDENCE_PX * tiles.crowd**LENGTH_GROWTH
+    lines = [polylines.resample(line.points) for line in lines_in(line_map) if line.evidence_px >= least_px]
+    dark = [line for line in lines if len(line) >= FAINT_LENGTH_PX and _darkness(stack, line) >= FAINT_DARKNESS]
+    return [line for line in dark if not polylines.follows(line, known)]
+
+
+def _mirrored(image: U8) -> U8:
+    """About the diagonal that rises to the right. Doing it again undoes it."""
+    return cv2.transpose(cv2.flip(image, -1))
+
+
+def _darkness(stack: Stack, line: Points) -> float:
+    """The share of the light beside a line that its middle typically lacks."""
+    profiles = sample(stack.planes, places_across(line, normals_of(line, 4), ACROSS_PX))[0]
+    middles = profiles[:, abs(ACROSS_PX) <= 1].min(axis=1)
+    return float(1 - np.median(middles / profiles.mean(axis=1).clip(1)))
