@@ -14,6 +14,8 @@ from rig.api.app import create_app
 from rig.core.scan import ScanRequest
 from rig.simulator import features
 from rig.simulator.bench import Bench
+from rig.simulator.invent import specimen
+from rig.simulator.kinds import Site
 from rig.simulator.scene import Finish
 from rig.station.devices import Devices
 from rig.station.settings import Settings
@@ -237,3 +239,19 @@ def test_field_report_22_a_stream_that_died_in_silence_is_reopened(tablet, daemo
 def test_field_report_23_the_docs_need_no_other_host(tablet, daemon):
     with tablet(daemon.url, path="/docs") as page:
         expect(page.get_by_text("/api/v1/scans/import")).to_be_visible()
+
+
+@pytest.mark.parametrize("size", ["tablet"])
+def test_rust_that_the_rig_found_is_shown_graded_and_renamed(tablet, audit, tmp_path, size):
+    concrete = specimen(Site(rng(11), (100, 67)), "rusty crack")
+    with rig_before(concrete, tmp_path) as (url, _, station), tablet(url, size) as page:
+        (job := station.capture(ScanRequest(grading=REINFORCED))).finished.result()
+        page.goto(f"{url}/#/scans/{job.scan.id}")
+        row = page.get_by_role("button", name="G1 rust")
+        expect(row).to_contain_text("CS3 poor")
+        row.click()
+        expect(page.get_by_text("mm²")).to_be_visible()
+        audit(page, "rust")
+        page.get_by_label("If it is a defect").select_option("efflorescence")
+        press(page, "Confirm")
+        expect(page.get_by_role("button", name="G1 efflorescence")).to_contain_text("CS2 fair")
