@@ -25,8 +25,8 @@ CORE_PERCENTILE = 90
 """A patch is as likely as its surest part, since every patch fades toward its edge."""
 SURE_SPALL, LIKELY_SPALL = 0.93, 0.9
 """About one photo of sound concrete in a hundred has a patch as likely as the second."""
-SIGN_AT_DAMAGE = {REBAR: 0.8, "rust": 0.88, "efflorescence": 0.8}
-"""The brown stones in a spall's floor come near to rust."""
+SIGN_AT_DAMAGE = {REBAR: 0.8, "rust": 0.88, "efflorescence": 0.88}
+"""Brown stones come near to rust, and pale mottling to lime."""
 SIGN_ALONE = 0.95
 """Rust and lime come out of cracks and spalls. Elsewhere paint and dirt look much the same."""
 LEAST_SIGN_PX, LEAST_SPALL_PX = 100, 250

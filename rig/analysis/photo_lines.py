@@ -6,12 +6,13 @@ import numpy as np
 from rig.analysis.belief import IN_PHOTO, LENGTH_GROWTH, worth_px
 from rig.analysis.mapped import MappedLine, lines_in
 from rig.core import polylines
-from rig.core.arrays import U8, Points
+from rig.core.arrays import U8, U16, Points
 from rig.core.stack import Stack
 from rig.detect.classify import Tiles
 from rig.detect.dense import map_colour
 from rig.detect.encoding import CELL_PX
 from rig.detect.model import Model
+from rig.imaging import srgb
 from rig.imaging.contrast import shrink
 from rig.measure.profiles import normals_of, places_across, sample
 from rig.measure.scales import FACTOR, SHRINKS, whole_points
@@ -24,9 +25,12 @@ SMALLEST_COPY_PX = 96
 """A smaller copy of a photo leaves no room to tell a crack from a stain."""
 SHORTEST_NEW_PX, SAME_PX = 30, 4
 """In the pixels of a smaller copy: the least of a line that the larger did not show, and how near is the same line."""
-FAINT_LENGTH_PX, FAINT_EVIDENCE_PX, FAINT_DARKNESS = 170, 35, 0.2
-"""Among stones and furrows the models doubt a crack. One so long, and lacking this share of the light, is kept."""
-ACROSS_PX = np.arange(-10, 11, dtype=np.float32)
+PLAINLY_DARK = 0.2
+"""The share of the light that a line must lack when LineNet alone speaks for it. A trail of stains lacks less."""
+FAINT_LENGTH_PX, FAINT_EVIDENCE_PX = 170, 35
+"""Among stones and furrows the models doubt a crack. A dark one of this length and evidence is kept open."""
+BESIDE_FAINT_PX, BESIDE_WIDE_PX = 10, 30
+"""How far to each side of a line the light beside it is taken from."""
 
 
 def line_map_of(picture: U8, model: Model) -> U8:
@@ -44,15 +48,17 @@ def sure_lines(line_map: U8) -> list[MappedLine]:
 
 
 def wide_lines(picture: U8, model: Model, known: list[Points]) -> list[Points]:
-    """Cracks that are too wide or too soft to be one line at full size, from ever smaller copies."""
+    """Cracks that are too wide to be one line at full size, from ever smaller copies."""
     found: list[Points] = []
     for shrunk in SHRINKS[1:]:
         if max(picture.shape) < FACTOR * SMALLEST_COPY_PX:
             break
         picture = shrink(picture, FACTOR)
+        planes = srgb.to_linear(srgb.grey(picture))[None]
         for line in sure_lines(map_colour(model, picture)[0]):
-            if worth_px(line) >= IN_PHOTO.alone_px:
-                points = whole_points(polylines.resample(line.points), shrunk)
+            points = polylines.resample(line.points)
+            if worth_px(line) >= IN_PHOTO.alone_px and _darkness(planes, points, BESIDE_WIDE_PX) >= PLAINLY_DARK:
+                points = whole_points(points, shrunk)
                 is_new = polylines.distances_to(points, known + found) > SAME_PX * shrunk
                 found += [points[run] for run in polylines.runs(is_new) if run.stop - run.start >= SHORTEST_NEW_PX]
     return found
@@ -61,8 +67,8 @@ def wide_lines(picture: U8, model: Model, known: list[Points]) -> list[Points]:
 def faint_lines(stack: Stack, line_map: U8, tiles: Tiles, known: list[Points]) -> list[Points]:
     least_px = FAINT_EVIDENCE_PX * tiles.crowd**LENGTH_GROWTH
     lines = [polylines.resample(line.points) for line in lines_in(line_map) if line.evidence_px >= least_px]
-    dark = [line for line in lines if len(line) >= FAINT_LENGTH_PX and _darkness(stack, line) >= FAINT_DARKNESS]
-    return [line for line in dark if not polylines.follows(line, known)]
+    new = [line for line in lines if len(line) >= FAINT_LENGTH_PX and not polylines.follows(line, known)]
+    return [line for line in new if _darkness(stack.planes, line, BESIDE_FAINT_PX) >= PLAINLY_DARK]
 
 
 def _mirrored(image: U8) -> U8:
@@ -70,8 +76,10 @@ def _mirrored(image: U8) -> U8:
     return cv2.transpose(cv2.flip(image, -1))
 
 
-def _darkness(stack: Stack, line: Points) -> float:
+def _darkness(planes: U16, line: Points, beside_px: int) -> float:
     """The share of the light beside a line that its middle typically lacks."""
-    profiles = sample(stack.planes, places_across(line, normals_of(line, 4), ACROSS_PX))[0]
-    middles = profiles[:, abs(ACROSS_PX) <= 1].min(axis=1)
-    return float(1 - np.median(middles / profiles.mean(axis=1).clip(1)))
+    across_px = np.arange(-beside_px, beside_px + 1, dtype=np.float32)
+    profiles = sample(planes, places_across(line, normals_of(line, 4), across_px))[0]
+    middles = profiles[:, abs(across_px) <= 1].min(axis=1)
+    beside = profiles.mean(axis=1)
+    return float(1 - np.median(middles / beside.clip(1)))

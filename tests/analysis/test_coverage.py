@@ -99,6 +99,12 @@ def test_a_black_crack_across_a_photo_is_no_blind_spot(tmp_path):
     assert coverage_of_photo(photo, tmp_path).share == 1
 
 
+def test_a_sandy_wall_is_not_taken_for_noise(tmp_path):
+    mottling = cv2.resize(rng().normal(0, 4, (5, 5)), (400, 400), interpolation=cv2.INTER_CUBIC)
+    sandy = (rng(1).normal(150, 12, (400, 400)) + mottling).round().astype(np.uint8)
+    assert coverage_of_photo(sandy, tmp_path).share == 1
+
+
 def test_noise_alone_shows_no_surface_in_a_stack_or_a_photo():
     stack = stack_of(cracked(), SMALL)
     noise = rng().normal(20000, 2500, stack.planes.shape).astype(np.uint16)

@@ -147,6 +147,15 @@ def test_a_wide_gap_is_one_crack_in_a_stack_and_in_a_photo(width_mm):
         assert found.width_mm == pytest.approx(width_mm, rel=0.2)
 
 
+@pytest.mark.parametrize("width_px", [50, 100])
+def test_a_wide_grey_crack_in_a_photo_is_one_line(tmp_path, width_px):
+    line = features.path(rng(1), (500, 400), 0.4, 1300, 0.2, width_px / 4)
+    cv2.imwrite(tmp_path / "wide.png", cv2.polylines(grainy(800, 1000), [np.int32(line)], False, 85, width_px))
+    (found,) = analyze(open_input(tmp_path / "wide.png"), Models()).cracks
+    assert share_near(polylines.resample(np.array(found.points)), [line], width_px / 4) > 0.9
+    assert found.length_px > 900
+
+
 def test_a_crack_that_lime_has_filled_is_not_sound():
     assert analyze(trial("white-filled crack", seed=2).stack, Models()).verdict in ("defects", "review")
 
