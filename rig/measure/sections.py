@@ -67,7 +67,9 @@ class Sections:
 def sections_along(scales: Scales, points: Points, clear: Mask, blur: Blur, shrunk: int = 1) -> Sections:
     """`points` are `STATION_PX` apart. `clear` marks those that no other line comes near."""
     fine = _read(scales, points, clear, blur, shrunk)
-    doubtful = fine.too_wide > MAYBE_TOO_WIDE
+    # A profile that is dark and shows nothing lies wholly on the even floor of something wider.
+    is_floor = (fine.log_chances.argmax(axis=1) == Shape.NOTHING) & (fine.tones < PLAIN_TONE)
+    doubtful = (fine.too_wide > MAYBE_TOO_WIDE) | is_floor
     coarser = shrunk * FACTOR
     if coarser not in SHRINKS or not doubtful.any() or min(scales.stack.planes.shape[1:]) < WIDEST_PX * shrunk:
         return fine

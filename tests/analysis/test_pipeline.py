@@ -153,7 +153,7 @@ def test_a_wide_grey_crack_in_a_photo_is_one_line(tmp_path, width_px):
     cv2.imwrite(tmp_path / "wide.png", cv2.polylines(grainy(800, 1000), [np.int32(line)], False, 85, width_px))
     (found,) = analyze(open_input(tmp_path / "wide.png"), Models()).cracks
     assert share_near(polylines.resample(np.array(found.points)), [line], width_px / 4) > 0.9
-    assert found.length_px > 900
+    assert (found.length_px > 900, found.width_px) == (True, pytest.approx(width_px, rel=0.1))
 
 
 def test_a_crack_that_lime_has_filled_is_not_sound():
