@@ -12,13 +12,13 @@ import numpy as np
 from benchmarks.revisits import truths, twenty_cracks
 from benchmarks.speed import seconds
 from rig.analysis.pipeline import analyze
-from rig.analysis.rehearsal import rehearse, simulated_profile
 from rig.calibrate.board import Board, find_corners
+from rig.core.targets import Checkerboard
 from rig.detect.models import Models
 from rig.simulator.bench import Bench
-from rig.simulator.targets import Stagehand
-from rig.station.apparatus import Apparatus
+from rig.simulator.rehearsal import rehearse, simulated_profile
 from rig.station.devices import Devices
+from rig.station.owner import HardwareOwner
 from rig.station.wizard import Wizard
 
 HIDDEN = {
@@ -36,22 +36,22 @@ HIDDEN = {
 
 def main(data: Path) -> None:
     bench = Bench(simulated_profile(5472, 3648, **HIDDEN).model_copy(update={"calibration": None}))
-    apparatus = Apparatus(bench.profile, data, Devices(bench, bench))
-    wizard = Wizard(apparatus)
+    hardware = HardwareOwner(bench.profile, data, Devices.simulated_by(bench))
+    wizard = Wizard(hardware)
     for routine in ("lens", "scale", "light"):
         prompt = wizard.start(routine)
         while not prompt.done:
             prompt = wizard.answer(prompt.number, {})
-    print(f"The scale is off by {apparatus.calibration.viewpoint().mm_per_px / (362 / 3420) - 1:+.3%}.")
+    print(f"The scale is off by {hardware.calibration.viewpoint().mm_per_px / (362 / 3420) - 1:+.3%}.")
 
     bench.place(scene := twenty_cracks(0))
-    findings, concrete = analyze(rehearse(bench, apparatus.calibration), Models()), apparatus.preview()
+    findings, concrete = analyze(rehearse(bench, hardware.calibration), Models()), hardware.studio().look()
     pairs = truths(scene, bench.view, findings).items()
     errors = [(findings.cracks[found].width_mm or 0) - np.median(scene.cracks[true].widths_mm) for found, true in pairs]
     print(f"Mean width error of {len(errors)} cracks of 0.1-0.5 mm: {np.mean(np.abs(errors)):.3f} mm. {findings.notes}")
 
-    Stagehand(bench).board((9, 6), 25, (1, 1), (20, 0))
-    for name, grey in (("A board is found", apparatus.preview()), ("Its absence is declared", concrete)):
+    hardware.lay(Checkerboard((9, 6), 25, (1, 1), (20, 0)))
+    for name, grey in (("A board is found", hardware.studio().look()), ("Its absence is declared", concrete)):
         print(f"{name} in {seconds(partial(find_corners, grey, Board())):.2f} s.")
 
 

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from rig.analysis.observe import observe
-from rig.analysis.trial import trial
 from rig.core import polylines
 from rig.detect.models import Models
+from rig.simulator.trial import trial
 
 FINISHES = "plain", "dark", "wavy", "trowelled", "tined", "board-marked", "gloss paint", "sealed", "mica", "damp"
 BLURS_PX = 0.55, 1.3, 2.0

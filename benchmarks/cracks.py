@@ -10,11 +10,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from rig.analysis.pipeline import analyze
-from rig.analysis.trial import Trial, TrueCrack, trial
 from rig.core import polylines
 from rig.core.findings import Crack, Findings, Verdict
 from rig.detect.models import Models
 from rig.simulator.kinds import CRACKS, FINISHES, SOUND
+from rig.simulator.trial import Trial, TrueCrack, trial
 
 SIZE_PX = 640, 640
 GAUGE_PX = 61

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import httpx
 
-from rig.analysis.rehearsal import simulated_profile, true_calibration
+from rig.simulator.rehearsal import simulated_profile, true_calibration
 
 RIG = Path(sys.executable).with_name("rig")
 TOKEN = "benchmark"

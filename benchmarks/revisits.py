@@ -10,18 +10,18 @@ from datetime import UTC, datetime
 import numpy as np
 
 from benchmarks.whole_frames import FIELD_MM, PROFILE
-from rig.analysis.joining import join
 from rig.analysis.pipeline import analyze
-from rig.analysis.rehearsal import rehearse
-from rig.analysis.revisit import Landmarks, changes, landmarks, matching_points
 from rig.core import polylines
 from rig.core.findings import Findings
 from rig.core.scan import Scan
 from rig.detect.models import Models
+from rig.inspection.joining import join
+from rig.inspection.revisit import Landmarks, changes, landmarks, matching_points
 from rig.simulator import features
 from rig.simulator.bench import Bench, true_view
 from rig.simulator.features import log_uniform
 from rig.simulator.invent import invent
+from rig.simulator.rehearsal import rehearse
 from rig.simulator.scene import Scene
 from rig.simulator.view import View
 

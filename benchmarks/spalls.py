@@ -12,12 +12,12 @@ from typing import Any
 import cv2
 import numpy as np
 
-from rig.analysis.trial import FIELD_MM, Trial, TrueSpall, trial
 from rig.core.arrays import Mask
 from rig.core.observations import MeasuredSpall, Unexplained
 from rig.core.stack import Stack
 from rig.measure.spalls import Hollow, find_hollows
 from rig.simulator.kinds import CRACKS, FINISHES, SOUND, SPALLS
+from rig.simulator.trial import FIELD_MM, Trial, TrueSpall, trial
 
 SIZE_PX = 480, 320
 WHOLE_FRAME_MM_PER_PX = FIELD_MM[0] / SIZE_PX[0]

@@ -19,13 +19,13 @@ import numpy as np
 
 from benchmarks.daemon import RIG, TOKEN, memory_mb, serving
 from rig.analysis.pipeline import analyze
-from rig.analysis.rehearsal import rehearse, simulated_profile, warm_up
 from rig.capture.sequence import meter
 from rig.core import polylines
 from rig.detect.models import Models
 from rig.simulator import features
 from rig.simulator.bench import Bench
 from rig.simulator.invent import invent
+from rig.simulator.rehearsal import rehearse, simulated_profile, warm_up
 
 
 def seconds(work: Callable[[], object]) -> float:

@@ -15,18 +15,18 @@ import numpy as np
 
 from benchmarks.daemon import RIG, small_profile
 from rig.core import polylines
+from rig.core.places import ScanRequest
 from rig.core.polylines import as_points
 from rig.core.profile import load_profile
 from rig.core.review import Review
-from rig.core.scan import ScanRequest
 from rig.simulator import features
 from rig.simulator.bench import Bench
 from rig.simulator.features import log_uniform
 from rig.simulator.invent import invent
 from rig.simulator.scene import Mark, Scene
 from rig.station.devices import Devices
-from rig.station.settings import Settings
 from rig.station.station import Station
+from rig.system.settings import Settings
 
 SIZE_PX, SIZE_MM = (896, 672), (94, 70)
 
@@ -46,7 +46,7 @@ def dripped(seed: int) -> Scene:
 
 def scan_and_review(station: Station, bench: Bench, scene: Scene) -> None:
     bench.place(scene)
-    (job := station.capture(ScanRequest())).finished.result()
+    (job := station.scanner.capture(ScanRequest())).finished.result()
     lines = [
         line[polylines.within(line, *SIZE_PX)]
         for crack in scene.cracks
@@ -67,13 +67,13 @@ def main(folder: Path) -> None:
 
     profile, data = load_profile(str(small_profile(folder, *SIZE_PX))), folder / "data"
     bench = Bench(profile)
-    station = Station(profile, Settings(data=data), Devices(bench, bench))
+    station = Station(profile, Settings(data=data), Devices.simulated_by(bench))
     # Every fifth scan is held back. The first 25 give the 20 to train on; then only fifths are reviewed.
     for number in range(1, 101):
         if number <= 25 or number % 5 == 0:
             scan_and_review(station, bench, dripped(number))
         else:
-            station.store.create(ScanRequest(), started_at=station.clock.now(), status="cancelled")
+            station.records.scans.new_id()
     station.close()
     rig("dataset", "scans", "--data", data, "--out", folder / "reviewed")
     rig("dataset", "simulate", "--scenes", 150, "--out", folder / "simulated")

@@ -20,8 +20,9 @@ import httpx
 import numpy as np
 
 from benchmarks.daemon import client, memory_mb, serving, small_profile
+from rig.core.documents import sealed
 from rig.core.errors import HardwareError
-from rig.store.folder import ScanFolder
+from rig.store.folder import ScanFolder, folders_in
 
 
 def faulty_daemon() -> None:
@@ -49,11 +50,7 @@ def faulty_daemon() -> None:
 
 def lost(data: Path, done: list[str]) -> int:
     """Every scan that is there must be whole, or this raises."""
-    there = {
-        scan.id: scan.status
-        for path in (data / "scans").iterdir()
-        if ScanFolder(path).begun and (scan := ScanFolder(path).verify())
-    }
+    there = {folder.id: folder.verify().status for folder in folders_in(data / "scans")}
     return sum(there.get(scan_id) != "done" for scan_id in done)
 
 
@@ -107,22 +104,22 @@ def store(folder: Path, count: int = 10_000) -> None:
     with serving(profile, data) as (_, api):
         scan = ScanFolder(data / "scans" / api.post("/scans?wait=true").json()["id"]).read()
     for number in range(2, count + 1):
-        (path := data / "scans" / f"{number:06}-abc").mkdir()
-        (path / "scan.json").write_text(scan.model_copy(update={"id": path.name}).model_dump_json())
-    for index in ("rebuilt", "kept"):
-        started = time.perf_counter()
-        with serving(profile, data) as (_, api):
-            api.get("/health")
-            start_s = time.perf_counter() - started
-            api.post("/scans?wait=true")
-            page_s = [
-                np.median([api.get(f"/scans?{query}").elapsed.total_seconds() for _ in range(20)])
-                for query in ("", "search=nothing")
-            ]
-        print(
-            f"{count} scans, index {index}: start {start_s:.2f} s, "
-            f"a page {1000 * page_s[0]:.0f} ms, a search {1000 * page_s[1]:.0f} ms."
+        scan_id = f"{number:06}-abc"
+        (path := data / "scans" / scan_id).mkdir()
+        (path / "scan.json").write_text(sealed(scan.model_copy(update={"id": scan_id})))
+    started = time.perf_counter()
+    with serving(profile, data) as (_, api):
+        api.get("/health")
+        start_s = time.perf_counter() - started
+        api.post("/scans?wait=true")
+        page_s, search_s, state_s = (
+            np.median([api.get(path).elapsed.total_seconds() for _ in range(20)])
+            for path in ("/scans", "/scans?search=nothing", "/state")
         )
+    print(
+        f"{count} scans: start {start_s:.2f} s, a page {1000 * page_s:.0f} ms, a search {1000 * search_s:.0f} ms, "
+        f"the state {1000 * state_s:.0f} ms."
+    )
 
 
 if __name__ == "__main__":

@@ -11,14 +11,14 @@ import numpy as np
 
 from benchmarks.cracks import figures, table
 from rig.analysis.pipeline import analyze
-from rig.analysis.rehearsal import rehearse, simulated_profile
-from rig.analysis.trial import Trial
 from rig.core.findings import Findings
 from rig.detect.models import Models
 from rig.simulator.bench import Bench
 from rig.simulator.invent import any_kinds, specimen
 from rig.simulator.kinds import CRACKS, KINDS, Site
+from rig.simulator.rehearsal import rehearse, simulated_profile
 from rig.simulator.scene import Scene
+from rig.simulator.trial import Trial
 
 PROFILE = simulated_profile(5472, 3648)
 FIELD_MM = 574, 383

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -20,7 +21,6 @@ from scipy.spatial import KDTree
 from rig.analysis.coverage import coverage_of
 from rig.analysis.explain import explain
 from rig.analysis.pipeline import analyze
-from rig.analysis.rehearsal import rehearse, simulated_profile, true_calibration
 from rig.api.app import create_app
 from rig.core import polylines, shipped
 from rig.detect.models import Models
@@ -29,10 +29,11 @@ from rig.measure.lines import Course, measure_lines
 from rig.measure.scales import Scales
 from rig.simulator import features
 from rig.simulator.bench import Bench
+from rig.simulator.rehearsal import rehearse, simulated_profile, true_calibration
 from rig.simulator.scene import Crack, Finish, Scene
 from rig.station.devices import Devices
-from rig.station.settings import Settings
 from rig.station.station import Station
+from rig.system.settings import Settings
 
 RIG = str(Path(sys.executable).with_name("rig"))
 TOKEN = "a-token-for-tests"
@@ -157,8 +158,41 @@ def small_station(data, scene=None, size=(256, 256), **options):
     data.mkdir(exist_ok=True)
     (data / "designed.json").write_text(true_calibration(bench.profile).model_dump_json())
     return stationed(
-        bench.profile.model_copy(update={"calibration": data / "designed.json"}), data, Devices(bench, bench), **options
+        bench.profile.model_copy(update={"calibration": data / "designed.json"}),
+        data,
+        Devices.simulated_by(bench),
+        **options,
     )
+
+
+def photo_bytes(seed=0):
+    """A small photo of sound concrete, which is analysed in no time."""
+    return cv2.imencode(".png", grainy(128, 160, seed))[1].tobytes()
+
+
+def imported(api, seed=0, headers=None, **request):
+    """A scan at a known scale, to which a 0.4 mm crack is added: CS2 if reinforced, and CS3 if prestressed."""
+    form = {"mm_per_px": "0.1", "request": json.dumps(request)}
+    files = {"files": ("wall.png", photo_bytes(seed))}
+    scan = api.post("/scans/import?wait=true", files=files, data=form, headers=headers).raise_for_status().json()
+    return add_crack(api, scan["id"])
+
+
+def add_crack(api, scan_id, y=20, **review):
+    review = {"decision": "add", "kind": "crack", "points": [[5, y], [50, y]], "width_mm": 0.4, **review}
+    return api.post(f"/scans/{scan_id}/reviews", json=review).raise_for_status().json()
+
+
+def listed(api, **query):
+    return [item["id"] for item in api.get("/scans", params=query).raise_for_status().json()["items"]]
+
+
+def flip_a_digit(path, after):
+    """Damage that leaves the file valid."""
+    content = bytearray(path.read_bytes())
+    at = re.compile(rb"[2-7]").search(content, content.index(after.encode()) + len(after)).start()
+    content[at] ^= 1
+    path.write_bytes(content)
 
 
 def needs(*programs):

@@ -54,11 +54,11 @@ class Developing:
         """`fetch` gives a frame again, if it must be developed anew or its colour is ever wanted."""
         calibration, notes = self._calibration, []
         if (black_level := self._other_black_level()) is not None:
-            notes.append(f"The camera's black level is about {black_level}. This is allowed for. Run `rig doctor`.")
+            notes.append(f"The camera's black level is about {black_level}. This is allowed for. Run the doctor.")
             self._sensor = self._sensor.model_copy(update={"black_level": black_level})
             self._darkroom = replace(self._darkroom, sensor=self._sensor)
         if (order := self._lamp_order()) != AS_NAMED:
-            notes.append(f"The arms are swapped: {in_words(order)}. This is allowed for. Run `rig doctor`.")
+            notes.append(f"The arms are swapped: {in_words(order)}. This is allowed for. Run the doctor.")
             fetch = _renamed(fetch, {arm: ARMS[frame] for arm, frame in zip(ARMS, order, strict=True)})
         if notes:
             spread(lambda light: self.add(fetch(light)), STACK_ORDER)

@@ -35,7 +35,7 @@ BESIDE_FAINT_PX, BESIDE_WIDE_PX = 10, 30
 
 def line_map_of(picture: U8, model: Model) -> U8:
     """A small photo is looked at twice, the second time mirrored: a crack shows both times, and grain seldom does."""
-    first = map_colour(model, picture)[0]
+    first: U8 = map_colour(model, picture)[0]
     if picture[..., 0].size > TWICE_UP_TO_PX:
         return first
     even = cv2.copyMakeBorder(picture, 0, len(picture) % CELL_PX, 0, picture.shape[1] % CELL_PX, cv2.BORDER_REFLECT)

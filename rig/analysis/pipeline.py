@@ -6,10 +6,11 @@ from rig.core.kinds import Kind
 from rig.core.observations import Observations
 from rig.core.progress import Report, ignore
 from rig.core.stack import Stack
+from rig.core.table import Table
 from rig.detect.models import Models
 from rig.judge.ids import identify
 from rig.judge.outcome import judged
-from rig.judge.table import Table, load_table
+from rig.judge.standards import load_table
 
 UNGRADED = Grading()
 

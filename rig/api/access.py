@@ -1,18 +1,23 @@
 """Who may call. It is middleware, so that a stranger's upload is refused before it is read."""
 
+import asyncio
 from urllib.parse import quote, unquote
 
+import segno
 from fastapi import APIRouter, Request, Response
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from rig.api.depends import StationDep
+from rig.api.depends import TokensDep
 from rig.api.problems import problem
-from rig.station.tokens import Holder, Power, Tokens
+from rig.system.tokens import Holder, Power, Tokens, pairing_link
 
 PREFIX = "/api/v1"
 COOKIE = "rig_token"
 MOST_JSON_BYTES = 2 * 2**20
 MOST_UPLOAD_BYTES = 2 * 2**30
+LONGEST_SILENCE_S = 30
 UPLOADS = "/scans/import", "/evidence"
 # The least power for each part of the API. Anything else needs VIEW to read and OPERATE to change.
 PARTS = {
@@ -32,7 +37,12 @@ class Gate:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         guarded = scope["type"] == "http" and scope["path"].startswith(f"{PREFIX}/")
         refusal = self._refusal(Request(scope), scope["path"].removeprefix(PREFIX)) if guarded else None
-        await (refusal or self._app)(scope, receive, send)
+        try:
+            await (refusal or self._app)(scope, _Impatient(receive) if guarded else receive, send)
+        except HTTPException as error:
+            await problem(error.status_code, error.detail, dict(error.headers or {}))(scope, receive, send)
+        except ClientDisconnect:
+            return
 
     def _refusal(self, request: Request, path: str) -> Response | None:
         needed = PARTS.get(path.split("/")[1], Power.VIEW if request.method in ("GET", "HEAD") else Power.OPERATE)
@@ -50,6 +60,22 @@ class Gate:
         return None
 
 
+class _Impatient:
+    """Gives up on a body that has stopped coming, which would hold its socket and its space for ever."""
+
+    def __init__(self, receive: Receive) -> None:
+        self._receive, self._expects_more = receive, True
+
+    async def __call__(self) -> Message:
+        try:
+            message = await asyncio.wait_for(self._receive(), LONGEST_SILENCE_S if self._expects_more else None)
+        except TimeoutError as error:
+            detail = f"Nothing more arrived for {LONGEST_SILENCE_S} s. Check the network, and send it again."
+            raise HTTPException(408, detail, {"Connection": "close"}) from error
+        self._expects_more = message.get("more_body", False)
+        return message
+
+
 def offered(request: Request) -> str:
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() == "bearer":
@@ -62,26 +88,27 @@ def offered(request: Request) -> str:
 
 
 @router.post("/session")
-def start_session(station: StationDep, request: Request, response: Response) -> dict[str, str]:
+def start_session(tokens: TokensDep, request: Request, response: Response) -> dict[str, str]:
     """Trade the token for a cookie, which pictures and event streams can carry."""
     token, year_s, secure = offered(request), 365 * 24 * 3600, request.url.scheme == "https"
     response.set_cookie(
         COOKIE, quote(token, safe=""), year_s, path=PREFIX, secure=secure, httponly=True, samesite="strict"
     )
-    return {"role": station.tokens.power(token).name.lower()}
+    return {"role": tokens.power(token).name.lower()}
 
 
 @router.get("/tokens")
-def list_tokens(station: StationDep) -> list[Holder]:
-    return station.tokens.holders()
+def list_tokens(tokens: TokensDep) -> list[Holder]:
+    return tokens.holders()
 
 
 @router.post("/tokens", status_code=201)
-def grant_token(station: StationDep, holder: Holder) -> dict[str, str]:
-    """The token is shown this once."""
-    return {"token": station.tokens.grant(holder)}
+def grant_token(tokens: TokensDep, request: Request, holder: Holder) -> dict[str, str]:
+    """The `token` is shown this once, with the `link` that pairs a tablet and its `qr_code` as a data URL."""
+    link = pairing_link(str(request.base_url), token := tokens.grant(holder))
+    return {"token": token, "link": link, "qr_code": segno.make_qr(link).svg_data_uri(scale=6, light="white")}
 
 
 @router.delete("/tokens/{name}", status_code=204)
-def revoke_token(station: StationDep, name: str) -> None:
-    station.tokens.revoke(name)
+def revoke_token(tokens: TokensDep, name: str) -> None:
+    tokens.revoke(name)

@@ -11,8 +11,9 @@ from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
 from rig.analysis.observe import SOFTWARE
-from rig.api import access, archive, inspect, scans, technician, watch
+from rig.api import access, archive, inspect, places, scans, technician, watch
 from rig.api.problems import answer_errors
+from rig.api.replay import Replay
 from rig.station.station import Station
 from rig.system.notify import feed_watchdog, notify
 
@@ -26,15 +27,16 @@ def create_app(station: Station) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         notify("READY=1")
-        feed_watchdog(lambda: station.workers.stalled_s() < LONGEST_JOB_S)
+        feed_watchdog(lambda: station.scanner.stalled_s() < LONGEST_JOB_S)
         yield
         await run_in_threadpool(station.close)
 
     app = FastAPIOffline(title="Concrete Rig", version=SOFTWARE, redoc_url=None, lifespan=lifespan)
     app.state.station = station
+    app.add_middleware(Replay)
     app.add_middleware(access.Gate, tokens=station.tokens)
     answer_errors(app)
-    for router in (part.router for part in (scans, inspect, archive, watch, technician, access)):
+    for router in (part.router for part in (scans, inspect, places, archive, watch, technician, access)):
         # The gate does the checking. This only gives the docs their Authorize button.
         app.include_router(router, prefix=access.PREFIX, dependencies=[Depends(HTTPBearer(auto_error=False))])
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "web", html=True))

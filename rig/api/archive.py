@@ -2,71 +2,98 @@
 
 import shutil
 import tempfile
+from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Self
 
-from fastapi import APIRouter, UploadFile
+from fastapi import APIRouter, File, Query, UploadFile
 from fastapi.responses import FileResponse
+from pydantic import model_validator
 from starlette.background import BackgroundTask
 
-from rig.analysis.joining import Sheet
-from rig.api.depends import StationDep
+from rig.api.depends import CacheDep, RecordsDep, ScannerDep, ScansDep, VisitsDep
+from rig.core.documents import Data
+from rig.core.errors import NotFoundError
 from rig.core.kinds import Export
-from rig.export.tables import Units
-from rig.station.exports import chosen, export
-from rig.station.visits import Visits
+from rig.core.places import Name
+from rig.export.exports import export
+from rig.export.units import UnitName, Units
+from rig.inspection.choice import Choice
+from rig.inspection.importing import Imported, import_evidence
+from rig.inspection.joining import Sheet
 
 router = APIRouter(tags=["archive"])
 
 
-@router.get("/places")
-def places(station: StationDep) -> dict[str, list[str]]:
-    """Each structure's elements."""
-    return station.store.places()
+class OfElement(Data):
+    structure: Name
+    element: Name
+
+
+class Wanted(Data):
+    scan: str | None = None
+    structure: Name | None = None
+    element: Name | None = None
+    units: UnitName = "mm"
+
+    @model_validator(mode="after")
+    def _one_thing(self) -> Self:
+        if (self.scan is None) == (self.structure is None) or (self.element and not self.structure):
+            raise ValueError("give either a scan, or a structure and perhaps one of its elements")
+        return self
 
 
 @router.get("/map")
-def defect_map(station: StationDep, structure: str, element: str) -> list[Sheet]:
+def defect_map(records: RecordsDep, visits: VisitsDep, of: Annotated[OfElement, Query()]) -> list[Sheet]:
     """The element's scans, joined where they overlap."""
-    scans = [scan for scan in chosen(station, None, structure) if scan.place.element == element]
-    return Visits(station.store, station.cache).join(scans)
+    choice = Choice.of_place(records, of.structure, of.element)
+    sheets = visits.join(choice.scans)
+    return [sheet.model_copy(update={"gaps": tuple(choice.gaps().values())}) for sheet in sheets]
 
 
 @router.get("/exports/{kind}", response_class=FileResponse)
-def exported(
-    station: StationDep,
-    kind: Export,
-    scan: str | None = None,
-    structure: str | None = None,
-    units: Literal["mm", "in"] = "mm",
-) -> FileResponse:
-    """Of one scan, or of a whole structure. The DXF is always in millimetres."""
-    scans = chosen(station, scan, structure)
-    folder = Path(tempfile.mkdtemp(dir=station.scratch))
+def exported(scanner: ScannerDep, kind: Export, wanted: Annotated[Wanted, Query()]) -> FileResponse:
+    """Of one scan, an element or a whole structure. The DXF is always in millimetres."""
+    if wanted.structure:
+        choice = Choice.of_place(scanner.records, wanted.structure, wanted.element)
+    else:
+        choice = Choice.of_scan(scanner.records, wanted.scan or "")
+    folder = Path(tempfile.mkdtemp(dir=scanner.scratch))
     try:
         with (folder / kind).open("wb") as file:
-            export(station, scans, kind, Units(units), file)
+            export(choice, scanner.cache, kind, Units(wanted.units), scanner.clock.now(), file)
     except BaseException:
         shutil.rmtree(folder)
         raise
-    name = "".join(
-        each if each.isprintable() and each not in '\\/:*?"<>|' else "_" for each in f"{scan or structure} {kind}"
-    )
+    title = " ".join(filter(None, (wanted.scan, wanted.structure, wanted.element, kind)))
+    name = "".join(each if each.isprintable() and each not in '\\/:*?"<>|' else "_" for each in title)
     return FileResponse(folder / kind, filename=name, background=BackgroundTask(shutil.rmtree, folder))
 
 
 @router.post("/evidence", status_code=201)
-def import_evidence(station: StationDep, file: UploadFile) -> dict[str, list[str]]:
-    """Take in an `evidence.zip`. Scans that are here already are left as they are."""
-    return {"imported": station.take_evidence(file.file)}
+def take_evidence(scanner: ScannerDep, file: Annotated[list[UploadFile], File(description="One or more.")]) -> Imported:
+    """Take in `evidence.zip` files. The answer says what became of each scan."""
+    zips = [(each.filename or "The ZIP", each.file) for each in file]
+    imported = import_evidence(scanner.records, zips, scanner.scratch, scanner.room_bytes())
+    scanner.resume()
+    return imported
 
 
 @router.get("/trash")
-def list_trash(station: StationDep) -> list[str]:
-    return station.store.deleted()
+def list_trash(scans: ScansDep) -> list[str]:
+    """Their ids. `GET /scans?deleted=true` says more of each."""
+    return scans.deleted()
+
+
+@router.delete("/trash/{scan_id}", status_code=204)
+def purge(scans: ScansDep, cache: CacheDep, scan_id: str) -> None:
+    """For good, if it is still in the trash."""
+    scans.purge(scan_id)
+    cache.forget(scan_id)
 
 
 @router.delete("/trash", status_code=204)
-def empty_trash(station: StationDep) -> None:
-    for scan_id in station.store.deleted():
-        station.purge(scan_id)
+def empty_trash(scans: ScansDep, cache: CacheDep) -> None:
+    for scan_id in scans.deleted():
+        with suppress(NotFoundError):  # It has just been restored.
+            purge(scans, cache, scan_id)

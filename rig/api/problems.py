@@ -1,6 +1,5 @@
 """Errors become responses here, all in the one shape of RFC 9457."""
 
-import errno
 import logging
 from http import HTTPStatus
 
@@ -9,6 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
+from rig.core import files
 from rig.core.errors import BusyError, DiskFullError, InputError, NotFoundError, RigError, TooLargeError
 
 log = logging.getLogger(__name__)
@@ -33,10 +33,7 @@ def answer_errors(app: FastAPI) -> None:
     @app.exception_handler(OSError)
     def disk(request: Request, error: OSError) -> JSONResponse:
         log.error("%s %s failed: %s", request.method, request.url.path, error)
-        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-        return problem(
-            507 if full else 503, f"The rig's disk failed: {error.strerror}. Free some space, or run `rig doctor`."
-        )
+        return problem(507 if files.is_full(error) else 503, files.in_words(error))
 
     @app.exception_handler(RequestValidationError)
     def invalid(request: Request, error: RequestValidationError) -> JSONResponse:

@@ -8,10 +8,14 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import Field, Json
 
 from rig.api.access import PREFIX
-from rig.api.depends import StationDep
+from rig.api.archive import purge
+from rig.api.depends import CacheDep, HereDep, RecordsDep, ScannerDep, ScansDep
 from rig.core.documents import Data
+from rig.core.errors import InputError, StoppingError
+from rig.core.patches import ScanChanges
+from rig.core.places import ScanRequest
 from rig.core.review import Review
-from rig.core.scan import ID_PATTERN, Scan, ScanRequest, Selection, Summary
+from rig.core.scan import ID_PATTERN, Scan, Selection, Status, Summary
 from rig.station.job import Job
 
 router = APIRouter(prefix="/scans", tags=["scans"])
@@ -30,6 +34,8 @@ Key = Annotated[
 class Listing(Selection):
     limit: int = Field(50, ge=1, le=500)
     before: str | None = Field(None, pattern=ID_PATTERN)
+    deleted: bool = False
+    """List the trash."""
 
 
 class Page(Data):
@@ -38,9 +44,18 @@ class Page(Data):
     """Give it as `before` for the next page."""
 
 
+async def _finished(job: Job) -> Scan:
+    await asyncio.wrap_future(job.finished)
+    if job.scan.status is Status.RUNNING:
+        raise StoppingError(f"The rig is stopping. Scan {job.scan.id} is safe, and is analysed when it starts again.")
+    return job.scan
+
+
 async def _answer(job: Job, wait: str, response: Response) -> Scan:
-    if wait != "false":
-        await asyncio.wrap_future(job.finished if wait == "true" else job.captured)
+    if wait == "true":
+        await _finished(job)
+    elif wait == "captured":
+        await asyncio.wrap_future(job.captured)
     response.status_code = 201 if wait == "true" else 202
     response.headers["Location"] = f"{PREFIX}/scans/{job.scan.id}"
     return job.scan
@@ -48,15 +63,24 @@ async def _answer(job: Job, wait: str, response: Response) -> Scan:
 
 @router.post("", status_code=202, responses={201: {"model": Scan}})
 async def capture(
-    station: StationDep, response: Response, request: ScanRequest | None = None, key: Key = None, wait: Wait = "false"
+    scanner: ScannerDep,
+    response: Response,
+    request: ScanRequest | None = None,
+    key: Key = None,
+    wait: Wait = "false",
+    here: Annotated[bool, Query(description="In place of a body, scan where the rig stands.")] = False,
+    by_s: Annotated[float | None, Query(description="Refuse if the state's `clock_s` is past this.")] = None,
 ) -> Scan:
     """Capture and analyse. 409 during another capture."""
-    return await _answer(await run_in_threadpool(station.capture, request or ScanRequest(), key), wait, response)
+    if here and request:
+        raise InputError("`here` takes the place of a body. Give one or the other.")
+    job = await run_in_threadpool(scanner.capture, None if here else request or ScanRequest(), key, by_s)
+    return await _answer(job, wait, response)
 
 
 @router.post("/import", status_code=202, responses={201: {"model": Scan}})
 async def import_files(
-    station: StationDep,
+    scanner: ScannerDep,
     response: Response,
     files: Annotated[
         list[UploadFile], File(description="One photo, one five-channel TIFF, or frames R, D, L, U and A.")
@@ -69,62 +93,64 @@ async def import_files(
     """Store and analyse pictures that were taken elsewhere."""
     uploads = [(file.filename or "", file.file) for file in files]
     return await _answer(
-        await run_in_threadpool(station.take_in, uploads, request or ScanRequest(), mm_per_px, key), wait, response
+        await run_in_threadpool(scanner.take_in, uploads, request or ScanRequest(), mm_per_px, key), wait, response
     )
 
 
 @router.get("")
-def list_scans(station: StationDep, query: Annotated[Listing, Query()]) -> Page:
+def list_scans(scans: ScansDep, query: Annotated[Listing, Query()]) -> Page:
     """Newest first."""
-    limit = query.limit
-    items = station.store.select(Selection(**query.model_dump(exclude={"limit", "before"})), limit + 1, query.before)
+    index, limit = scans.trash_index if query.deleted else scans.index, query.limit
+    items = index.select(query, limit + 1, query.before)
     return Page(items=items[:limit], next=items[limit - 1].id if len(items) > limit else None)
 
 
 @router.get("/{scan_id}")
-async def get_scan(station: StationDep, scan_id: str, wait: bool = False) -> Scan:
+async def get_scan(scanner: ScannerDep, records: RecordsDep, scan_id: str, wait: bool = False) -> Scan:
     """With `wait`, a running scan answers when it has finished."""
-    if wait and (job := station.job(scan_id)):
-        await asyncio.wrap_future(job.finished)
-        return job.scan
-    return await run_in_threadpool(station.store.get, scan_id)
+    if wait and (job := scanner.job(scan_id)):
+        return await _finished(job)
+    return await run_in_threadpool(records.get, scan_id)
 
 
 @router.patch("/{scan_id}")
-def amend(station: StationDep, scan_id: str, changes: ScanRequest) -> Scan:
-    """Set the place, reference or grading afterwards. A grading holds for all scans of the element."""
-    return station.records.amend(scan_id, changes)
+def amend(here: HereDep, scan_id: str, changes: ScanChanges) -> Scan:
+    """Change the place, reference or grading, by a JSON Merge Patch. A grading is set for the scan's element."""
+    return here.amend_scan(scan_id, changes)
 
 
 @router.post("/{scan_id}/cancel")
-async def cancel(station: StationDep, scan_id: str) -> Scan:
+async def cancel(scanner: ScannerDep, records: RecordsDep, scan_id: str) -> Scan:
     """Answers once the scan has stopped. One that has already finished is left as it is."""
-    if job := station.job(scan_id):
-        job.cancel.set()
-    return await get_scan(station, scan_id, wait=True)
+    if job := scanner.job(scan_id):
+        job.cancel()
+    return await get_scan(scanner, records, scan_id, wait=True)
 
 
 @router.post("/{scan_id}/analysis", status_code=202, responses={201: {"model": Scan}})
-async def reanalyze(station: StationDep, response: Response, scan_id: str, wait: Wait = "false") -> Scan:
+async def reanalyze(scanner: ScannerDep, response: Response, scan_id: str, wait: Wait = "false") -> Scan:
     """Analyse again with the active models. The last result moves to `earlier`, and reviews stay."""
-    return await _answer(await run_in_threadpool(station.reanalyze, scan_id), wait, response)
+    return await _answer(await run_in_threadpool(scanner.reanalyze, scan_id), wait, response)
 
 
 @router.post("/{scan_id}/reviews", status_code=201)
-def review(station: StationDep, scan_id: str, review: Review) -> Scan:
+def review(records: RecordsDep, scan_id: str, review: Review) -> Scan:
     """Confirm, reject or add a defect. The last word on each stands. 422 if there is nothing to reject."""
-    return station.records.review(scan_id, review)
+    return records.review(scan_id, review)
 
 
 @router.delete("/{scan_id}", status_code=204)
-def delete(station: StationDep, scan_id: str, for_good: bool = False, revision: str | None = None) -> None:
+def delete(scans: ScansDep, cache: CacheDep, scan_id: str, for_good: bool = False, revision: str | None = None) -> None:
     """Into the trash, from where it can be restored. Only `for_good` frees its space.
 
     With `revision`, the SHA-256 of a copy of its `scan.json`, it is kept if it has changed since.
     """
-    station.delete(scan_id, for_good, revision)
+    if not (for_good and scan_id in scans.deleted()):
+        scans.delete(scan_id, revision)
+    if for_good:
+        purge(scans, cache, scan_id)
 
 
 @router.post("/{scan_id}/restore")
-def restore(station: StationDep, scan_id: str) -> Scan:
-    return station.store.restore(scan_id)
+def restore(records: RecordsDep, scan_id: str) -> Scan:
+    return records.restore(scan_id)

@@ -30,7 +30,7 @@ def fit_light(calibration: Calibration, geometry: Geometry, sheets: Floats) -> C
 
     levels = sheets.mean(axis=(1, 2, 3))
     if levels.min() < WEAKEST_ARM * levels.max() or sheets.min() <= 0:
-        raise InputError(f"Arm {ARMS[int(levels.argmin())]} gives too little light. Run `rig doctor`.")
+        raise InputError(f"Arm {ARMS[int(levels.argmin())]} gives too little light. Run the doctor.")
     seen = np.stack([cv2.resize(sheet[..., 1], GRID, interpolation=cv2.INTER_AREA) for sheet in sheets])
     lens = calibration.lens
     places = (np.indices(GRID[::-1])[::-1].transpose(1, 2, 0) + 0.5) / GRID * (lens.width_px, lens.height_px) - 0.5
@@ -59,7 +59,7 @@ def fit_light(calibration: Calibration, geometry: Geometry, sheets: Floats) -> C
     left /= strengths[:, None, None]
     if abs(left - 1).max() > MOST_UNEVENNESS or abs(fit[OFFSETS]).max() > MOST_OFFSET_MM:
         raise InputError(
-            "The light is not as four lamps give it on a plain sheet. Cover the whole view, and run `rig doctor`."
+            "The light is not as four lamps give it on a plain sheet. Cover the whole view, and run the doctor."
         )
     red, green, blue = sheets.mean(axis=(0, 1, 2)).tolist()
     placed = with_lamps(fit)

@@ -22,6 +22,7 @@ from rig.core.documents import Data
 from rig.core.errors import InputError
 from rig.core.lights import ARMS, Light
 from rig.core.progress import ignore
+from rig.core.targets import CardLine, Checkerboard, PlainSheet
 
 VIEWS = 12
 FEET_REPEAT_TO = 0.007
@@ -90,12 +91,11 @@ def lens(studio: Studio) -> Routine:
     remark = ""
     while True:
         place, edge = next_pose(views, *size)
-        if studio.stagehand:
-            studio.stagehand.board((board.columns, board.rows), board.square_mm, PLACES[place], TILTS_DEG[edge])
         yield Step(
             f"{remark}Hold the board at the {place} of the picture, with its {edge} edge raised by about 25°.",
             figures={"views": f"{len(views)} of at least {VIEWS}"},
             picture=cv2.applyColorMap(coverage(views, *size).clip(max=3) * 85, cv2.COLORMAP_VIRIDIS)[..., ::-1],
+            target=Checkerboard((board.columns, board.rows), board.square_mm, PLACES[place], TILTS_DEG[edge]),
         )
         try:
             views.append(_corners(studio, board))
@@ -141,9 +141,10 @@ def scale(studio: Studio) -> Routine:
 
 def light(studio: Studio) -> Routine:
     _need(studio, "lens", "scale")
-    if studio.stagehand:
-        studio.stagehand.sheet()
-    yield Step("Stand the rig on a matt white or grey sheet that fills the whole picture, and close the shroud.")
+    yield Step(
+        "Stand the rig on a matt white or grey sheet that fills the whole picture, and close the shroud.",
+        target=PlainSheet(),
+    )
     e50_us, dark = studio.meter(), studio.rgb(Light.DARK)
     calibration = fit_light(
         studio.calibration, studio.profile.geometry, np.stack([studio.rgb(arm) - dark for arm in ARMS])
@@ -168,9 +169,10 @@ def daily(studio: Studio) -> Routine:
         read_mm = standard.stated_mm * studio.calibration.distance_mm / distance_mm
         allowed_mm = standard.stated_mm * max(0.01, studio.calibration.scale_uncertainty)
     else:
-        if studio.stagehand:
-            studio.stagehand.card(standard.stated_mm)
-        yield Step("Lay the card flat, with that line through the middle of the picture, and stand the rig over it.")
+        yield Step(
+            "Lay the card flat, with that line through the middle of the picture, and stand the rig over it.",
+            target=CardLine(standard.stated_mm),
+        )
         raws = {raw.light: raw for raw in capture(studio.camera, studio.lights, studio.profile, ignore)}
         stack = develop(studio.profile.sensor, _with(studio.calibration, daily_check=None), raws.__getitem__, False)
         reading = Gauge(stack).read(stack.viewpoint.centre_px)
@@ -201,7 +203,7 @@ ROUTINES: dict[str, Callable[[Studio], Routine]] = {
 
 def _which_board(studio: Studio) -> Step:
     field_mm = studio.profile.sensor.width_px * studio.calibration.viewpoint().mm_per_px
-    words = "Print the checkerboard from `rig calibrate target`, glue it to something flat, and measure a square."
+    words = "Print the rig's checkerboard, glue it to something flat, and measure a square."
     return Step(words, Board, suggested={"square_mm": min(25, round(field_mm / 22))})
 
 
@@ -216,9 +218,10 @@ def _distance(studio: Studio, board: Board, place: str) -> Generator[Step, Any, 
     """Along the camera's axis, to the plane of a board that lies under the feet."""
     remark = ""
     while True:
-        if studio.stagehand:
-            studio.stagehand.board((board.columns, board.rows), board.square_mm, PLACES[place], (0, 0))
-        yield Step(f"{remark}Lay the board in the {place} of the picture, and stand the feet on the board's own face.")
+        yield Step(
+            f"{remark}Lay the board in the {place} of the picture, and stand the feet on the board's own face.",
+            target=Checkerboard((board.columns, board.rows), board.square_mm, PLACES[place]),
+        )
         try:
             corners, optics = _corners(studio, board), studio.calibration.lens
         except InputError as error:
@@ -238,9 +241,7 @@ def _middle(grey: U8) -> U8:
 
 def _need(studio: Studio, *routines: str) -> None:
     if missing := [name for name in routines if name in studio.calibration.missing]:
-        raise InputError(
-            f"This rests on the {missing[0]}, which is not calibrated. Run `rig calibrate {missing[0]}` first."
-        )
+        raise InputError(f"This rests on the {missing[0]}, which is not calibrated. Calibrate that first.")
 
 
 def _without(studio: Studio, routine: str) -> tuple[str, ...]:

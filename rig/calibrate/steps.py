@@ -7,6 +7,7 @@ from typing import Any
 from rig.core.arrays import U8
 from rig.core.calibration import Calibration
 from rig.core.documents import Data
+from rig.core.targets import Target
 
 
 class Confirm(Data):
@@ -21,6 +22,8 @@ class Step:
     suggested: dict[str, Any] = field(default_factory=dict)
     figures: dict[str, float | str] = field(default_factory=dict)
     picture: U8 | None = None
+    target: Target | None = None
+    """What the instruction asks to be laid under the rig. It lies there until another is named."""
 
 
 Routine = Generator[Step, Any, Calibration]

@@ -15,7 +15,6 @@ from rig.hardware.camera import Camera
 from rig.hardware.lights import WHITE, Colour, Lights
 from rig.imaging import srgb
 from rig.imaging.raw import Darkroom, Raw
-from rig.simulator.targets import Stagehand
 
 
 @dataclass
@@ -24,8 +23,6 @@ class Studio:
     lights: Lights
     profile: Profile
     calibration: Calibration
-    stagehand: Stagehand | None = None
-    """On the simulated rig, it does what the technician is asked to."""
     e50_us: float = 0
 
     def meter(self) -> float:

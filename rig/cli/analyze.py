@@ -50,18 +50,19 @@ def analyze(
     from rig.core.documents import checked, read_document
     from rig.core.findings import Grading
     from rig.core.kinds import Kind
+    from rig.core.table import Table
     from rig.detect.models import Models
     from rig.imaging.lens import read_lens
-    from rig.judge.table import Table, load_table
-    from rig.station.registry import Registry
-    from rig.station.settings import Settings
+    from rig.judge.standards import load_table
+    from rig.system.registry import Registry
+    from rig.system.settings import Settings
 
     settings, optics = Settings.given(data=data), read_lens(lens) if lens else None
     grading = checked(Grading, element=element and element.lower(), exposure=exposure)
     table = (
         read_document(Path(standard), Table) if Path(standard).is_file() else load_table(standard, settings.standards)
     )
-    table.limits_for(grading)
+    table.check(grading)
 
     models = Registry(settings.models).active()
 

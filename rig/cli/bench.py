@@ -25,13 +25,13 @@ def bench(
 
     from rig.analysis.develop import develop
     from rig.analysis.pipeline import analyze
-    from rig.analysis.rehearsal import simulated_profile, true_calibration, warm_up
     from rig.capture.sequence import capture
     from rig.core.profile import load_profile
     from rig.core.progress import ignore
     from rig.detect.models import Models
     from rig.simulator.bench import Bench
     from rig.simulator.invent import invent
+    from rig.simulator.rehearsal import simulated_profile, true_calibration, warm_up
 
     sensor = load_profile(profile).sensor
     rig, figures = simulated_profile(sensor.width_px, sensor.height_px), {}

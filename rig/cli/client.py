@@ -9,9 +9,9 @@ from typing import Any
 
 import httpx
 
+from rig.core import files
 from rig.core.errors import RigError
-from rig.station.settings import Settings
-from rig.store import files
+from rig.system.settings import Settings
 
 
 class Client:
@@ -63,14 +63,12 @@ def connected(data: Path | None, url: str | None, profile: str | None = None) ->
 
     import socket
 
-    import uvicorn
-
-    from rig.api.app import create_app
+    from rig.api.server import Server
     from rig.core.profile import load_profile
     from rig.station.station import Station
 
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        server = uvicorn.Server(uvicorn.Config(create_app(Station(load_profile(profile), settings)), log_level="error"))
+        server = Server(Station(load_profile(profile), settings))
         (thread := threading.Thread(target=server.run, args=[[listener]])).start()
         try:
             yield Client(settings.model_copy(update={"url": f"http://127.0.0.1:{listener.getsockname()[1]}"}))

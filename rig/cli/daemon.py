@@ -5,16 +5,12 @@ import logging
 import socket
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-from urllib.parse import quote
+from typing import Annotated
 
 import typer
 
 from rig.cli import options, show
 from rig.core.errors import InputError, RigError
-
-if TYPE_CHECKING:
-    from rig.station.settings import Settings
 
 app = typer.Typer()
 
@@ -37,33 +33,24 @@ def serve(
     # asyncio leaves this off on a socket that it did not make, and each small answer would then wait 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
-    import uvicorn
-
-    from rig.api.app import create_app
+    from rig.api.server import Server
     from rig.core.profile import load_profile
-    from rig.station.settings import Settings
+    from rig.simulator.rehearsal import warm_up
     from rig.station.station import Station
+    from rig.system.settings import Settings
+    from rig.system.tokens import pairing_link
 
     _log_to_standard_error()
     settings = Settings.given(data=data)
     station = Station(load_profile(profile), settings)
-    station.warm_up()
+    station.scanner.when_idle(lambda: warm_up(station.models.usable()))
     url = f"{'https' if tls_cert else 'http'}://{options.reachable(host)}:{listener.getsockname()[1]}"
     settings.announce(url)
-    if sys.stdout.isatty():
-        _show_link(settings, url)
+    if sys.stdout.isatty() and (token := settings.usable_token()):
+        show.link(pairing_link(url, token))
     else:
         print(f"Serving on {url}. `rig pair` prints the link with its token.", flush=True)
-    # No access log: polling would fill the card with it.
-    config = uvicorn.Config(
-        create_app(station),
-        log_config=None,
-        log_level="warning",
-        timeout_graceful_shutdown=3,
-        ssl_certfile=tls_cert,
-        ssl_keyfile=tls_key,
-    )
-    uvicorn.Server(config).run([listener])
+    Server(station, tls_cert, tls_key).run([listener])
 
 
 def _log_to_standard_error() -> None:
@@ -78,18 +65,11 @@ def _log_to_standard_error() -> None:
 @app.command()
 def pair(data: options.Data = None, url: options.Url = None) -> None:
     """Print the link that lets a tablet in, and its QR code."""
-    from rig.station.settings import Settings
+    from rig.system.settings import Settings
+    from rig.system.tokens import pairing_link
 
     settings = Settings.given(data=data, url=url)
-    _show_link(settings, settings.known_url())
-
-
-def _show_link(settings: "Settings", url: str) -> None:
-    import segno
-
-    link = f"{url}/#token={quote(settings.known_token(), safe='')}"
-    segno.make_qr(link).terminal(compact=True)
-    print(link, flush=True)
+    show.link(pairing_link(settings.known_url(), settings.known_token()))
 
 
 @app.command()
@@ -98,7 +78,7 @@ def scan(
     part: Annotated[str | None, typer.Option(help="The element's name, such as 'Pier 3'.")] = None,
     spot: str | None = None,
     reference: Annotated[str | None, typer.Option(help="Your own name for the scan.")] = None,
-    standard: options.Standard = "aashto",
+    standard: Annotated[str | None, typer.Option(help="aashto, aci, en1992, or your own table's name.")] = None,
     element: options.Element = None,
     exposure: options.Exposure = None,
     out: Annotated[Path | None, typer.Option(help="A folder for the overlay picture.")] = None,
@@ -108,15 +88,15 @@ def scan(
 ) -> None:
     """Capture with the running daemon, and print what it found."""
     from rig.cli.client import Client
-    from rig.station.settings import Settings
+    from rig.system.settings import Settings
 
     client = Client(Settings.given(data=data, url=url))
-    request: dict[str, object] = {
+    grading = {"standard": standard, "element": element and element.lower(), "exposure": exposure}
+    request = {
         "place": {"structure": structure, "element": part, "spot": spot},
         "reference": reference,
+        "grading": {name: value for name, value in grading.items() if value},  # The element keeps the rest.
     }
-    if element or exposure:  # Otherwise the element keeps the grading that it has.
-        request["grading"] = {"standard": standard, "element": element and element.lower(), "exposure": exposure}
     with show.progress(2) as update:
         update(description="Hold still")
         scan_id = client.call("POST", "/scans?wait=captured", json=request)["id"]
@@ -125,9 +105,7 @@ def scan(
     if json:
         print(json_module.dumps(record))
     if record["status"] != "done":
-        raise RigError(
-            record["error"] or "The rig stopped before the scan was done. It goes on when the rig starts again."
-        )
+        raise RigError(record["error"])
     if not json:
         show.findings(record)
     if out:

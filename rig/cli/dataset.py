@@ -20,8 +20,8 @@ Photos = typer.Option(help="A labelled set of real photos, whose `none` tiles gi
 @app.command()
 def scans(out: Out, data: options.Data = None) -> None:
     """From reviewed scans, in place of what they gave before. Every fifth is held back for `rig model compare`."""
-    from rig.station.settings import Settings
     from rig.store.folder import ScanFolder
+    from rig.system.settings import Settings
     from rig.training.examples import remove_scenes
     from rig.training.reviewed import cut_reviewed_scan, is_reviewed, open_reviewed, scan_folders
 
@@ -83,8 +83,8 @@ def masks(
 @app.command()
 def label(folder: Path, out: Out, data: options.Data = None) -> None:
     """From a set of labelled tiles: a copy, in which the active scout has drawn the cracks' centre lines."""
-    from rig.station.registry import Registry
-    from rig.station.settings import Settings
+    from rig.system.registry import Registry
+    from rig.system.settings import Settings
     from rig.training.examples import find_examples
     from rig.training.model_labels import label_tile
 

@@ -28,10 +28,10 @@ def install(
     command: Annotated[Path | None, typer.Option(help="Where that system has `rig`.", show_default="this one")] = None,
 ) -> None:
     """Set a Raspberry Pi up to be the rig from its next start on. Run it with sudo."""
+    from rig.core import files
     from rig.core.profile import load_profile, profile_path
-    from rig.station.settings import Settings
-    from rig.store import files
     from rig.system import install as system
+    from rig.system.settings import Settings
 
     if undo:
         back, changed = system.undoing(root)

@@ -12,7 +12,7 @@ from rig.core.kinds import Kind
 
 if TYPE_CHECKING:
     from rig.detect.model import Model
-    from rig.station.registry import Registry
+    from rig.system.registry import Registry
 
 app = typer.Typer(help="Compare, activate and roll back models.", no_args_is_help=True)
 Candidate = Annotated[Path, typer.Argument(help="The folder that `rig train` wrote.")]
@@ -29,7 +29,7 @@ def list_models(data: options.Data = None) -> None:
 def compare(candidate: Candidate, data: options.Data = None, json: options.Json = False) -> None:
     """Count the errors of the candidate and of the active models on the held-back reviewed scans."""
     from rig.analysis.pipeline import analyze
-    from rig.station.settings import Settings
+    from rig.system.settings import Settings
     from rig.training.reviewed import is_reviewed, open_reviewed, scan_folders
 
     _load_all(candidate)
@@ -51,8 +51,8 @@ def compare(candidate: Candidate, data: options.Data = None, json: options.Json 
 @app.command()
 def activate(candidate: Candidate, data: options.Data = None) -> None:
     """Use the candidate's models from the next analysis on."""
-    for model in _load_all(candidate):
-        _show(_registry(data).activate(model.path))
+    for model in _registry(data).activate([model.path for model in _load_all(candidate)]):
+        _show(model)
 
 
 @app.command()
@@ -70,8 +70,8 @@ def _load_all(candidate: Path) -> list["Model"]:
 
 
 def _registry(data: Path | None) -> "Registry":
-    from rig.station.registry import Registry
-    from rig.station.settings import Settings
+    from rig.system.registry import Registry
+    from rig.system.settings import Settings
 
     return Registry(Settings.given(data=data).models)
 

@@ -1,5 +1,6 @@
 """The commands for a rig's archive: export, verify and sync; and its tokens."""
 
+import sys
 import time
 from enum import StrEnum
 from pathlib import Path
@@ -9,7 +10,7 @@ from urllib.parse import quote
 import typer
 
 from rig.cli import options, show
-from rig.core.errors import InputError
+from rig.core.errors import DamagedError, InputError
 from rig.core.kinds import Export
 from rig.core.progress import Report
 
@@ -47,19 +48,24 @@ def export(
 
 @app.command()
 def verify(data: options.Data = None, json: options.Json = False) -> None:
-    """Test every stored scan against its checksums. It changes nothing."""
-    from rig.station.settings import Settings
-    from rig.store.folder import ScanFolder
+    """Test every stored scan against its checksums, and the rig's own files too. It changes nothing."""
+    from rig.store.folder import ScanFolder, folders_in
+    from rig.system.own_files import faults_in
+    from rig.system.settings import Settings
 
-    scans = Settings.given(data=data).data / "scans"
-    if not scans.is_dir():
-        raise InputError(f"{scans.parent} is no rig's data folder. Give --data.")
+    settings = Settings.given(data=data)
+    if not (settings.data / "scans").is_dir():
+        raise InputError(f"{settings.data} is no rig's data folder. Give --data.")
 
-    def check(path: Path, report: Report) -> show.Record:
-        return {"status": ScanFolder(path).verify().status}
+    def check(item: ScanFolder | str, report: Report) -> show.Record:
+        if isinstance(item, str):
+            raise DamagedError(item)
+        item.read_in_store()
+        return {"status": item.verify().status}
 
-    folders = [(path.name, path) for path in sorted(scans.iterdir()) if ScanFolder(path).begun]
-    show.each(folders, check, json, lambda record: None)
+    folders = folders_in(settings.data / "scans")
+    items: dict[str, ScanFolder | str] = {folder.id: folder for folder in folders}
+    show.each(list((items | faults_in(settings)).items()), check, json, lambda record: None)
     if not json:
         print(f"All {len(folders)} scans are whole.")
 
@@ -80,14 +86,13 @@ def sync(
     """Copy finished scans to a folder or bucket, and verify the copies."""
     options.need_extra("sync", "fsspec")
     from rig.cli.client import Client
-    from rig.station.settings import Settings
     from rig.store.folder import ScanFolder
     from rig.system.archive import Archive, finished
+    from rig.system.settings import Settings
 
     settings = Settings.given(data=data, url=url)
-    if "://" not in target and Path(target).resolve().is_relative_to(settings.data.resolve()):
-        raise InputError(f"{target} is inside the rig's own data folder. Give a folder elsewhere.")
-    archive, client = Archive(target), Client(settings) if free else None
+    (archive := Archive(target)).check_holds_copies_of(settings.data)
+    client = Client(settings) if free else None
 
     def copy(folder: ScanFolder, report: Report) -> show.Record:
         revision = folder.revision()
@@ -113,11 +118,14 @@ def sync(
 
 @tokens.command()
 def add(name: str, role: Role, data: options.Data = None, url: options.Url = None) -> None:
-    """Print a new token. It is shown this once."""
+    """Print a new token, and on a terminal its link and QR code too. They are shown this once."""
     from rig.cli.client import connected
 
     with connected(data, url) as client:
-        print(client.call("POST", "/tokens", json={"name": name, "role": role})["token"])
+        granted = client.call("POST", "/tokens", json={"name": name, "role": role})
+    print(granted["token"])
+    if sys.stdout.isatty():
+        show.link(granted["link"])
 
 
 @tokens.command("list")
@@ -142,8 +150,8 @@ def revoke(name: str, data: options.Data = None, url: options.Url = None) -> Non
 @tokens.command()
 def new_identity(data: options.Data = None) -> None:
     """Make this a new rig, with new tokens and no calibration. A card cloned into another Pi does so itself."""
-    from rig.station.identity import identify, own
-    from rig.station.settings import Settings
+    from rig.system.identity import identify, own
+    from rig.system.settings import Settings
 
     folder = Settings.given(data=data).data
     with own(folder):

@@ -21,7 +21,7 @@ Url = Annotated[
 ]
 Standard = Annotated[str, Option(help="aashto, aci, en1992, or your own table: its name or its file.")]
 Element = Annotated[str | None, Option(help="reinforced or prestressed. Needed for grades.")]
-Exposure = Annotated[str | None, Option(help="As the standard names it, such as XC3. Needed for grades.")]
+Exposure = Annotated[str | None, Option(help="As the standard names it, such as XC3. AASHTO needs none.")]
 
 
 def need_extra(extra: str, *modules: str) -> None:

@@ -98,6 +98,13 @@ def findings(record: Record) -> None:
         console.print(f"  {record['no_grade_reason']}")
 
 
+def link(address: str) -> None:
+    import segno
+
+    segno.make_qr(address).terminal(compact=True)
+    print(address, flush=True)
+
+
 def reading(record: Record) -> None:
     found = width(record) if record["found_at"] else "no crack within reach"
     if record["width_is_lower_bound"]:

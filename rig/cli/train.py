@@ -32,8 +32,8 @@ def train(
     """Fine-tune a model and quantise it to int8."""
     options.need_extra("train", "torch", "timm", "litert_torch", "ai_edge_quantizer")
     from rig.core.documents import checked
-    from rig.station.registry import Registry
-    from rig.station.settings import Settings
+    from rig.system.registry import Registry
+    from rig.system.settings import Settings
     from rig.training.recipe import Recipe
     from rig.training.train import train
 

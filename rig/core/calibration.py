@@ -73,9 +73,9 @@ class Calibration(Data):
     def why_no_millimetres(self) -> str | None:
         """Why its millimetres cannot be trusted, if they cannot."""
         if self.missing:
-            return f"The rig is not calibrated. Run `rig calibrate` for: {', '.join(self.missing)}."
+            return f"The rig is not calibrated. Calibrate its {', then its '.join(self.missing)}."
         if self.daily_check and not self.daily_check.passed:
-            return "The last daily check failed. Repeat it, and if it fails again run `rig calibrate scale`."
+            return "The last daily check failed. Repeat it, and if it fails again, calibrate the scale."
         return None
 
     def viewpoint(self) -> Viewpoint:

@@ -1,5 +1,6 @@
-"""Strict data, and reading it from the TOML and JSON files that people edit."""
+"""Strict data, and reading it from the files that people edit and from those that the rig stores."""
 
+import hashlib
 import json
 import tomllib
 from difflib import get_close_matches
@@ -8,7 +9,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from rig.core.errors import InputError
+from rig.core.errors import DamagedError, InputError
 
 
 class Data(BaseModel):
@@ -18,12 +19,13 @@ class Data(BaseModel):
 
 
 D = TypeVar("D", bound=Data)
+SEAL = ',"checksum":"'
 
 
 def read_document(path: Path, kind: type[D]) -> D:
     parse = json.loads if path.suffix == ".json" else tomllib.loads
     try:
-        return kind.model_validate(parse(path.read_text("utf-8-sig")))
+        return kind.model_validate(parse(_unsealed(path.read_text("utf-8-sig"), path.name)))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     except UnicodeError as error:
@@ -32,6 +34,45 @@ def read_document(path: Path, kind: type[D]) -> D:
         raise InputError(f"{path}: {explain(error, kind)}") from error
     except ValueError as error:
         raise InputError(f"{path} has a syntax error: {error}. Correct that line.") from error
+
+
+def sealed(data: Data) -> str:
+    """As JSON whose last key is the SHA-256 of the rest, so that content and checksum are written in one step."""
+    text = data.model_dump_json()
+    return f'{text.removesuffix("}")}{SEAL}{_digest(text)}"}}'
+
+
+def parse_stored(content: bytes, kind: type[D], name: str) -> D:
+    """Of what the rig wrote. Only files of format 1 have no checksum."""
+    try:
+        text = content.decode("utf-8-sig")
+        data = kind.model_validate_json(_unsealed(text, name))
+    except (UnicodeError, ValidationError) as error:
+        raise DamagedError(f"{name} is damaged, or from a later release. Restore it from a copy.") from error
+    if getattr(data, "format", 1) > 1 and SEAL not in text:
+        raise DamagedError(f"{name} has been changed since the rig wrote it. Restore it from a copy.")
+    return data
+
+
+def read_stored(path: Path, kind: type[D], name: str | None = None) -> D:
+    name = name or path.name
+    try:
+        return parse_stored(path.read_bytes(), kind, name)
+    except OSError as error:
+        raise DamagedError(f"{name} cannot be read: {error.strerror}. Restore it from a copy.") from error
+
+
+def _unsealed(text: str, name: str) -> str:
+    body, seal, end = text.rpartition(SEAL)
+    if not seal:
+        return text
+    if end.rstrip() != f'{_digest(body + "}")}"}}':
+        raise DamagedError(f"{name} is damaged: it does not match its checksum. Restore it from a copy.")
+    return body + "}"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def checked(kind: type[D], /, **values: object) -> D:

@@ -13,6 +13,10 @@ class TooLargeError(InputError):
     """An input is past a stated limit."""
 
 
+class DamagedError(InputError):
+    """A stored file is not as the rig wrote it."""
+
+
 class NotFoundError(RigError):
     """No such scan, file or model."""
 
@@ -27,6 +31,10 @@ class DiskFullError(RigError):
 
 class HardwareError(RigError):
     """The camera or the lights failed."""
+
+
+class StoppingError(RigError):
+    """The daemon is being stopped."""
 
 
 class CancelledError(RigError):

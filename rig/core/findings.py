@@ -12,7 +12,7 @@ from rig.core import observations
 from rig.core.documents import Data
 from rig.core.observations import BlindSpot, Flag, MeasuredCrack, MeasuredSign, MeasuredSpall, Point, SignKind
 
-Element = Literal["reinforced", "prestressed"]
+ElementType = Literal["reinforced", "prestressed"]
 
 
 class Verdict(StrEnum):
@@ -40,10 +40,10 @@ class Action(StrEnum):
 
 
 class Grading(Data):
-    """How to grade. Nothing is graded until both `element` and `exposure` are known."""
+    """How to grade. Nothing is graded until `element` is known, and `exposure` if the standard goes by it."""
 
     standard: str = Field("aashto", max_length=100)
-    element: Element | None = None
+    element: ElementType | None = None
     exposure: str | None = Field(None, max_length=100)
 
 

@@ -165,10 +165,10 @@ def load_profile(name_or_file: str) -> Profile:
 
 
 def load_calibration(profile: Profile, own: Path | None = None) -> Calibration:
-    """The rig's `own` if it has one, else the profile's, else the design's values, which give no millimetres."""
+    """The rig's `own` if it has one, else the profile's, else the design's values."""
     path = own if own and own.exists() else profile.calibration
     if path is None:
-        return _as_designed(profile)
+        return as_designed(profile)
     calibration = read_document(path, Calibration)
     lens, sensor = calibration.lens, profile.sensor
     if (lens.width_px, lens.height_px) != (sensor.width_px, sensor.height_px):
@@ -179,7 +179,8 @@ def load_calibration(profile: Profile, own: Path | None = None) -> Calibration:
     return calibration
 
 
-def _as_designed(profile: Profile) -> Calibration:
+def as_designed(profile: Profile) -> Calibration:
+    """It gives no millimetres."""
     width, height = profile.sensor.width_px, profile.sensor.height_px
     focal_px = 1000 * profile.camera.focal_length_mm / profile.camera.pixel_um
     return Calibration(

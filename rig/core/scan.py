@@ -2,19 +2,26 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import Field
 
 from rig.core.calibration import DailyCheck
 from rig.core.documents import Data
-from rig.core.findings import Findings, Grade, Grading, Verdict
+from rig.core.findings import Findings, Grade, Verdict
 from rig.core.lights import Light
+from rig.core.places import Place, Placed, ScanRequest, Text
 from rig.core.profile import Sensor
 from rig.core.review import Review
 
 ID_PATTERN = r"^[0-9]{1,15}-[0-9a-f]{1,32}$"
-Text = Annotated[str, StringConstraints(max_length=200)]
+MOST_COUNT = 10**12
+"""No rig counts so high, so a scan that claims to must not use up the numbers."""
+
+
+def number_of(scan_id: str) -> int:
+    """One rig's scans are ordered by this count, since a Pi's clock can run backwards."""
+    return int(scan_id.partition("-")[0])
 
 
 class Status(StrEnum):
@@ -22,19 +29,6 @@ class Status(StrEnum):
     DONE = "done"
     FAILED = "failed"
     CANCELLED = "cancelled"
-
-
-class Place(Data):
-    structure: Text | None = None
-    element: Text | None = None
-    spot: Text | None = None
-
-
-class ScanRequest(Data):
-    place: Place = Place()
-    reference: Text | None = None
-    """The caller's own name for the scan."""
-    grading: Grading = Grading()
 
 
 class FrameRecord(Data):
@@ -48,15 +42,19 @@ class FrameRecord(Data):
     original_name: str | None = None
 
 
-class Scan(Findings, ScanRequest):
-    format: Literal[1] = 1
+class Scan(Findings, Placed):
+    format: Literal[1, 2] = 2
     id: str = Field(pattern=ID_PATTERN)
     rig: str | None = None
     """Which rig took it."""
     started_at: datetime
+    taken_at: datetime | None = None
+    """When the picture was taken, if that is known. For an import, `started_at` is when it came to the rig."""
     clock_trusted: bool = True
     """False if the rig had been given the time by neither a network nor a tablet."""
     idempotency_key: Text | None = None
+    request_sha256: str | None = None
+    """Of all that was sent with that key."""
     status: Status = Status.RUNNING
     error: str | None = None
     imported: bool = False
@@ -66,6 +64,7 @@ class Scan(Findings, ScanRequest):
     captured: bool = False
     """Whether all of the frames are safe on disk."""
     sensor: Sensor | None = None
+    calibration_sha256: str | None = None
     daily_check: DailyCheck | None = None
     """The last one before the scan."""
     frames: tuple[FrameRecord, ...] = ()
@@ -75,8 +74,7 @@ class Scan(Findings, ScanRequest):
 
     @property
     def number(self) -> int:
-        """Scans are ordered by this count, since a Pi's clock can run backwards."""
-        return int(self.id.partition("-")[0])
+        return number_of(self.id)
 
     def findings(self) -> Findings:
         return Findings(**{name: getattr(self, name) for name in Findings.model_fields})
@@ -86,7 +84,10 @@ class Summary(ScanRequest):
     """A scan as a list shows it."""
 
     id: str
+    structure_id: str | None
+    element_id: str | None
     started_at: datetime
+    taken_at: datetime | None
     status: Status
     simulated: bool
     verdict: Verdict | None
@@ -113,11 +114,11 @@ class Summary(ScanRequest):
 
 
 class Selection(Place):
-    """Which scans to list. Each field that is given must match."""
+    """Which scans to list. Each field that is given must match; names do in any case and spacing."""
 
     reference: Text | None = None
     status: Status | None = None
     verdict: Verdict | None = None
     """The standing one."""
     search: Text | None = None
-    """Found anywhere in the id, place or reference, in any case."""
+    """Words from the number, place, reference or notes, in any order. A number matches only as a whole."""

@@ -5,19 +5,23 @@ from typing import IO
 
 import numpy as np
 
-from rig.analysis.revisit import landmarks
 from rig.core.arrays import U8
 from rig.export import layers
 from rig.export.layers import LAYERS, Subject
 from rig.export.overlay import overlay
 from rig.imaging import tiff
 from rig.imaging.files import encode_picture
+from rig.inspection.revisit import landmarks
 
 Maker = Callable[[Subject, IO[bytes]], object]
 
 
 def _picture(suffix: str, draw: Callable[[Subject], U8]) -> Maker:
     return lambda subject, file: file.write(encode_picture(draw(subject), suffix))
+
+
+def _marked(subject: Subject, picture: U8, look_alikes: bool = False) -> U8:
+    return overlay(picture, subject.findings, look_alikes=look_alikes, units=subject.units)
 
 
 def _notes(subject: Subject) -> tiff.StackNotes:
@@ -28,9 +32,9 @@ def _notes(subject: Subject) -> tiff.StackNotes:
 
 OF_ANY: dict[str, Maker] = {
     "fused.png": _picture(".png", LAYERS["fused"]),
-    "overlay.jpg": _picture(".jpg", lambda subject: overlay(subject.fused, subject.findings)),
-    "look-alikes.jpg": _picture(".jpg", lambda subject: overlay(subject.fused, subject.findings, look_alikes=True)),
-    "preview.jpg": _picture(".jpg", lambda subject: overlay(subject.glance(1300), subject.findings)),
+    "overlay.jpg": _picture(".jpg", lambda subject: _marked(subject, subject.fused)),
+    "look-alikes.jpg": _picture(".jpg", lambda subject: _marked(subject, subject.fused, look_alikes=True)),
+    "preview.jpg": _picture(".jpg", lambda subject: _marked(subject, subject.glance(1300))),
     "thumbnail.jpg": _picture(".jpg", lambda subject: overlay(subject.glance(240), subject.findings, labels=False)),
     "heat.jpg": _picture(".jpg", LAYERS["heat"]),
     "landmarks.npz": lambda subject, file: np.savez(file, **vars(landmarks(subject.stack))),

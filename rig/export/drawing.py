@@ -4,14 +4,14 @@ import io
 
 import numpy as np
 
-from rig.analysis.joining import JoinedCrack, JoinedSpall, Sheet
 from rig.core.observations import Point
+from rig.inspection.joining import JoinedCrack, JoinedSpall, Sheet
 
 COLOURS = {"FRAMES": 8, "CRACKS": 1, "SPALLS": 6, "LABELS": 7}
 GAP_MM = 100
 
 
-def as_dxf(sheets: list[tuple[str, Sheet]]) -> bytes:
+def as_dxf(sheets: list[tuple[str, Sheet]], gaps: list[str]) -> bytes:
     """Each titled sheet below the last. A drawing's y runs up, where an image's runs down."""
     import ezdxf
 
@@ -30,6 +30,8 @@ def as_dxf(sheets: list[tuple[str, Sheet]]) -> bytes:
             plain = " ".join(words.replace("%", "%%%").replace("^", "^ ").replace("\\", "/").split())
             space.add_text(plain, height=height_mm, dxfattribs={"layer": "LABELS", "insert": at})
 
+    for number, gap in enumerate(gaps):
+        text(f"INCOMPLETE: {gap}", [0, 25 + 10 * number], 6)
     for title, sheet in sheets:
         corners = np.concatenate(list(sheet.frames.values()))
         origin = corners[:, 0].min(), corners[:, 1].min() - top_mm

@@ -14,6 +14,7 @@ from rig.core.findings import Findings
 from rig.core.lights import STACK_ORDER
 from rig.core.stack import Stack
 from rig.detect.models import Models
+from rig.export.units import MILLIMETRES, Units
 from rig.imaging import fusion
 from rig.imaging.contrast import shrink
 from rig.measure.relief import Relief, relief
@@ -27,6 +28,7 @@ class Subject:
     stack: Stack
     findings: Findings
     models: Models = field(default_factory=Models)
+    units: Units = MILLIMETRES
 
     @cached_property
     def fused(self) -> U8:

@@ -5,6 +5,7 @@ import numpy as np
 
 from rig.core.arrays import U8, Array
 from rig.core.findings import Crack, Entry, Findings, Standing
+from rig.export.units import MILLIMETRES, Units
 
 Colour = tuple[int, int, int]
 # The Okabe-Ito colours, which colour-blind people can tell apart.
@@ -26,7 +27,9 @@ INK: Colour = (20, 20, 20)
 MOST_LABELS = 30
 
 
-def overlay(picture: U8, findings: Findings, labels: bool = True, look_alikes: bool = False) -> U8:
+def overlay(
+    picture: U8, findings: Findings, labels: bool = True, look_alikes: bool = False, units: Units = MILLIMETRES
+) -> U8:
     """The picture may be a smaller copy of the frame."""
     canvas = picture.copy()
     pen = _Pen(canvas, picture.shape[1] / (findings.width_px or picture.shape[1]), labels)
@@ -39,7 +42,7 @@ def overlay(picture: U8, findings: Findings, labels: bool = True, look_alikes: b
     for entry in reversed(entries):  # Defects come first, and are drawn on top.
         for member, line in zip(entry.members, entry.lines, strict=True):
             if member in cracks and findings.mm_per_px:
-                key |= _draw_widths(pen, cracks[member], findings.mm_per_px)
+                key |= _draw_widths(pen, cracks[member], findings.mm_per_px, units)
             else:
                 name, colour = _style(entry)
                 pen.line(np.array([*line, line[0]] if entry.closed else line), colour)
@@ -48,9 +51,10 @@ def overlay(picture: U8, findings: Findings, labels: bool = True, look_alikes: b
         # Labels take turns along their lines, so that those of cracks side by side do not meet.
         line = entry.lines[0]
         at = np.mean(line, axis=0) if entry.closed else np.array(line[len(line) * (2 + number % 3) // 6])
-        pen.label(f"{entry.id} {_remark(entry)}".strip(), at)
+        pen.label(f"{entry.id} {_remark(entry, units)}".strip(), at)
     if labels:
-        pen.footer(findings, dict(sorted(key.items(), key=lambda entry: entry[0].replace("<", "0").replace(">", "9"))))
+        finest_first = sorted(key.items(), key=lambda entry: entry[0].replace("<", "0").replace(">", "9"))
+        pen.footer(findings, dict(finest_first), units)
     return canvas
 
 
@@ -64,19 +68,23 @@ def _style(entry: Entry) -> tuple[str, Colour]:
     return ("crack", UNSCALED) if entry.kind in ("crack", "speck") else (entry.kind, SIGNS.get(entry.kind, SPALL))
 
 
-def _remark(entry: Entry) -> str:
+def _remark(entry: Entry, units: Units) -> str:
     if entry.standing is Standing.REJECTED:
         return "rejected"
     if entry.counts and entry.max_width_mm:
-        return f"{'at least' if entry.width_is_lower_bound else 'max'} {entry.max_width_mm:.2f} mm"
+        return (
+            f"{'at least' if entry.width_is_lower_bound else 'max'} {units.figure(entry.max_width_mm, 2)} {units.name}"
+        )
     if entry.counts and entry.depth_mm:
-        return f"{'at least ' if entry.depth_is_lower_bound else ''}{entry.depth_mm:.1f} mm deep"
+        return f"{'at least ' if entry.depth_is_lower_bound else ''}{units.figure(entry.depth_mm, 1)} {units.name} deep"
     return "" if entry.kind == "crack" else entry.kind
 
 
-def _draw_widths(pen: "_Pen", crack: Crack, mm_per_px: float) -> dict[str, Colour]:
+def _draw_widths(pen: "_Pen", crack: Crack, mm_per_px: float, units: Units) -> dict[str, Colour]:
     points = np.array(crack.points)
-    names, colours = ["<0.1 mm", "0.1-0.3 mm", "0.3-1 mm", ">1 mm"], list(WIDTH_BANDS_MM.values())
+    fine, middle, wide = (units.figure(limit_mm, 2 if units.name == "in" else 1) for limit_mm in [*WIDTH_BANDS_MM][:3])
+    names = [f"{band} {units.name}" for band in (f"<{fine}", f"{fine}-{middle}", f"{middle}-{wide}", f">{wide}")]
+    colours = list(WIDTH_BANDS_MM.values())
     bands = np.digitize(np.array(crack.widths_px) * mm_per_px, list(WIDTH_BANDS_MM))
     for run in np.split(np.arange(len(points)), np.flatnonzero(np.diff(bands)) + 1):
         pen.line(points[run[0] : run[-1] + 2], colours[bands[run[0]]])
@@ -117,17 +125,17 @@ class _Pen:
             self._labelled.append((x, y))
             self._text(text, x, y, FLAT)
 
-    def footer(self, findings: Findings, key: dict[str, Colour]) -> None:
+    def footer(self, findings: Findings, key: dict[str, Colour], units: Units) -> None:
         height, width = self._canvas.shape[:2]
         x, y = 8 * self._unit, height - 26 * self._unit
         if findings.mm_per_px:
-            px_per_mm = self._zoom / findings.mm_per_px
-            rounds_mm = (step * 10.0**power for power in range(-2, 5) for step in (1, 2, 5))
-            bar_mm = max((mm for mm in rounds_mm if mm * px_per_mm < width / 5), default=0.01)
-            ends = ((round(x), round(y - 12 * self._unit)), (round(x + bar_mm * px_per_mm), round(y - 5 * self._unit)))
+            px_per_unit = self._zoom / findings.mm_per_px * units.size_mm
+            round_lengths = (step * 10.0**power for power in range(-3, 5) for step in (1, 2, 5))
+            bar = max((length for length in round_lengths if length * px_per_unit < width / 5), default=0.001)
+            ends = ((round(x), round(y - 12 * self._unit)), (round(x + bar * px_per_unit), round(y - 5 * self._unit)))
             cv2.rectangle(self._canvas, *ends, FLAT, -1)
             cv2.rectangle(self._canvas, *ends, INK, max(1, round(self._unit)))
-            key = {f"{bar_mm:g} mm": FLAT, **key}
+            key = {f"{bar:g} {units.name}": FLAT, **key}
         for name, colour in key.items():
             if x > width - 8 * len(name) * self._unit:  # A long key goes on above the scale bar.
                 x, y = 8 * self._unit, y - 40 * self._unit

@@ -9,10 +9,10 @@ from datetime import datetime
 from itertools import groupby
 from pathlib import Path
 
-from rig.analysis.joining import JoinedCrack, Sheet
 from rig.core.findings import Entry, Grade, Standing, Verdict
 from rig.core.scan import Scan
-from rig.export.tables import Units
+from rig.export.units import Units
+from rig.inspection.joining import JoinedCrack, Sheet
 from rig.judge.entries import width_order
 from rig.judge.verdict import together
 
@@ -27,8 +27,10 @@ REVIEWS = {"confirm": "confirmed", "reject": "rejected", "add": "added"}
 
 
 @dataclass(frozen=True)
-class Report:
+class PdfReport:
     scans: list[Scan]
+    gaps: Callable[[], list[str]]
+    """Asked last, since drawing the pictures may bring damage to light."""
     sheets: list[tuple[str, Sheet]]
     picture: Callable[[Scan], bytes | None]
     changes: Callable[[Scan], list[str]]
@@ -58,7 +60,7 @@ class Report:
                 if picture := self.picture(scan):
                     page["picture"] = f"{scan.id}.jpg"
                     (folder / page["picture"]).write_bytes(picture)
-            (folder / "content.json").write_text(json.dumps(content))
+            (folder / "content.json").write_text(json.dumps(content | {"gaps": self.gaps()}))
             (folder / "report.typ").write_bytes(Path(__file__).with_suffix(".typ").read_bytes())
             return typst.compile(folder / "report.typ")
 

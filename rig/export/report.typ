@@ -46,6 +46,11 @@
   [Report made on #report.made. All sizes are in #if report.unit == "in" [inches] else [millimetres].],
 )
 
+#if report.gaps.len() > 0 [
+  = This report is incomplete
+  #list(..report.gaps)
+]
+
 = Summary
 #listing(("Element", "Type, exposure", "Scans", "Widest crack", "Worst grade", "Action"), report.elements, columns: (0.8fr, auto, auto, auto, 1.2fr, 1.8fr))
 

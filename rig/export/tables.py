@@ -2,11 +2,10 @@
 
 import csv
 import io
-from dataclasses import dataclass
-from typing import Literal
 
 from rig.core.findings import Entry
 from rig.core.scan import Scan
+from rig.export.units import Units
 
 Row = dict[str, str | float | None]
 COLUMNS = (
@@ -17,28 +16,6 @@ COLUMNS = (
     *("scan_grade", "scan_reason", "coverage", "detection_limit"),
 )
 """New columns go last, since people's spreadsheets count them."""
-
-
-@dataclass(frozen=True)
-class Units:
-    name: Literal["mm", "in"]
-
-    def __call__(self, value_mm: float | None, power: int = 1) -> float | None:
-        return None if value_mm is None else round(value_mm / (25.4 if self.name == "in" else 1) ** power, 5)
-
-    def figure(self, value_mm: float | None, places: int = 0, power: int = 1) -> str:
-        """With so many decimals in millimetres, and more in inches."""
-        if self.name == "in":
-            places += 1 if places else 2
-        return "" if value_mm is None else f"{self(value_mm, power):.{places}f}"
-
-    def within(
-        self, value_mm: float | None, uncertainty_mm: float | None, places: int, is_lower_bound: bool = False
-    ) -> str:
-        figure = self.figure(value_mm, places)
-        if figure and is_lower_bound:
-            return f"at least {figure}"
-        return f"{figure} ± {self.figure(uncertainty_mm, places)}" if figure and uncertainty_mm is not None else figure
 
 
 def row_of(entry: Entry, units: Units) -> Row:
@@ -71,8 +48,11 @@ def row_of(entry: Entry, units: Units) -> Row:
     }
 
 
-def as_csv(scans: list[Scan], units: Units) -> bytes:
-    """A row for each entry, and one for each scan that has none. Its first bytes tell Excel that it is UTF-8."""
+def as_csv(scans: list[Scan], gaps: dict[str, str], units: Units) -> bytes:
+    """A row for each entry, for each scan that has none, and for each gap.
+
+    Its first bytes tell Excel that it is UTF-8.
+    """
     writer = csv.DictWriter(text := io.StringIO(), COLUMNS)
     writer.writeheader()
     for scan in scans:
@@ -92,6 +72,7 @@ def as_csv(scans: list[Scan], units: Units) -> bytes:
         }
         for row in [row_of(entry, units) for entry in scan.entries] or [{"remarks": scan.standing_reason}]:
             writer.writerow({name: _inert(value) for name, value in (shared | row).items()})
+    writer.writerows({"scan": scan_id, "verdict": "damaged", "remarks": gap} for scan_id, gap in gaps.items())
     return text.getvalue().encode("utf-8-sig")
 
 

@@ -38,7 +38,7 @@ class Arms:
             self._chain.send(data)
         except OSError as error:
             self.close()
-            raise HardwareError(f"The LEDs could not be driven ({error}). Run `rig doctor`.") from error
+            raise HardwareError(f"The LEDs could not be driven ({error}). Run the doctor.") from error
         time.sleep(len(data) * BYTE_S + LATCH_S)
 
     def all_off(self) -> None:

@@ -27,7 +27,7 @@ class SpiChain:
             fcntl.flock(self._spi.fileno(), fcntl.LOCK_EX | fcntl.LOCK_NB)
         except OSError as error:
             self._spi.close()
-            remedy = "Stop the other rig" if isinstance(error, BlockingIOError) else "Run `rig install` and reboot"
+            remedy = "Stop the other rig" if isinstance(error, BlockingIOError) else "Install the rig again, and reboot"
             raise HardwareError(f"/dev/spidev0.0 cannot be used: {error.strerror}. {remedy}.") from error
         self._spi.mode, self._spi.max_speed_hz = 0, SPEED_HZ
         self._most_bytes = int(BUFFER_SETTING.read_text()) if BUFFER_SETTING.exists() else 4096

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rig.core.findings import Entry, Grade, Grading
 from rig.core.observations import REBAR
-from rig.judge.table import TESTS, Measure, Table
+from rig.core.table import TESTS, Measure, Table
 
 MM_PER_INCH = 25.4
 PLACES = 9
@@ -25,7 +25,7 @@ SIGN_CAUTIONS = {
     "rust": "Rust from a fixing or from steelwork above is no defect of the concrete: if so, grade it yourself.",
     "efflorescence": "A picture does not show how thick the lime has built up.",
 }
-UNKNOWN_ELEMENT = "For a grade, give the element's type and exposure."
+UNKNOWN_ELEMENT = "For a grade, give the element's type, and its exposure if the standard goes by that."
 
 
 class Reading(NamedTuple):
@@ -52,7 +52,7 @@ class Rule:
 class Grader:
     def __init__(self, table: Table, grading: Grading) -> None:
         self._table, self._rules = table, []
-        self.knows_element = bool(grading.element and (grading.exposure or "").strip())
+        self.knows_element = table.can_grade(grading)
         self._sign_ranks: dict[str, int] = {}
         if self.knows_element:
             self._sign_ranks = {kind: table.grades.index(grade) for kind, grade in table.signs.items()}

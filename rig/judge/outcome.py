@@ -5,13 +5,13 @@ from typing import TypeVar
 
 from rig.core.findings import Crack, Entry, Findings, Grading, Identified, Outcome, Standing, Thing
 from rig.core.review import Review
+from rig.core.table import Table
 from rig.judge import groups, shapes, verdict
 from rig.judge.entries import SPECK, entries_of, width_order
 from rig.judge.grades import Grader
 from rig.judge.ids import sorted_out
 from rig.judge.patterns import spacings_mm
 from rig.judge.pieces import FLAT_LINE, pieces_of
-from rig.judge.table import Table
 from rig.judge.words import Word, words_on
 
 F = TypeVar("F", bound=Findings)

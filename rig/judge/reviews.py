@@ -9,9 +9,9 @@ from rig.core import polylines
 from rig.core.errors import InputError
 from rig.core.findings import Crack, Identified, Sign, Spall, Thing, Unexplained
 from rig.core.review import MOST_POINTS, VALUES, DefectKind, Review
+from rig.core.table import Table
 from rig.judge import shapes
 from rig.judge.ids import last_number
-from rig.judge.table import Table
 from rig.judge.words import Word, words_on
 
 ADDED = "A"

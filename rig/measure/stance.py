@@ -52,7 +52,7 @@ def with_stance(stack: Stack) -> Stack:
     view, notes = light.viewpoint(fit.values), []
     for arm, moved_mm in zip(ARMS, _arms_moved_mm(fit), strict=True):
         if moved_mm > LEAST_ARM_MM:
-            notes.append(f"Arm {arm} has moved by about {moved_mm:.0f} mm. Fix it, and run `rig calibrate light`.")
+            notes.append(f"Arm {arm} has moved by about {moved_mm:.0f} mm. Fix it, and calibrate the light.")
     radius_mm = view.stance.radius_mm
     curve = f", curved with a radius of {radius_mm:.0f} mm" if abs(radius_mm) < FLAT_RADIUS_MM else ""
     if abs(fit.values[DISTANCE]) > LEAST_DISTANCE or view.stance.tilt_deg > LEAST_TILT_DEG or curve:

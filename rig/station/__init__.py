@@ -1,1 +1,1 @@
-"""The daemon's heart: it owns the hardware and the store."""
+"""The daemon's heart: the way of a scan, and who owns the hardware."""

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from rig.core.errors import HardwareError
 from rig.core.profile import Leds, Profile
+from rig.core.targets import Target
 from rig.hardware.aravis import Aravis
 from rig.hardware.camera import Camera
 from rig.hardware.genicam import Binding, GenICamCamera
@@ -14,6 +16,7 @@ from rig.hardware.pwm import PwmChain
 from rig.hardware.spi import SpiChain
 from rig.hardware.spinnaker import Spinnaker
 from rig.simulator.bench import Bench
+from rig.simulator.targets import lay
 
 BINDINGS: dict[str, Callable[[str | None], Binding]] = {"spinnaker": Spinnaker, "aravis": Aravis}
 CHAINS: dict[str, Callable[[Leds], Chain]] = {"spi": SpiChain, "pwm": PwmChain}
@@ -25,11 +28,17 @@ class Devices:
 
     camera: Camera
     lights: Lights
+    lay: Callable[[Target | None], None] = lambda target: None
+    """Puts a calibration target under the camera. On a real rig that is left to the technician."""
+
+    @classmethod
+    def simulated_by(cls, bench: Bench) -> "Devices":
+        return cls(bench, bench, partial(lay, bench))
 
     @classmethod
     def of(cls, profile: Profile) -> "Devices":
         if profile.simulated:
-            return cls(bench := Bench(profile), bench)
+            return cls.simulated_by(Bench(profile))
         camera = GenICamCamera(BINDINGS[profile.camera.driver], profile.camera, profile.sensor)
         return cls(camera, Arms(CHAINS[profile.leds.driver], profile.leds))
 

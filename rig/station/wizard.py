@@ -7,11 +7,11 @@ from pydantic import ValidationError
 
 from rig.calibrate.routines import ROUTINES
 from rig.calibrate.steps import Routine, Step
-from rig.calibrate.studio import Studio
+from rig.core.calibration import Calibration
 from rig.core.documents import Data, explain
 from rig.core.errors import BusyError, InputError, NotFoundError
 from rig.imaging.files import encode_picture
-from rig.station.apparatus import Apparatus
+from rig.station.owner import HardwareOwner
 
 
 class Prompt(Data):
@@ -27,9 +27,9 @@ class Prompt(Data):
 
 
 class Wizard:
-    def __init__(self, apparatus: Apparatus) -> None:
-        self._apparatus, self._lock = apparatus, threading.RLock()
-        self._running: tuple[str, Routine, Studio] | None = None
+    def __init__(self, hardware: HardwareOwner) -> None:
+        self._hardware, self._lock = hardware, threading.RLock()
+        self._running: tuple[str, Routine] | None = None
         self._step, self._number = Step(""), 0
 
     def start(self, name: str) -> Prompt:
@@ -37,8 +37,7 @@ class Wizard:
             raise NotFoundError(f"There is no routine '{name}'. Give one of {', '.join(ROUTINES)}.")
         with self._lock:
             self.cancel()
-            studio = self._apparatus.studio()
-            self._running = name, ROUTINES[name](studio), studio
+            self._running = name, ROUTINES[name](self._hardware.studio())
             return self._advance(None)
 
     def answer(self, number: int, values: dict[str, Any]) -> Prompt:
@@ -74,27 +73,34 @@ class Wizard:
     def cancel(self) -> None:
         with self._lock:
             if self._running:
-                (_, routine, studio), self._running = self._running, None
+                (_, routine), self._running = self._running, None
                 routine.close()
-                if studio.stagehand:
-                    studio.stagehand.clear()
+                self._hardware.lay(None)
 
     def _advance(self, answer: Data | None) -> Prompt:
         assert self._running
-        name, routine, _ = self._running
-        with self._apparatus.lent():
-            try:
-                self._step, self._number = routine.send(answer), self._number + 1
-            except StopIteration as end:
-                self.cancel()
-                self._apparatus.save(end.value)
-                return Prompt(
-                    routine=name,
-                    number=self._number,
-                    done=True,
-                    instruction=f"Saved. {end.value.why_no_millimetres() or ''}".strip(),
-                )
-            except Exception:
-                self.cancel()
-                raise
-        return self.prompt()
+        name, routine = self._running
+        # If the hardware is busy or away, this raises and the routine waits.
+        sending = self._hardware.start_checked(lambda: _next_of(routine, answer))
+        try:
+            reached = sending.result()
+        except Exception:
+            self.cancel()
+            raise
+        if isinstance(reached, Step):
+            self._step, self._number = reached, self._number + 1
+            if reached.target:
+                self._hardware.lay(reached.target)
+            return self.prompt()
+        self.cancel()
+        self._hardware.save(reached)
+        words = f"Saved. {reached.why_no_millimetres() or ''}".strip()
+        return Prompt(routine=name, number=self._number, done=True, instruction=words)
+
+
+def _next_of(routine: Routine, answer: Data | None) -> Step | Calibration:
+    try:
+        return routine.send(answer)
+    except StopIteration as end:
+        calibration: Calibration = end.value
+        return calibration

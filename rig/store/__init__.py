@@ -1,1 +1,1 @@
-"""Scan folders, and the index that lists them."""
+"""What a rig keeps: scan folders and their index, and structures."""

@@ -1,22 +1,33 @@
 """One scan's folder, which is the evidence: `scan.json`, `calibration.json` and `frames/`."""
 
+import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 import tifffile
 
+from rig.core import files
 from rig.core.calibration import Calibration
-from rig.core.documents import read_document
-from rig.core.errors import InputError
+from rig.core.documents import parse_stored, read_stored, sealed
+from rig.core.errors import DamagedError
 from rig.core.lights import Light
-from rig.core.scan import FrameRecord, Scan
+from rig.core.scan import ID_PATTERN, FrameRecord, Scan
 from rig.imaging.files import IMAGE_SUFFIXES
 from rig.imaging.raw import Raw
-from rig.judge.upgrade import upgraded
-from rig.store import files
+from rig.store.upgrade import upgraded
 
-RECORD = "scan.json"
+RECORD, CALIBRATION = "scan.json", "calibration.json"
+
+
+def folders_in(parent: Path) -> list["ScanFolder"]:
+    """A power cut can leave a folder in which nothing was ever written. That is no scan."""
+    named = [path for path in sorted(parent.glob("*-*")) if re.fullmatch(ID_PATTERN, path.name)]
+    return [ScanFolder(path) for path in named if (path / RECORD).exists() or (path / "frames").exists()]
+
+
+def parse_record(content: bytes, name: str) -> Scan:
+    return upgraded(parse_stored(content, Scan, name))
 
 
 @dataclass(frozen=True)
@@ -24,12 +35,21 @@ class ScanFolder:
     path: Path
 
     @property
-    def begun(self) -> bool:
-        """A power cut can leave a folder in which nothing was ever written."""
-        return (self.path / RECORD).exists() or (self.path / "frames").exists()
+    def id(self) -> str:
+        return self.path.name
 
     def read(self) -> Scan:
-        return upgraded(read_document(self.path / RECORD, Scan))
+        """A record of format 1 is given all that format 2 has but its element, which only a store knows."""
+        scan = upgraded(read_stored(self.path / RECORD, Scan, f"The record of scan {self.id}"))
+        if scan.format == 1 and (self.path / CALIBRATION).is_file():
+            return scan.model_copy(update={"calibration_sha256": files.sha256(self.path / CALIBRATION)})
+        return scan
+
+    def read_in_store(self) -> Scan:
+        """In a store, a folder's name is its scan's id."""
+        if (scan := self.read()).id != self.id:
+            raise DamagedError(f"The folder {self.id} holds scan {scan.id}. Give it that name.")
+        return scan
 
     def revision(self) -> str:
         """It changes whenever the record does."""
@@ -37,13 +57,16 @@ class ScanFolder:
 
     def write(self, scan: Scan) -> None:
         files.make_folder(self.path)
-        files.write_text(self.path / RECORD, scan.model_dump_json())
+        files.write_text(self.path / RECORD, sealed(scan))
 
     def read_calibration(self) -> Calibration:
-        return read_document(self.path / "calibration.json", Calibration)
+        path = self._checked(CALIBRATION, self.read().calibration_sha256, "The calibration")
+        return read_stored(path, Calibration, f"The calibration of scan {self.id}")
 
-    def write_calibration(self, calibration: Calibration) -> None:
-        files.write_text(self.path / "calibration.json", calibration.model_dump_json(indent=2))
+    def write_calibration(self, calibration: Calibration) -> str:
+        """Returns its SHA-256."""
+        files.write_text(self.path / CALIBRATION, calibration.model_dump_json(indent=2))
+        return files.sha256(self.path / CALIBRATION)
 
     def write_raw(self, raw: Raw) -> FrameRecord:
         path = self._new_frame(f"{raw.light}.tiff")
@@ -74,17 +97,11 @@ class ScanFolder:
         """Keep an imported file byte for byte, under a name of our own."""
         suffix = source.suffix.lower()
         path = self._new_frame((light or "picture") + (suffix if suffix in IMAGE_SUFFIXES else ".bin"))
-        with files.durably(path) as file, source.open("rb") as original:
-            shutil.copyfileobj(original, file)
+        files.copy(source, path)
         return FrameRecord(light=light, file=path.name, sha256=files.sha256(path), original_name=original_name)
 
     def checked(self, frame: FrameRecord) -> Path:
-        path = self.path / "frames" / frame.file
-        if not path.is_file() or files.sha256(path) != frame.sha256:
-            raise InputError(
-                f"Frame {frame.file} of scan {self.path.name} is missing or damaged. Restore it from a copy."
-            )
-        return path
+        return self._checked(f"frames/{frame.file}", frame.sha256, f"Frame {frame.file}")
 
     def drop_frames(self) -> None:
         """Of a capture that never finished: part of a scan is no evidence."""
@@ -102,8 +119,19 @@ class ScanFolder:
     def evidence(self) -> list[str]:
         """The paths of its files within it, the record last, since a folder without one is not a scan."""
         scan = self.read()
-        calibration = ["calibration.json"] * (self.path / "calibration.json").exists()
-        return [*(f"frames/{frame.file}" for frame in scan.frames), *calibration, RECORD]
+        names = [f"frames/{frame.file}" for frame in scan.frames]
+        if scan.calibration_sha256:
+            names.append(CALIBRATION)
+        return [*names, RECORD]
+
+    def _checked(self, name: str, sha256: str | None, what: str) -> Path:
+        try:
+            is_whole = files.sha256(self.path / name) == sha256
+        except OSError:
+            is_whole = False
+        if not is_whole:
+            raise DamagedError(f"{what} of scan {self.id} is missing or damaged. Restore it from a copy.")
+        return self.path / name
 
     def _new_frame(self, name: str) -> Path:
         files.make_folder(self.path / "frames")

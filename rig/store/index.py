@@ -1,85 +1,121 @@
-"""The SQLite list of scans. It holds nothing that the folders do not, so it is never trusted over them."""
+"""The list of scans, in memory. It is read from the folders at each start, so it can be neither stale nor damaged."""
 
-import logging
-import sqlite3
-from contextlib import closing
-from itertools import groupby
+import heapq
+import threading
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import islice
 from operator import itemgetter
-from pathlib import Path
-from typing import Any
 
-from rig.core.scan import Scan, Selection, Summary
+from rig.core.places import Place, name_key
+from rig.core.scan import Scan, Selection, Summary, number_of
+from rig.store.search import Query, Searchable
 
-log = logging.getLogger(__name__)
-SCHEMA = """
-DROP TABLE IF EXISTS scans_1;
-CREATE TABLE IF NOT EXISTS scans_2 (
-    id TEXT PRIMARY KEY, number INTEGER, written_ns INTEGER, idempotency_key TEXT, status TEXT, verdict TEXT,
-    structure TEXT, element TEXT, spot TEXT, reference TEXT, words TEXT, summary TEXT
-);
-CREATE INDEX IF NOT EXISTS newest_2 ON scans_2 (number, id);
-CREATE INDEX IF NOT EXISTS keys_2 ON scans_2 (idempotency_key);
-"""
+
+@dataclass(frozen=True)
+class Row:
+    summary: Summary
+    words: Searchable
+    format: int
+    element_revision: str | None
+    idempotency_key: str | None
+    rig: str | None
+    imported: bool
+    clock_trusted: bool
+
+    @classmethod
+    def of(cls, scan: Scan) -> "Row":
+        texts = f"Scan {scan.number}", *dict(scan.place).values(), scan.reference, *(each.note for each in scan.entries)
+        return cls(
+            summary=Summary.of(scan),
+            words=Searchable.of(scan.id, texts),
+            format=scan.format,
+            element_revision=scan.element_revision,
+            idempotency_key=scan.idempotency_key,
+            rig=scan.rig,
+            imported=scan.imported,
+            clock_trusted=scan.clock_trusted,
+        )
+
+    @property
+    def id(self) -> str:
+        return self.summary.id
 
 
 class Index:
-    """It works in memory, so a full disk cannot stop it. The file only makes the next start quick."""
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._rows: dict[str, Row] = {}
+        self._order: list[str] | None = None
+        self._dropped: dict[str, Row] = {}
+        """They keep their place in the order, so that a list can go on from a scan that has been deleted."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        try:
-            self._load()
-        except sqlite3.Error as error:
-            log.warning("Rebuilding the index: %s", error)
-            self._db = sqlite3.connect(":memory:", check_same_thread=False, isolation_level=None)
-            self._db.executescript(SCHEMA)
+    def __contains__(self, scan_id: str) -> bool:
+        return scan_id in self._rows
 
-    def written_ns(self) -> dict[str, int]:
-        return dict(self._rows("SELECT id, written_ns FROM scans_2"))
-
-    def put(self, scan: Scan, written_ns: int) -> None:
-        names = *dict(scan.place).values(), scan.reference
-        words = "\n".join(filter(None, (scan.id, *names))).casefold()
-        state = scan.idempotency_key, scan.status, scan.standing_verdict
-        row = scan.id, scan.number, written_ns, *state, *names, words, Summary.of(scan).model_dump_json()
-        self._rows(f"REPLACE INTO scans_2 VALUES ({', '.join('?' * len(row))})", *row)
+    def put(self, scan: Scan) -> None:
+        row = Row.of(scan)
+        with self._lock:
+            old = self._rows.get(scan.id)
+            if old is None or old.summary.taken_at != scan.taken_at:
+                self._order = None
+            self._rows[scan.id] = row
+            self._dropped.pop(scan.id, None)
 
     def drop(self, scan_id: str) -> None:
-        self._rows("DELETE FROM scans_2 WHERE id = ?", scan_id)
+        with self._lock:
+            if scan_id in self._rows:
+                self._dropped[scan_id] = self._rows.pop(scan_id)
 
-    def find(self, column: str, value: str) -> str | None:
-        return next((row[0] for row in self._rows(f"SELECT id FROM scans_2 WHERE {column} = ?", value)), None)
+    def rows(self, before: str | None = None) -> list[Row]:
+        """Newest first."""
+        with self._lock:
+            if self._order is None:
+                self._order = _newest_first([*self._rows.values(), *self._dropped.values()])
+            ids = self._order
+            if before in ids:
+                ids = ids[ids.index(before) + 1 :]
+            elif before:
+                ids = [each for each in ids if number_of(each) < number_of(before)]
+            return [self._rows[each] for each in ids if each in self._rows]
 
-    def select(self, selection: Selection, limit: int, before: str | None) -> list[Summary]:
-        equal = selection.model_dump(exclude={"search"}, exclude_none=True)
-        tests = "".join(f" AND {column} = ?" for column in equal)
-        start = (int(before.partition("-")[0]), before) if before else (2**62, "")
-        rows = self._rows(
-            f"SELECT summary FROM scans_2 WHERE (number, id) < (?, ?) AND instr(words, ?){tests} "
-            "ORDER BY number DESC, id DESC LIMIT ?",
-            *(*start, (selection.search or "").casefold(), *equal.values(), limit),
-        )
-        return [Summary.model_validate_json(summary) for (summary,) in rows]
+    def select(self, selection: Selection, limit: int | None = None, before: str | None = None) -> list[Summary]:
+        """Paging by the last id seen is stable while new scans arrive."""
+        query = Query(selection.search or "")
+        names = {part: name_key(name) for part in Place.model_fields if (name := getattr(selection, part))}
 
-    def places(self) -> dict[str, list[str]]:
-        rows = self._rows("SELECT DISTINCT structure, element FROM scans_2 WHERE structure != '' ORDER BY 1, 2")
-        return {name: [element for _, element in some if element] for name, some in groupby(rows, itemgetter(0))}
+        def is_wanted(row: Row) -> bool:
+            scan = row.summary
+            return (
+                all(name_key(getattr(scan.place, part)) == name for part, name in names.items())
+                and selection.reference in (None, scan.reference)
+                and selection.status in (None, scan.status)
+                and selection.verdict in (None, scan.standing_verdict)
+                and query.finds(row.words)
+            )
 
-    def save(self) -> None:
-        try:
-            self._path.unlink(missing_ok=True)
-            with closing(sqlite3.connect(self._path)) as file:
-                self._db.backup(file)
-        except (sqlite3.Error, OSError) as error:
-            log.warning("The index was not saved, so the next start is slower: %s", error)
+        return [row.summary for row in islice(filter(is_wanted, self.rows(before)), limit)]
 
-    def _load(self) -> None:
-        self._db = sqlite3.connect(":memory:", check_same_thread=False, isolation_level=None)
-        with closing(sqlite3.connect(self._path)) as file:
-            file.backup(self._db)
-        if self._rows("PRAGMA quick_check") != [("ok",)]:
-            raise sqlite3.DatabaseError("it is corrupt")
-        self._db.executescript(SCHEMA)
 
-    def _rows(self, sql: str, *values: object) -> list[Any]:
-        return self._db.execute(sql, values).fetchall()
+def _newest_first(rows: list[Row]) -> list[str]:
+    """Each rig's scans keep the order of its count, whatever its clock did. Between rigs, only dates can tell."""
+    by_rig: dict[str | None, list[Row]] = defaultdict(list)
+    dated_imports = []
+    for row in sorted(rows, key=lambda row: (number_of(row.id), row.id)):
+        if row.imported and row.summary.taken_at:
+            dated_imports.append((row.summary.taken_at.timestamp(), row.id))
+        else:
+            by_rig[row.rig].append(row)
+    runs = [sorted(dated_imports), *map(_dated, by_rig.values())]
+    return [scan_id for _, scan_id in heapq.merge(*map(reversed, runs), key=itemgetter(0), reverse=True)]
+
+
+def _dated(rows: list[Row]) -> list[tuple[float, str]]:
+    """A scan from when the clock was not set is at least as late as the one before it."""
+    dated: list[tuple[float, str]] = []
+    for row in rows:
+        time_s = row.summary.started_at.timestamp()
+        if dated and not row.clock_trusted:
+            time_s = max(time_s, dated[-1][0])
+        dated.append((time_s, row.id))
+    return dated

@@ -2,160 +2,162 @@
 
 import logging
 import os
-import re
 import shutil
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from secrets import token_hex
-from typing import Any
+from weakref import WeakValueDictionary
 
-from rig.core.errors import BusyError, InputError, NotFoundError
-from rig.core.scan import ID_PATTERN, Scan, ScanRequest, Selection, Summary
-from rig.store import files
-from rig.store.folder import RECORD, ScanFolder
+from rig.core import files
+from rig.core.errors import BusyError, DamagedError, NotFoundError
+from rig.core.scan import Scan, Status, number_of
+from rig.store.count import Count
+from rig.store.folder import RECORD, ScanFolder, folders_in
 from rig.store.index import Index
 
 log = logging.getLogger(__name__)
-EVERY = Selection()
 
 
-class Store:
-    def __init__(self, data: Path) -> None:
-        self._scans, self._trash = data / "scans", data / "trash"
-        self._lock = threading.RLock()
-        files.make_folder(self._scans)
-        files.make_folder(self._trash)
-        self._index = Index(data / "index.sqlite")
+class Scans:
+    """Each scan has a lock of its own, so work on one never holds up another."""
+
+    def __init__(self, data: Path, rig: str, changed: Callable[[], object]) -> None:
+        self._home, self._trash, self._rig, self._changed = data / "scans", data / "trash", rig, changed
+        self._locks: WeakValueDictionary[str, threading.RLock] = WeakValueDictionary()
+        self._locks_lock = threading.Lock()
+        self.index, self.trash_index = Index(), Index()
         self.damaged: dict[str, str] = {}
-        """Folders that could not be read, and why. They are left as they are."""
-        names = [*_ids_in(self._scans), *_ids_in(self._trash)]
-        self._last_number = max((int(name.partition("-")[0]) for name in names), default=0)
-        self._catch_up()
+        """What is wrong with each, by id. They are left as they are."""
+        self.unsaved: dict[str, Scan] = {}
+        """Records that the disk would not take. They stand in for those on it until it does."""
 
-    def create(self, request: ScanRequest, **fields: Any) -> Scan:
-        with self._lock:
-            # The count orders one rig's scans; the random part keeps apart those of two rigs, even clones.
-            self._last_number += 1
-            scan = Scan(id=f"{self._last_number:06}-{token_hex(6)}", **dict(request), **fields)
-            self._save(scan)
-        return scan
+        with suppress(OSError):  # A disk that cannot be written must not stop the start.
+            files.make_folder(self._home)
+            files.make_folder(self._trash)
+            (data / "index.sqlite").unlink(missing_ok=True)  # Of format 1. It holds the names of deleted scans.
+        live, deleted = folders_in(self._home), folders_in(self._trash)
+        self._count = Count(data / "count.json", [number_of(folder.id) for folder in live + deleted])
+        for folder in live:
+            with suppress(DamagedError), self._noting_damage(folder.id):
+                self._list(folder.read_in_store())
+        for folder in deleted:
+            with suppress(DamagedError):
+                self.trash_index.put(folder.read_in_store())
 
-    def change(self, scan_id: str, change: Callable[[Scan], Scan]) -> Scan:
-        """Read, change and write as one step. When it returns, the change is safe on disk."""
-        with self._lock:
-            scan = change(self.get(scan_id))
-            self._save(scan)
-        return scan
-
-    def update(self, scan_id: str, **fields: Any) -> Scan:
-        return self.change(scan_id, lambda scan: scan.model_copy(update=fields))
-
-    def get(self, scan_id: str) -> Scan:
-        return self.folder(scan_id).read()
+    def new_id(self) -> str:
+        """The count orders one rig's scans. The random part keeps apart those of two rigs, even clones."""
+        return f"{self._count.next():06}-{token_hex(6)}"
 
     def has(self, scan_id: str) -> bool:
-        with self._lock:
-            return self._index.find("id", scan_id) is not None
-
-    def with_key(self, idempotency_key: str) -> str | None:
-        with self._lock:
-            return self._index.find("idempotency_key", idempotency_key)
+        return scan_id in self.index or scan_id in self.damaged
 
     def folder(self, scan_id: str) -> ScanFolder:
         if not self.has(scan_id):
-            raise NotFoundError(
-                self.damaged.get(scan_id, f"There is no scan '{scan_id}'. List the scans to find its id.")
-            )
-        return ScanFolder(self._scans / scan_id)
+            where = "is in the trash. Restore it" if scan_id in self.trash_index else "is not here. Check the list"
+            raise NotFoundError(f"There is no scan '{scan_id}': it {where}.")
+        return ScanFolder(self._home / scan_id)
 
-    def select(self, selection: Selection = EVERY, limit: int = -1, before: str | None = None) -> list[Summary]:
-        """Newest first. Paging by the last id seen is stable while new scans arrive."""
-        with self._lock:
-            return self._index.select(selection, limit, before)
+    @contextmanager
+    def reading(self, scan_id: str) -> Iterator[ScanFolder]:
+        """Damage that turns up meanwhile is noted."""
+        with self._noting_damage(scan_id):
+            yield self.folder(scan_id)
 
-    def places(self) -> dict[str, list[str]]:
-        with self._lock:
-            return self._index.places()
+    def read(self, scan_id: str) -> Scan:
+        with self.locked(scan_id), self.reading(scan_id) as folder:
+            return self.unsaved.get(scan_id) or folder.read_in_store()
+
+    def verify(self, scan_id: str) -> None:
+        """Raises if any of its files is damaged. One that has been mended is listed again."""
+        with self.reading(scan_id) as folder:
+            folder.read_in_store()
+            folder.verify()
+        with self.locked(scan_id):
+            if self.damaged.pop(scan_id, None):
+                self._list(self.read(scan_id))
+
+    @contextmanager
+    def locked(self, scan_id: str) -> Iterator[None]:
+        with self._locks_lock:
+            lock = self._locks.setdefault(scan_id, threading.RLock())
+        with lock:
+            yield
+
+    def write(self, scan: Scan) -> None:
+        """When it returns, the record is safe on disk."""
+        with self.locked(scan.id):
+            ScanFolder(self._home / scan.id).write(scan)
+            self.unsaved.pop(scan.id, None)
+            self._list(scan)
+
+    def is_writable(self) -> bool:
+        return not self.unsaved and os.access(self._home, os.W_OK)
+
+    def hold_unsaved(self, scan: Scan) -> None:
+        with self.locked(scan.id):
+            self.unsaved[scan.id] = scan
+            self._list(scan)
+
+    def move_in(self, folder: ScanFolder, scan: Scan) -> None:
+        """A folder from elsewhere on the same disk, with this as its record. It arrives whole or not at all."""
+        with self.locked(scan.id):
+            folder.write(scan)
+            files.move(folder.path, self._home / scan.id)
+            self.trash_index.drop(scan.id)
+            self._list(scan)
 
     def delete(self, scan_id: str, revision: str | None = None) -> None:
-        with self._lock:
-            folder = ScanFolder(self._scans / scan_id) if scan_id in self.damaged else self.folder(scan_id)
+        """Into the trash. With a `revision`, only if the record is still that."""
+        with self.locked(scan_id):
+            folder, scan = self.folder(scan_id), None
+            with suppress(DamagedError):
+                scan = self.read(scan_id)
+            if scan and scan.status is Status.RUNNING:
+                raise BusyError(f"Scan {scan.number} is still running. Wait for it, or cancel it.")
             if revision and revision != folder.revision():
                 raise BusyError(f"Scan {scan_id} has changed since it was copied, so it is kept. Copy it again.")
-            _move(folder.path, self._trash / scan_id)
-            self._index.drop(scan_id)
+            files.move(folder.path, self._trash / scan_id)
+            self.index.drop(scan_id)
             self.damaged.pop(scan_id, None)
-
-    def check_free(self, scan_id: str) -> None:
-        """That a scan from elsewhere could take this id."""
-        if scan_id in self.deleted():
-            raise InputError(f"Scan {scan_id} is in the trash. Restore it, or empty the trash.")
-        if scan_id in self.damaged:
-            raise InputError(f"A damaged scan {scan_id} is here. Delete it for good, and import again.")
-
-    def restore(self, scan_id: str) -> Scan:
-        if scan_id not in self.deleted():
-            raise NotFoundError(f"There is no scan '{scan_id}' in the trash.")
-        return self.take(ScanFolder(self._trash / scan_id))
-
-    def take(self, folder: ScanFolder) -> Scan:
-        """Move in a whole scan from elsewhere on the same disk."""
-        with self._lock:
-            scan = folder.read()
-            _move(folder.path, self._scans / scan.id)
-            self._last_number = max(self._last_number, scan.number)
-            self._list(scan)
-        return scan
+            self.unsaved.pop(scan_id, None)
+            if scan:
+                self.trash_index.put(scan)
+            self._changed()
 
     def deleted(self) -> list[str]:
-        return _ids_in(self._trash)
+        return [folder.id for folder in folders_in(self._trash)]
+
+    def in_trash(self, scan_id: str) -> ScanFolder:
+        if scan_id not in self.deleted():
+            raise NotFoundError(f"There is no scan '{scan_id}' in the trash. It was restored, or deleted for good.")
+        return ScanFolder(self._trash / scan_id)
 
     def purge(self, scan_id: str) -> None:
         """From the trash, for good."""
-        with self._lock:
-            if scan_id in self.deleted():
-                (self._trash / scan_id / RECORD).unlink(missing_ok=True)  # First, so that a half is never a scan.
-                shutil.rmtree(self._trash / scan_id)
-
-    def close(self) -> None:
-        with self._lock:
-            self._index.save()
-
-    def _catch_up(self) -> None:
-        """Reads only the folders that have changed since the index was saved."""
-        stale, changes = self._index.written_ns(), 0
-        for name in _ids_in(self._scans):
-            try:
-                if stale.get(name) != os.stat(f"{self._scans}/{name}/{RECORD}").st_mtime_ns:  # noqa: PTH116 (3 times quicker)
-                    if (scan := ScanFolder(self._scans / name).read()).id != name:
-                        raise InputError(f"its folder should be named {scan.id}.")
-                    self._list(scan)
-                    changes += 1
-                stale.pop(name, None)
-            except (OSError, InputError) as error:
-                if ScanFolder(self._scans / name).begun:
-                    self.damaged[name] = f"Scan {name} is damaged: {error}"
-                    log.warning("%s", self.damaged[name])
-        for name in stale:
-            self._index.drop(name)
-        if changes or stale:
-            self._index.save()
-
-    def _save(self, scan: Scan) -> None:
-        ScanFolder(self._scans / scan.id).write(scan)
-        self._list(scan)
+        with self.locked(scan_id):
+            folder = self.in_trash(scan_id)
+            (folder.path / RECORD).unlink(missing_ok=True)  # First, so that a half is never a scan.
+            self.trash_index.drop(scan_id)
+            shutil.rmtree(folder.path)
+            self._changed()
 
     def _list(self, scan: Scan) -> None:
-        self._index.put(scan, (self._scans / scan.id / RECORD).stat().st_mtime_ns)
+        if scan.rig == self._rig:
+            self._count.reach(scan.number)
+        self.index.put(scan)
+        self._changed()
 
-
-def _ids_in(folder: Path) -> list[str]:
-    with os.scandir(folder) as entries:
-        return sorted(entry.name for entry in entries if re.fullmatch(ID_PATTERN, entry.name))
-
-
-def _move(source: Path, target: Path) -> None:
-    source.replace(target)
-    files.sync_folder(target.parent)
-    files.sync_folder(source.parent)
+    @contextmanager
+    def _noting_damage(self, scan_id: str) -> Iterator[None]:
+        try:
+            yield
+        except DamagedError as error:
+            with self.locked(scan_id):
+                is_still_here = (self._home / scan_id).exists()
+                if is_still_here and self.damaged.get(scan_id) != str(error):
+                    log.warning("%s", error)
+                    self.damaged[scan_id] = str(error)
+                    self._changed()
+            raise

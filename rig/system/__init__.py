@@ -1,1 +1,1 @@
-"""The rig among other machinery: installing it, systemd, and copying its scans away."""
+"""The rig among other machinery: its installation, access, models and clock, and copying its scans away."""

@@ -7,21 +7,25 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import fsspec
+from fsspec.implementations.local import LocalFileSystem
 
+from rig.core import files
 from rig.core.errors import InputError, RigError
 from rig.core.scan import ID_PATTERN, Scan, Status
-from rig.judge.upgrade import upgraded
-from rig.store import files
-from rig.store.folder import RECORD, ScanFolder
+from rig.inspection.merging import check_same_scan, holds_all_of
+from rig.store.folder import RECORD, ScanFolder, folders_in, parse_record
+
+LASTING = {"file", "s3", "gs", "gcs", "abfs", "adl", "oci", "sftp", "ftp", "smb", "webdav", "hdfs", "webhdfs"}
+"""The protocols whose files are known to outlast the command."""
 
 
 def finished(data: Path) -> Iterator[ScanFolder]:
     """A damaged one is included, so that it is reported."""
     if not (data / "scans").is_dir():
         raise InputError(f"{data} is no rig's data folder. Give --data.")
-    for record in sorted(data.glob(f"scans/*/{RECORD}")):
+    for folder in folders_in(data / "scans"):
         try:
-            scan = (folder := ScanFolder(record.parent)).read()
+            scan = folder.read()
         except InputError:
             yield folder
         else:
@@ -34,6 +38,17 @@ class Archive:
         self._url = url
         with self._reaching():
             self._there, self._root = fsspec.url_to_fs(url, use_listings_cache=False)
+        self._is_folder = isinstance(self._there, LocalFileSystem)
+
+    def check_holds_copies_of(self, data: Path) -> None:
+        """A rig that frees its scans must not have copied them to nowhere, or into itself."""
+        protocols = self._there.protocol
+        if "::" in self._url or not LASTING.intersection([protocols] if isinstance(protocols, str) else protocols):
+            raise InputError(
+                f"{self._url} may not keep what it is given. Give a folder, or such as s3://bucket/prefix."
+            )
+        if self._is_folder and Path(self._root).resolve().is_relative_to(data.resolve()):
+            raise InputError(f"{self._url} is inside the rig's own data folder. Give a folder elsewhere.")
 
     def send(self, folder: ScanFolder, read_back: bool = False) -> int:
         """Returns how many files were missing. The record goes last, so a scan that has one there is whole.
@@ -41,16 +56,17 @@ class Archive:
         A copy that was verified when it was sent is read back again only if asked.
         """
         scan, home = folder.read(), f"{self._root}/{folder.path.name}"
-        if "file" in self._there.protocol and Path(home).exists() and Path(home).samefile(folder.path):
+        if self._is_folder and Path(home).exists() and Path(home).samefile(folder.path):
             raise InputError(f"{self._url} is where the rig keeps its scans, so it holds no copy. Give another folder.")
         with self._reaching():
             if self._there.exists(f"{home}/{RECORD}"):
                 content = self._there.cat_file(f"{home}/{RECORD}")
                 if content == (folder.path / RECORD).read_bytes() and not read_back:
                     return 0
-                _check_ancestor(upgraded(Scan.model_validate_json(content)), scan)
+                _check_ancestor(parse_record(content, f"The archive's record of scan {scan.id}"), scan)
             folder.verify()
-            self._there.makedirs(f"{home}/frames", exist_ok=True)
+            if "s3" not in self._there.protocol:  # A bucket has no folders, and a mistyped one would be made.
+                self._there.makedirs(f"{home}/frames", exist_ok=True)
             return sum(self._put(folder.path / name, f"{home}/{name}") for name in folder.evidence())
 
     def scans(self) -> list[str]:
@@ -67,9 +83,8 @@ class Archive:
         digest = files.sha256(source)
         if self._there.exists(target) and self._sha256(target) == digest:
             return False
-        if "file" in self._there.protocol:  # A bucket takes a file whole or not at all. A folder needs help.
-            with files.durably(Path(target)) as copy:
-                copy.write(source.read_bytes())
+        if self._is_folder:  # A bucket takes a file whole or not at all. A folder needs help.
+            files.copy(source, Path(target))
         else:
             self._there.put_file(str(source), target)
         if self._sha256(target) != digest:
@@ -94,7 +109,6 @@ class Archive:
 
 def _check_ancestor(theirs: Scan, ours: Scan) -> None:
     """Ours may replace a record only if it is the same scan with nothing taken away."""
-    if (theirs.rig, theirs.frames) != (ours.rig, ours.frames):
-        raise RigError(f"The archive holds another scan under the id {ours.id}, and is left as it is. Use another URL.")
-    if theirs.reviews != ours.reviews[: len(theirs.reviews)] or len(theirs.earlier) > len(ours.earlier):
+    check_same_scan(ours, theirs)
+    if not holds_all_of(ours, theirs):
         raise RigError(f"The archive's scan {ours.id} has reviews or analyses that ours lacks, and is left as it is.")

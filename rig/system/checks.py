@@ -35,7 +35,7 @@ def usb(root: Path) -> Iterator[Check]:
             )
     if (setting := root / "sys/module/usbcore/parameters/usbfs_memory_mb").exists():
         size = int(setting.read_text())
-        remedy = f"Run `rig install`, which sets usbcore.usbfs_memory_mb={USBFS_MB}, and reboot."
+        remedy = f"Install the rig again, which sets usbcore.usbfs_memory_mb={USBFS_MB}, and reboot."
         yield Check.of("USB buffer", size == 0 or size >= 256, f"usbfs_memory_mb is {size}", remedy)
 
 

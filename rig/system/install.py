@@ -14,10 +14,9 @@ import segno
 import typst
 from segno.helpers import make_wifi
 
-from rig.core import shipped
+from rig.core import files, shipped
 from rig.core.errors import InputError
 from rig.core.profile import Profile
-from rig.store import files
 from rig.system.checks import USBFS_MB
 
 DATA = "var/lib/concrete-rig"

@@ -16,7 +16,7 @@ from rig.core.scan import Scan
 from rig.core.stack import Stack
 from rig.detect.encoding import TILE_PX, fit_to
 from rig.detect.tiling import corners
-from rig.store.folder import RECORD, ScanFolder
+from rig.store.folder import ScanFolder, folders_in
 from rig.training.answers import EVERYWHERE, AnswerKey, Area, Known, answer_key
 from rig.training.examples import SCENES, write_example
 from rig.training.labelling import Truth, draw_mask
@@ -28,7 +28,7 @@ MOST_PLAIN = {TILE_PX: 40, SCENE_PX: 10}
 
 
 def scan_folders(data: Path) -> list[ScanFolder]:
-    return [ScanFolder(record.parent) for record in sorted(data.glob(f"scans/*/{RECORD}"))]
+    return folders_in(data / "scans")
 
 
 def is_reviewed(scan: Scan, held_back: bool) -> bool:

@@ -16,12 +16,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from rig.analysis.trial import Trial
 from rig.core.arrays import U8, Array, Floats, Points
 from rig.core.lights import STACK_ORDER
 from rig.core.observations import SIGNS
 from rig.detect.encoding import TILE_PX
 from rig.simulator.scene import Mark, outline_of
+from rig.simulator.trial import Trial
 from rig.training.examples import write_file, write_picture
 from rig.training.labelling import draw_mask
 

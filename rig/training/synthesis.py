@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from rig.analysis.trial import FIELD_MM, FULL_SIZE_MM_PER_PX, Trial, Viewfinder
 from rig.core import polylines
 from rig.core.arrays import U8
 from rig.core.geometry import Geometry
@@ -18,6 +17,7 @@ from rig.imaging.files import read_picture
 from rig.simulator.features import log_uniform
 from rig.simulator.invent import any_kinds, specimen
 from rig.simulator.kinds import SPALLS
+from rig.simulator.trial import FIELD_MM, FULL_SIZE_MM_PER_PX, Trial, Viewfinder
 from rig.training.examples import PHOTO_TILE_PX, SCENES, Example, find_examples, write_example
 from rig.training.labelling import THICK_FROM_MM, Truth, draw_mask
 from rig.training.painting.brushes import built_heading

@@ -8,13 +8,13 @@ import pytest
 
 from rig.analysis.inputs import open_input
 from rig.analysis.pipeline import analyze
-from rig.analysis.trial import trial
 from rig.core.calibration import Lens
 from rig.detect.models import Models
 from rig.export.derived import MAKERS
 from rig.export.layers import Subject
 from rig.export.overlay import SIGNS
 from rig.imaging.contrast import shrink
+from rig.simulator.trial import trial
 from tests.helpers import grainy
 
 WHOLE_SPALL = {"size_px": (480, 360), "mm_per_px": 0.5}

@@ -9,9 +9,9 @@ from hypothesis.extra.numpy import arrays
 
 from rig.analysis.coverage import coverage_of
 from rig.analysis.inputs import open_input
-from rig.analysis.trial import Viewfinder, trial
 from rig.imaging.grid import Grid
 from rig.simulator.scene import Finish, Scene
+from rig.simulator.trial import Viewfinder, trial
 from tests.helpers import crack, cracked, grainy, rng, stack_of
 
 SMALL = 384, 256

@@ -3,9 +3,9 @@ import pytest
 
 from rig.analysis.gauge import Gauge
 from rig.analysis.observe import observe
-from rig.analysis.trial import trial
 from rig.detect.models import Models
 from rig.simulator import features
+from rig.simulator.trial import trial
 from tests.helpers import crack, cracked, rng, stack_of, true_line
 
 

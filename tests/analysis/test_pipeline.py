@@ -10,7 +10,6 @@ from PIL import Image
 
 from rig.analysis.inputs import open_input
 from rig.analysis.pipeline import analyze
-from rig.analysis.trial import trial
 from rig.core import polylines
 from rig.detect.models import Models
 from rig.export.derived import MAKERS
@@ -19,6 +18,7 @@ from rig.imaging import srgb
 from rig.simulator import features
 from rig.simulator.invent import invent
 from rig.simulator.scene import Mark
+from rig.simulator.trial import trial
 from rig.training.augment import turn
 from tests.helpers import crack, cracked, findings_of, grainy, rng, share_near, stack_of, true_line
 

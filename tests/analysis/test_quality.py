@@ -12,11 +12,11 @@ from PIL import ExifTags, Image
 from rig.analysis.coverage import coverage_of
 from rig.analysis.inputs import open_input
 from rig.analysis.quality import vetted
-from rig.analysis.rehearsal import rehearse, true_calibration
-from rig.analysis.trial import trial
 from rig.core.lights import Light
 from rig.imaging.contrast import shrink
 from rig.simulator.bench import Bench
+from rig.simulator.rehearsal import rehearse, true_calibration
+from rig.simulator.trial import trial
 from tests.helpers import bench_for, crack, cracked, stack_of
 
 SCENE = cracked(crack(0.4))

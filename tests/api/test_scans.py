@@ -94,7 +94,7 @@ def test_five_frames_are_imported_and_graded_afterwards(daemon, frames):
     )
 
 
-def test_field_report_17_a_name_in_any_script_stays_intact(daemon, frames):
+def test_a_name_in_any_script_stays_intact(daemon, frames):
     name = "Brücke 橋.png"
     scan = upload(daemon, [frames / "A.png"], [name]).json()
     assert (scan["status"], scan["frames"][0]["original_name"]) == ("done", name)

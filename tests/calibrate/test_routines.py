@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from benchmarks.calibrating import HIDDEN
-from rig.analysis.rehearsal import simulated_profile
 from rig.simulator.bench import Bench
+from rig.simulator.rehearsal import simulated_profile
 from rig.station.devices import Devices
 from tests.helpers import crack, cracked, run, stationed, write_profile
 
@@ -27,7 +27,7 @@ def calibrated(tmp_path_factory):
         update={"calibration": None, "camera": profile.camera.model_copy(update={"pixel_um": 14.4})}
     )
     bench = Bench(profile)
-    with stationed(profile, tmp_path_factory.mktemp("rig"), Devices(bench, bench)) as (_, api):
+    with stationed(profile, tmp_path_factory.mktemp("rig"), Devices.simulated_by(bench)) as (_, api):
         assert "lens" in api.post("/calibration/routines/scale").json()["detail"]
         for routine in ("focus", "lens", "scale", "light"):
             walk(api, routine, locked=True)

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from rig.analysis.rehearsal import true_calibration
 from rig.core.errors import InputError
 from rig.core.geometry import Beam, Geometry
 from rig.core.lights import Light
 from rig.core.profile import load_calibration, load_profile
+from rig.simulator.rehearsal import true_calibration
 from tests.helpers import write_profile
 
 

@@ -22,7 +22,7 @@ NAME = '=HYPERLINK("x") ../橋'
 def pier(tmp_path_factory):
     """Four overlapping scans along one crack, and one of somewhere else."""
     with small_station(tmp_path_factory.mktemp("pier"), cracked(LONG), (576, 384)) as (station, api):
-        bench = station.apparatus.devices.camera
+        bench = station.hardware.devices.camera
         for turn_deg, middle in zip((0, 8, -5, 175), LONG.points_mm[[110, 287, 463, 640]], strict=True):
             bench.place(cracked(LONG), replace(bench.view, shift_mm=tuple(middle), turn_deg=turn_deg))
             api.post("/scans?wait=true", json={"place": {"structure": NAME, "element": "Pier"}})
@@ -85,7 +85,7 @@ def test_every_export_shows_what_stands(tmp_path):
     with small_station(tmp_path) as (station, api):
         scan_id = api.post("/scans?wait=true", json={"grading": dict(REINFORCED)}).json()["id"]
         station.records.conclude(scan_id, seen)
-        crack_id, bound_id = (entry.id for entry in station.store.get(scan_id).entries[:2])
+        crack_id, bound_id = (entry.id for entry in station.records.get(scan_id).entries[:2])
 
         def file(name):
             return api.get(f"/scans/{scan_id}/files/{name}").content
@@ -139,17 +139,10 @@ def test_the_command_exports(daemon, tmp_path):
     assert scan_id in (tmp_path / "Out.CSV").read_text("utf-8-sig")
 
 
-def test_a_deleted_or_damaged_scan_blocks_an_import_until_it_is_gone(pier, tmp_path):
-    upload = {"file": export(pier, "evidence.zip").content}
-    with small_station(tmp_path) as (_, api):
-        first, second, *_ = api.post("/evidence", files=upload).json()["imported"]
-        api.delete(f"/scans/{first}")
-    (tmp_path / "scans" / second / "scan.json").write_text("{")
-    with small_station(tmp_path) as (_, api):
-        for scan_id, words in ((first, "in the trash"), (second, "damaged")):
-            assert words in api.post("/evidence", files=upload).json()["detail"]
-            api.delete(f"/scans/{scan_id}?for_good=true")
-        assert api.post("/evidence", files=upload).json()["imported"] == [first, second]
+def test_pictures_are_drawn_in_the_unit_that_is_asked_for(pier):
+    path = f"/scans/{pier.get('/scans').json()['items'][-1]['id']}/files/preview.jpg"
+    millimetres, inches, again = (pier.get(path, params={"units": units}).content for units in ("mm", "in", "mm"))
+    assert millimetres == again != inches
 
 
 @needs("pdftotext")

@@ -47,7 +47,7 @@ def rig(request, monkeypatch):
         return
     if request.param == "simulator":
         bench = bench_for(Scene(), (192, 128), focal_px=117)
-        found = SimpleNamespace(profile=bench.profile, devices=Devices(bench, bench))
+        found = SimpleNamespace(profile=bench.profile, devices=Devices.simulated_by(bench))
     elif request.param == "real aravis":
         found = real_aravis_with_its_fake_camera(monkeypatch)
     else:

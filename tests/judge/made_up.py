@@ -20,7 +20,7 @@ from rig.core.review import Review
 from rig.judge.ids import identify
 from rig.judge.outcome import judged
 from rig.judge.reviews import admitted
-from rig.judge.table import load_table
+from rig.judge.standards import load_table
 
 REINFORCED = Grading(element="reinforced", exposure="XC3")
 BLURRED = "The picture is blurred there. Stand the rig on its feet."

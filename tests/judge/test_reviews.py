@@ -8,7 +8,7 @@ import pytest
 from rig.core.errors import InputError
 from rig.core.findings import Action
 from rig.core.scan import Scan
-from rig.judge.upgrade import upgraded
+from rig.store.upgrade import upgraded
 from tests.judge.made_up import FRAME, FRAMES, at, confirm, outcome, reject
 
 STORED = min((Path(__file__).parents[1] / "stored/format-1/scans").iterdir()) / "scan.json"

@@ -6,12 +6,12 @@ import pytest
 
 from rig.analysis.inputs import open_input
 from rig.analysis.pipeline import trace_only
-from rig.analysis.trial import Viewfinder
 from rig.core.observations import LookAlike
 from rig.measure.sections import Sections
 from rig.measure.width import width_of
 from rig.simulator import features
 from rig.simulator.scene import Mark, Scene
+from rig.simulator.trial import Viewfinder
 from tests.helpers import crack, cracked, explained, grainy, rng, stack_of, true_line
 
 SMALL = 448, 320

@@ -6,7 +6,6 @@ import pytest
 
 from benchmarks.spalls import photographed as photographed_for_benchmark
 from benchmarks.spalls import read
-from rig.analysis.trial import Viewfinder, trial
 from rig.core.observations import LookAlike, MeasuredSpall, Unexplained
 from rig.core.stance import Stance
 from rig.measure.cells import Cells
@@ -17,6 +16,7 @@ from rig.simulator.kinds import SPALLS
 from rig.simulator.plot import Plot
 from rig.simulator.scene import Finish, Scene, Strip
 from rig.simulator.sections import joined
+from rig.simulator.trial import Viewfinder, trial
 from tests.helpers import rng
 
 SIZE = 192, 128

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from rig.analysis.trial import trial
 from rig.core import polylines
+from rig.simulator.trial import trial
 from tests.helpers import bench_for, crack, cracked, explained, stack_of
 
 WHOLE_FIELD = {"size": (912, 608), "focal_px": 3333.3 / 6}

@@ -4,12 +4,12 @@ import cv2
 import numpy as np
 import pytest
 
-from rig.analysis.trial import Viewfinder, trial
 from rig.core.errors import InputError
 from rig.simulator.invent import specimen
 from rig.simulator.kinds import CRACKS, KINDS, SIGNS, SPALLS
 from rig.simulator.render import Renderer
 from rig.simulator.scene import Scene
+from rig.simulator.trial import Viewfinder, trial
 from rig.training.examples import find_examples
 from rig.training.synthesis import simulate_scene
 

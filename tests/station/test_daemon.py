@@ -2,6 +2,7 @@
 
 import signal
 import stat
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -32,7 +33,7 @@ def test_scans_and_the_token_outlive_a_restart(tmp_path):
     assert (again["cracks"], again["simulated"]) == (scan["cracks"], True)
 
 
-def test_field_report_21_a_capture_blocks_nothing_but_another_capture(slow, tmp_path):
+def test_a_capture_blocks_nothing_but_another_capture(slow, tmp_path):
     with serving(slow, tmp_path / "data") as daemon:
         scan_id = daemon.api.post("/scans").json()["id"]
         until((tmp_path / "lit").read_text)
@@ -44,7 +45,7 @@ def test_field_report_21_a_capture_blocks_nothing_but_another_capture(slow, tmp_
 
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
-def test_field_report_4_the_lights_do_not_outlast_a_stop(slow, tmp_path, how):
+def test_the_lights_do_not_outlast_a_stop(slow, tmp_path, how):
     lit = tmp_path / "lit"
     with serving(slow, tmp_path / "data") as daemon:
         scan_id = daemon.api.post("/scans").json()["id"]
@@ -55,3 +56,16 @@ def test_field_report_4_the_lights_do_not_outlast_a_stop(slow, tmp_path, how):
     with serving(slow, tmp_path / "data") as daemon:
         assert lit.read_text() == ""
         assert daemon.api.get(f"/scans/{scan_id}").json()["status"] in ("failed", "cancelled")
+
+
+def test_a_stop_is_clean_and_tells_the_inspector_to_capture_again(slow, tmp_path, capfd):
+    with serving(slow, tmp_path / "data") as daemon, ThreadPoolExecutor(1) as pool:
+        with daemon.api.stream("GET", "/events") as stream:
+            pressed = pool.submit(daemon.api.post, "/scans?wait=captured")
+            until((tmp_path / "lit").read_text)
+            daemon.process.terminate()
+            assert '"status":"failed"' in stream.read().decode().replace(" ", "")
+        scan = pressed.result().json()
+        daemon.process.wait()
+    assert (scan["status"], scan["error"]) == ("failed", "The rig stopped during the capture. Capture it again.")
+    assert "Traceback" not in capfd.readouterr().err

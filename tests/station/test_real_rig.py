@@ -14,7 +14,7 @@ def doctor(api):
     return {check["name"]: check for check in api.post("/doctor").json()}
 
 
-def test_field_report_3_the_scan_after_an_unplug_needs_no_restart(monkeypatch, tmp_path):
+def test_the_scan_after_an_unplug_needs_no_restart(monkeypatch, tmp_path):
     with wired(monkeypatch, "spinnaker") as rig, stationed(rig.profile, tmp_path, rig.devices) as (_, api):
         rig.blackfly.unplug_at_trigger = rig.blackfly.triggers + 4
         failed = api.post("/scans?wait=true").json()
@@ -27,7 +27,7 @@ def test_field_report_3_the_scan_after_an_unplug_needs_no_restart(monkeypatch, t
         assert "not calibrated" in done["notes"][0]
 
 
-def test_field_report_6_without_lights_the_rig_serves_and_imports(monkeypatch, tmp_path, frames):
+def test_without_lights_the_rig_serves_and_imports(monkeypatch, tmp_path, frames):
     with wired(monkeypatch) as rig:
         monkeypatch.setitem(sys.modules, "spidev", None)
         with stationed(rig.profile, tmp_path, rig.devices) as (_, api):
@@ -62,7 +62,7 @@ def test_the_doctor_sees_each_fault_of_an_arm(monkeypatch, tmp_path, fault, name
     assert words in check["finding"] + check["remedy"]
 
 
-def test_field_report_2_the_usb_buffer_and_the_power_are_named(monkeypatch, tmp_path):
+def test_the_usb_buffer_and_the_power_are_named(monkeypatch, tmp_path):
     files = {
         "sys/module/usbcore/parameters/usbfs_memory_mb": "16\n",
         "sys/bus/usb/devices/1-1/idVendor": "1e10\n",

@@ -15,7 +15,7 @@ def revisit(tmp_path):
         api.post("/scans?wait=true", json=SPOT)
 
         def again(scene):
-            bench = station.apparatus.devices.camera
+            bench = station.hardware.devices.camera
             bench.place(scene, replace(bench.view, shift_mm=(3, -2), turn_deg=10))
             return api.get(f"/scans/{api.post('/scans?wait=true', json=SPOT).json()['id']}/changes").json()
 

@@ -11,7 +11,7 @@ from distributed import Client, LocalCluster
 from rig.core.errors import RigError
 from rig.store.folder import ScanFolder
 from rig.system.archive import Archive, finished
-from tests.helpers import RIG, TOKEN, crack, cracked, records, serving, small_station, until, write_profile
+from tests.helpers import RIG, TOKEN, crack, cracked, records, run, serving, small_station, until, write_profile
 
 
 @pytest.fixture(scope="module")
@@ -84,7 +84,7 @@ def test_sync_resumes_verifies_and_overwrites_no_other_scan(request, data, tmp_p
     assert archive.send(first) == 3
 
     second.write(second.read().model_copy(update={"rig": "another"}))
-    with pytest.raises(RigError, match="another scan"):
+    with pytest.raises(RigError, match="Another scan"):
         archive.send(second)
     assert archive.fetch(second.path.name, tmp_path).read().rig != "another"
 
@@ -134,3 +134,10 @@ def test_a_scan_reviewed_since_its_copy_is_not_freed(data):
             api.delete(f"/scans/{scan.path.name}", params={"for_good": True, "revision": revision}).status_code == 409
         )
     assert scan.verify().reviews
+
+
+@pytest.mark.parametrize("url", ["file://{}/scratch/x", "local://{}/x", "memory://x", "simplecache::file://{}/x"])
+def test_scans_are_not_freed_into_the_rig_itself_or_into_nowhere(data, url):
+    done = run("sync", url.format(data), "--data", data, "--free")
+    assert (done.returncode, "Give a folder" in done.stderr) == (1, True)
+    assert not list(data.glob("**/x"))

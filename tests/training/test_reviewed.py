@@ -29,15 +29,15 @@ from rig.core.observations import (
     Observations,
     Unexplained,
 )
+from rig.core.places import ScanRequest
 from rig.core.review import Review
-from rig.core.scan import ScanRequest
 from rig.detect.encoding import TILE_PX
 from rig.detect.model import describe
 from rig.detect.tiling import corners
-from rig.station.clock import Clock
-from rig.station.records import Records
-from rig.station.registry import Registry
+from rig.inspection.records import Records
 from rig.store.scans import Store
+from rig.system.clock import Clock
+from rig.system.registry import Registry
 from rig.training.answers import answer_key
 from rig.training.dense.samples import read_sample
 from rig.training.examples import find_examples, find_scenes, write_example
@@ -336,7 +336,7 @@ def test_comparing_shows_that_a_blind_candidate_is_worse(tmp_path):
     data = tmp_path / "data"
     with small_station(data, cracked(crack(0.1))) as (station, api):
         for _ in range(4):
-            station.store.create(ScanRequest(), started_at=datetime.now(UTC), status="cancelled")
+            station.records.scans.new_id()
         fifth = api.post("/scans?wait=true").json()["id"]
         api.post(f"/scans/{fifth}/reviews", json={"decision": "confirm", "defect": "C1"}).raise_for_status()
     assert records("model", "compare", blind_scout(tmp_path / "new"), "--data", data) == [

@@ -112,7 +112,7 @@ def test_the_papers_protocol_learns_on_two_lights(tiles, tmp_path):
         if example.label in ("thick", "none"):
             (tmp_path / example.label).mkdir(exist_ok=True)
             shutil.copy(example.path, tmp_path / example.label)
-    done = run("study", tmp_path, "--model", "RD", "--binary", "--by-scene", "--epochs", 6, "--json")
+    done = run("study", tmp_path, "--model", "RD", "--binary", "--by-scene", "--epochs", 20, "--json")
     assert json.loads(done.stdout)["accuracy"] > 60, done.stderr
 
 

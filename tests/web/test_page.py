@@ -9,17 +9,18 @@ import pytest
 import uvicorn
 from playwright.sync_api import expect
 
-from rig.analysis.rehearsal import simulated_profile, true_calibration
 from rig.api.app import create_app
-from rig.core.scan import ScanRequest
+from rig.core.places import ScanRequest
+from rig.core.scan import Selection
 from rig.simulator import features
 from rig.simulator.bench import Bench
 from rig.simulator.invent import specimen
 from rig.simulator.kinds import Site
+from rig.simulator.rehearsal import simulated_profile, true_calibration
 from rig.simulator.scene import Finish
 from rig.station.devices import Devices
-from rig.station.settings import Settings
 from rig.station.station import Station
+from rig.system.settings import Settings
 from tests.helpers import TOKEN, crack, cracked, needs, rng, until
 from tests.judge.made_up import BLURRED, REINFORCED, Frame
 
@@ -37,7 +38,7 @@ def rig_before(concrete, data, size=(960, 640)):
     bench = Bench(simulated_profile(*size), concrete)
     (data / "designed.json").write_text(true_calibration(bench.profile).model_dump_json())
     profile = bench.profile.model_copy(update={"calibration": data / "designed.json"})
-    station = Station(profile, Settings(data=data, token=TOKEN), Devices(bench, bench))
+    station = Station(profile, Settings(data=data, token=TOKEN), Devices.simulated_by(bench))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         server = uvicorn.Server(uvicorn.Config(create_app(station), log_level="error", timeout_graceful_shutdown=2))
         (thread := threading.Thread(target=server.run, args=[[listener]])).start()
@@ -161,7 +162,9 @@ def test_one_scans_verdict_never_shows_as_anothers(tablet, tmp_path):
         page.route("**/scans?limit=1", lambda route: held.append(route))
         bench.place(cracked(crack(0.4)))
         press(page, "Capture")
-        until(lambda: [scan.verdict for scan in station.store.select()] == ["defects", "sound"])
+        until(
+            lambda: [scan.verdict for scan in station.records.scans.index.select(Selection())] == ["defects", "sound"]
+        )
         # The page knows that the new scan has finished, and has had no answer about it.
         expect(page.get_by_role("button", name="Live preview")).to_be_visible()
         expect(page.get_by_role("button", name="Capture")).to_be_enabled()
@@ -181,7 +184,7 @@ def test_a_person_settles_what_the_rig_could_not(tablet, audit, tmp_path, size):
     things = gaping, frame.crack((45, 30), (70, 40)), frame.joint((30, 62), (95, 62), width_mm=6)
     hollow = frame.unexplained().model_copy(update={"outline": frame.box(70, 8, 20, 20)})
     with rig_before(cracked(), tmp_path) as (url, _, station), tablet(url, size) as page:
-        job = station.capture(ScanRequest(grading=REINFORCED))
+        job = station.scanner.capture(ScanRequest(grading=REINFORCED))
         job.finished.result()
         station.records.conclude(job.scan.id, frame.seen(*things, hollow, coverage=0.75, detection_limit_mm=0.08))
         press(page, "Inspect", "link")
@@ -245,7 +248,7 @@ def test_field_report_23_the_docs_need_no_other_host(tablet, daemon):
 def test_rust_that_the_rig_found_is_shown_graded_and_renamed(tablet, audit, tmp_path, size):
     concrete = specimen(Site(rng(11), (100, 67)), "rusty crack")
     with rig_before(concrete, tmp_path) as (url, _, station), tablet(url, size) as page:
-        (job := station.capture(ScanRequest(grading=REINFORCED))).finished.result()
+        (job := station.scanner.capture(ScanRequest(grading=REINFORCED))).finished.result()
         page.goto(f"{url}/#/scans/{job.scan.id}")
         row = page.get_by_role("button", name="G1 rust")
         expect(row).to_contain_text("CS3 poor")

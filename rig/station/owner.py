@@ -1,0 +1,105 @@
+"""The one owner of the hardware: a thread that does one piece of work with it at a time, and its calibration."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+from rig.calibrate.preview import Preview, Previewer
+from rig.calibrate.studio import Studio
+from rig.core import files
+from rig.core.calibration import Calibration
+from rig.core.documents import sealed
+from rig.core.errors import BusyError, HardwareError, InputError
+from rig.core.profile import Profile, as_designed, load_calibration
+from rig.core.targets import Target
+from rig.station.devices import Devices
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+LONGEST_BRIEF_S = 10
+
+
+class HardwareOwner:
+    def __init__(self, profile: Profile, data: Path, devices: Devices | None = None) -> None:
+        self.profile, self.devices = profile, devices or Devices.of(profile)
+        self.faults: dict[str, str] = {}
+        """What was wrong with each part when it was last tried."""
+        self._thread, self._turn = ThreadPoolExecutor(1, "hardware"), threading.RLock()
+        self._work: Future[Any] = self._thread.submit(self.try_devices)
+        self._work.result()  # A rig with a missing part still serves, and says what is missing.
+        self._started_s, self._is_brief = 0.0, False
+        self._previewer = Previewer()
+
+        # A calibration of the simulated rig must never be taken for the real one's.
+        self._file = data / ("calibration.simulated.json" if profile.simulated else "calibration.json")
+        try:
+            self.calibration = load_calibration(profile, self._file)
+        except InputError as error:
+            if not self._file.exists():
+                raise  # The profile names a bad one.
+            log.error("%s", error)
+            self.calibration = as_designed(profile)
+
+    @property
+    def busy(self) -> bool:
+        return not self._work.done()
+
+    @property
+    def busy_s(self) -> float:
+        return time.monotonic() - self._started_s if self.busy else 0
+
+    def start(self, work: Callable[[], T], is_brief: bool = False) -> Future[T]:
+        """It is refused during other work. Only brief work, such as a preview's one frame, is waited for."""
+        with self._turn:
+            if self._is_brief:
+                wait([self._work], LONGEST_BRIEF_S)
+            if self.busy:
+                raise BusyError("The camera is busy with another capture. Wait until its lights are off.")
+            self._started_s, self._is_brief = time.monotonic(), is_brief
+            self._work = started = self._thread.submit(work)
+        return started
+
+    @contextmanager
+    def reserved(self) -> Iterator[None]:
+        """The camera and the lights are free and answer, and within this nobody else can start work."""
+        with self._turn:
+            if faults := self.start(self.try_devices).result():
+                log.error("%s", message := " ".join(faults.values()))
+                raise HardwareError(message)
+            yield
+
+    def start_checked(self, work: Callable[[], T], is_brief: bool = False) -> Future[T]:
+        with self.reserved():
+            return self.start(work, is_brief)
+
+    def try_devices(self) -> dict[str, str]:
+        self.faults = self.devices.faults()
+        return self.faults
+
+    def studio(self) -> Studio:
+        """To be used only within work that was started here."""
+        return Studio(self.devices.camera, self.devices.lights, self.profile, self.calibration)
+
+    def preview(self) -> Preview:
+        return self.start_checked(lambda: self._previewer.look(self.studio()), is_brief=True).result()
+
+    def lay(self, target: Target | None) -> None:
+        self._thread.submit(self.devices.lay, target).result()
+
+    def save(self, calibration: Calibration) -> None:
+        calibration = calibration.model_copy(update={"saved_at": datetime.now(UTC)})
+        files.write_text(self._file, sealed(calibration))
+        self.calibration = calibration
+
+    def close(self) -> None:
+        self._thread.shutdown()
+        with suppress(HardwareError):
+            self.devices.lights.all_off()
+        self.devices.lights.close()
+        self.devices.camera.close()

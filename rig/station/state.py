@@ -1,0 +1,59 @@
+"""The rig at one moment. A screen that shows only this is right again after any drop, reload or restart."""
+
+import time
+
+from rig.core.documents import Data
+from rig.core.places import ScanRequest
+from rig.station.events import Event
+from rig.station.health import HealthReport
+from rig.station.station import Station
+from rig.system.tokens import Power
+
+
+class Running(Event):
+    idempotency_key: str | None
+    imported: bool
+
+
+class State(Data):
+    version: str
+    """It is new whenever a scan takes a step, or anything stored changes."""
+    revision: str
+    """It is new whenever anything stored changes, so what was loaded before may be stale."""
+    role: str
+    """That of the caller's token: view, operate, calibrate or own."""
+    clock_s: float
+    """The rig's monotonic clock, for a capture's `by_s`."""
+    stopping: bool
+    health: HealthReport
+    here: ScanRequest
+    """Where the rig stands, and how that is graded."""
+    last_scan: str | None
+    """The id of the last scan that this rig captured, which may still be running."""
+    running: list[Running]
+    """Oldest first."""
+    damaged: dict[str, str]
+    """What is wrong with each damaged scan, by its id."""
+
+
+def state_of(station: Station, power: Power) -> State:
+    # The version is read first, so that whatever happens meanwhile makes the next answer come at once. The last scan
+    # is read before the running ones: if it is not among them, it has truly finished.
+    scanner = station.scanner
+    version, last_scan = scanner.events.version, scanner.here.last_scan_id()
+    running = [
+        Running(**dict(job.event()), idempotency_key=job.scan.idempotency_key, imported=job.scan.imported)
+        for job in scanner.running()
+    ]
+    return State(
+        version=version,
+        revision=scanner.events.revision,
+        role=power.name.lower(),
+        clock_s=time.monotonic(),
+        stopping=scanner.stopping,
+        health=station.health.report(),
+        here=scanner.here.get().as_request(),
+        last_scan=last_scan,
+        running=running,
+        damaged=dict(station.records.scans.damaged),
+    )
