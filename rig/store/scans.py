@@ -39,7 +39,7 @@ class Scans:
             (data / "index.sqlite").unlink(missing_ok=True)  # Of format 1. It holds the names of deleted scans.
         live, deleted = folders_in(self._home), folders_in(self._trash)
         self._count = Count(data / "count.json", [number_of(folder.id) for folder in live + deleted])
-        for folder in live:
+        for folder in reversed(live):  # Newest first, so that a count that lags is saved only once.
             with suppress(DamagedError), self._noting_damage(folder.id):
                 self._list(folder.read_in_store())
         for folder in deleted:
