@@ -33,7 +33,7 @@ class Thresholds:
 
 
 IN_STACK = Thresholds(alone_px=80, agreed_px=8, agreed_odds=9, sure_odds=5)
-IN_PHOTO = Thresholds(alone_px=45, agreed_px=3, agreed_odds=9, sure_odds=6)
+IN_PHOTO = Thresholds(alone_px=50, agreed_px=3, agreed_odds=11, sure_odds=7)
 
 
 def is_believed(line: MappedLine, tiles: Tiles, least: Thresholds) -> bool:

@@ -1,5 +1,6 @@
 """From a float network to a fully int8 TFLite model."""
 
+import copy
 import tempfile
 from pathlib import Path
 
@@ -12,12 +13,16 @@ from torch import nn
 from rig.core.arrays import U8
 from rig.core.kinds import Kind
 from rig.detect.encoding import as_numbers
+from rig.training.dense.networks import ColourNet
+from rig.training.fit import as_batch
 
 
 def quantise(network: nn.Module, kind: Kind, samples: list[U8]) -> bytes:
     """`samples` are encoded inputs, which set the range of every activation."""
     inputs = [as_numbers(sample)[None] for sample in samples]
-    upright = network.to(memory_format=torch.contiguous_format)
+    upright = copy.deepcopy(network).to(memory_format=torch.contiguous_format)
+    if isinstance(upright, ColourNet):
+        upright.even_out(as_batch(samples))
     wrapped = litert_torch.to_channel_last_io(upright, args=[0], outputs=[0] if kind.is_dense else None)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "float.tflite")

@@ -128,3 +128,16 @@ def test_the_section_model_is_rebuilt_and_goes_on_from_its_checkpoint(tmp_path, 
     assert losses[4] < losses[1]
     shapes = [[layer.shape for layer in np.load(path).values()] for path in (out, section_model.WEIGHTS)]
     assert shapes[0] == shapes[1]
+
+
+def test_evening_out_the_channels_changes_no_answer():
+    from rig.training.fit import build
+    from rig.training.recipe import Recipe
+
+    weights = shipped.MODELS / "linenet.safetensors"
+    network = build(Recipe(kind=Kind.LINENET, sets={}, tiles=1, learning_rate=1, start_from=weights)).eval()
+    inputs = torch.randn(2, 3, 64, 64, generator=torch.Generator().manual_seed(0))
+    before, gains = network(inputs), network.up[0][1].weight.clone()
+    network.even_out(inputs)
+    assert torch.allclose(network(inputs), before, atol=1e-3)
+    assert not torch.allclose(network.up[0][1].weight, gains)

@@ -1,6 +1,7 @@
 """The networks that draw maps. Each map is four channels of logits at a quarter size, which unfold to 2 x 2 cells."""
 
 import timm
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -66,3 +67,22 @@ class ColourNet(nn.Module):
             x = skipped + functional.interpolate(step(x), scale_factor=2.0)
         logits: Tensor = self.maps(self.at_4(x))
         return logits
+
+    @torch.no_grad()
+    def even_out(self, inputs: Tensor) -> None:
+        """Rescales the third stage's channels, and undoes that wherever they are read, so no answer changes.
+
+        ImageNet leaves their ranges 80 to 1 apart, and in 8 bits the largest would drown the rest. Only the root of
+        each ratio is taken out: all of it would move the trouble into the weights.
+        """
+        stage, after = (list(self.down[index].children()) for index in (2, 3))
+        ranges = nn.Sequential(self.stem, *self.down[:3])(inputs).abs().amax((0, 2, 3))
+        gains = (ranges.median() / ranges).sqrt()
+        for writer in [*stage, self.up[0]]:
+            norm = [layer for layer in writer.modules() if isinstance(layer, nn.BatchNorm2d)][-1]
+            norm.weight.mul_(gains)
+            norm.bias.mul_(gains)
+        for reader in [*stage[1:], after[0], self.up[1]]:
+            first = next(layer for layer in reader.modules() if isinstance(layer, nn.Conv2d))
+            is_depthwise = first.groups > 1
+            first.weight.div_(gains.view(-1, 1, 1, 1) if is_depthwise else gains.view(1, -1, 1, 1))
