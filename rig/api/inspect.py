@@ -9,7 +9,7 @@ from rig.analysis.gauge import Gauge, Reading
 from rig.api.archive import Wanted, exported
 from rig.api.depends import CacheDep, RecordsDep, ScannerDep, VisitsDep
 from rig.core.kinds import Export
-from rig.export.depth import Depth, depth_at
+from rig.export.depth import Depth, Shade, depth_at, depth_scale
 from rig.export.units import UnitName, Units
 from rig.inspection.visits import Comparison
 
@@ -47,6 +47,12 @@ def depth(records: RecordsDep, cache: CacheDep, scan_id: str, x: float, y: float
     """Roughly how deep the surface lies at a point, and the spall that is there."""
     scan = records.get(scan_id)
     return depth_at(scan, None if scan.is_photo else cache.relief(scan_id), (x, y))
+
+
+@router.get("/depth/scale")
+def depth_shades(scan_id: str) -> list[Shade]:
+    """The colours of the depth layer, a millimetre apart, for a legend."""
+    return depth_scale()
 
 
 @router.get("/changes")

@@ -1,4 +1,4 @@
-"""How deep the surface lies at one point."""
+"""How deep the surface lies at one point, and at each colour of the depth layer."""
 
 import cv2
 import numpy as np
@@ -8,6 +8,7 @@ from rig.core.documents import Data
 from rig.core.errors import InputError
 from rig.core.observations import Point
 from rig.core.scan import Scan
+from rig.export.layers import DEEPEST_MM, HIGHEST_MM, depth_colours
 from rig.measure.relief import Relief
 
 
@@ -17,6 +18,18 @@ class Depth(Data):
     """Below the sound surface, and good to some tens of percent. None where there is no scale, or no light."""
     spall: str | None = None
     """The id of the spall that the point lies in, whose entry has the measured depth."""
+
+
+class Shade(Data):
+    depth_mm: int
+    colour: str
+    """As #rrggbb."""
+
+
+def depth_scale() -> list[Shade]:
+    depths_mm = range(-HIGHEST_MM, DEEPEST_MM + 1)
+    colours = depth_colours(-np.array([depths_mm], np.float32))[0]
+    return [Shade(depth_mm=mm, colour=f"#{rgb.tobytes().hex()}") for mm, rgb in zip(depths_mm, colours, strict=True)]
 
 
 def depth_at(scan: Scan, relief: Relief | None, at: Point) -> Depth:

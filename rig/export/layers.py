@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from rig.analysis.sighting import line_maps
-from rig.core.arrays import U8
+from rig.core.arrays import U8, Floats
 from rig.core.errors import NotFoundError
 from rig.core.findings import Findings
 from rig.core.lights import STACK_ORDER
@@ -20,6 +20,8 @@ from rig.imaging.contrast import shrink
 from rig.measure.relief import Relief, relief
 
 TILE_PX = 512
+HIGHEST_MM, DEEPEST_MM = 2, 10
+"""Where the colours of the depth layer end."""
 LIGHT_COLOURS = np.array([(213, 94, 0), (240, 228, 66), (0, 114, 178), (0, 158, 115), (200, 200, 200)], np.uint8)
 
 
@@ -43,9 +45,9 @@ class Subject:
         return shrink(self.stack.overview, max(1, max(self.stack.overview.shape) // longest_px))
 
 
-def _depth(subject: Subject) -> U8:
-    """From 10 mm below the sound surface to 2 mm above it."""
-    shades = np.interp(subject.relief.height_mm, [-10, -2, 2], [0, 120, 255]).astype(np.uint8)
+def depth_colours(height_mm: Floats) -> U8:
+    """Rows x columns of heights above the sound surface, as RGB. Half of the colours go to the 2 mm nearest it."""
+    shades = np.interp(height_mm, [-DEEPEST_MM, -HIGHEST_MM, HIGHEST_MM], [0, 120, 255]).astype(np.uint8)
     return cv2.cvtColor(cv2.applyColorMap(shades, cv2.COLORMAP_VIRIDIS), cv2.COLOR_BGR2RGB)
 
 
@@ -72,7 +74,7 @@ def _light(index: int) -> Callable[[Subject], U8]:
 OF_ANY: dict[str, Callable[[Subject], U8]] = {"fused": lambda subject: subject.fused, "heat": _heat}
 LAYERS = OF_ANY | {
     "contribution": lambda subject: LIGHT_COLOURS[fusion.contribution(subject.stack)],
-    "depth": _depth,
+    "depth": lambda subject: depth_colours(subject.relief.height_mm),
     **{f"light-{light}": _light(index) for index, light in enumerate(STACK_ORDER)},
 }
 

@@ -1,19 +1,25 @@
 import os
 import shutil
-from contextlib import contextmanager
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.helpers import TOKEN
+from tests.web.hands import SIZES
+from tests.web.proxy import Proxy
+from tests.web.served import ServedRig
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
-SIZES = {"tablet": {"width": 1180, "height": 820}, "phone": {"width": 390, "height": 844}}
 SMALL_TARGETS = """() => [...document.querySelectorAll("a, button, input, select, summary")]
   .map((each) => [each.outerHTML.slice(0, 80), each.getBoundingClientRect()])
   .filter(([, box]) => box.width && Math.min(box.width, box.height) < 47.5).map(([name]) => name)"""
-expect.set_options(timeout=60_000)
+TOO_WIDE = """() => [...document.querySelectorAll("body, main, .side")]
+  .filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.tagName)"""
+OF_THE_NETWORK = "Failed to load resource", "Tile %s failed to load"
+PATIENCE_MS = 60_000
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="package")
@@ -26,39 +32,63 @@ def browser():
 
 
 @pytest.fixture
-def tablet(browser):
-    """Opens the paired page. At the end there must have been no error, and no call to another host."""
-
-    @contextmanager
-    def open_page(url, size="tablet", path=f"/#token={TOKEN}", **options):
-        with browser.new_context(viewport=SIZES[size], has_touch=True, **options) as context:
-            page, troubles = context.new_page(), []
-            page.on("console", lambda message: message.type == "error" and troubles.append(message.text))
-            page.on("pageerror", lambda error: troubles.append(str(error)))
-            context.route(
-                lambda to: not to.startswith((url, "data:", "blob:")),
-                lambda route: (troubles.append(route.request.url), route.abort()),
-            )
-            page.goto(url + path)
-            yield page
-            assert troubles == []
-
-    return open_page
+def rig(request, tmp_path, monkeypatch):
+    (tmp_path / "data").mkdir()
+    served = ServedRig(tmp_path / "data", monkeypatch, **getattr(request, "param", {}))
+    yield served
+    served.stop()
 
 
 @pytest.fixture
-def audit(request):
+def wifi(rig):
+    with closing(Proxy(lambda: rig.port)) as proxy:
+        yield proxy
+
+
+@pytest.fixture
+def tablet(browser, rig, wifi):
+    """Opens a paired page. At the end there must have been no error in a script, and no call to another host."""
+    troubles = []
+
+    def note_error(message):
+        if message.type == "error" and not message.text.startswith(OF_THE_NETWORK):
+            troubles.append(message.text)
+
+    def open_page(route=None, size="small", token=TOKEN, clock=False, **options):
+        context = browser.new_context(viewport=SIZES[size], has_touch=True, base_url=wifi.url, **options)
+        page = contexts.enter_context(context).new_page()
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("console", note_error)
+        page.on("pageerror", lambda error: troubles.append(str(error)))
+        local = wifi.url, "data:", "blob:"
+        page.on("request", lambda request: request.url.startswith(local) or troubles.append(request.url))
+        if clock:
+            page.clock.install()
+        page.goto(f"/#token={token}")
+        expect(page.get_by_role("navigation").or_(page.get_by_text("Pair this tablet"))).to_be_visible()
+        if route:
+            page.goto(f"/#{route}")
+        return page
+
+    with ExitStack() as contexts:
+        yield open_page
+    assert troubles == []
+
+
+@pytest.fixture
+def audit():
     """Checks a screen for gloves and for axe-core. With RIG_SCREENSHOTS set, it saves a picture there."""
 
     def check(page, name):
         assert page.evaluate(SMALL_TARGETS) == []
-        assert page.evaluate("document.querySelector('main').scrollWidth <= innerWidth")
+        assert page.evaluate(TOO_WIDE) == []
         if folder := os.environ.get("RIG_SCREENSHOTS"):
             page.wait_for_timeout(700)
-            page.screenshot(path=f"{folder}/{request.node.callspec.id}-{name}.png")
+            page.screenshot(path=f"{folder}/{page.viewport_size['width']}-{name}.png")
         if AXE.exists() or os.environ.get("CI"):
-            page.evaluate(AXE.read_text())
-            found = page.evaluate("axe.run()")["violations"]
+            if not page.evaluate("'axe' in window"):
+                page.evaluate(AXE.read_text())
+            found = page.evaluate("axe.run({ resultTypes: ['violations'] }).then((found) => found.violations)")
             assert [
                 (each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")
             ] == []

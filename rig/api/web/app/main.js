@@ -1,108 +1,106 @@
-// Pairing, the header, and which screen is shown.
+// The frame of the page: the header, the rig's notices, and which screen is shown.
 
-import { html, render, useEffect, useState } from "../vendor/preact-htm.js";
-import { call, listen } from "./api.js";
-import { Capture } from "./capture.js";
-import { History } from "./history.js";
-import { ElementMap } from "./map.js";
-import { ScanScreen } from "./scan.js";
-import { Rig, useRemembered } from "./state.js";
-import { Technician } from "./technician.js";
+import { html, render, useEffect, useErrorBoundary } from "../vendor/preact-htm.js";
+import { resumePress } from "./capture/press.js";
+import { CaptureScreen } from "./capture/screen.js";
+import { HistoryScreen } from "./history/screen.js";
+import { TrashScreen } from "./history/trash.js";
+import { pair, Unpaired } from "./pairing.js";
+import { MapScreen } from "./places/map.js";
+import { StructureScreen, StructuresScreen } from "./places/structures.js";
+import { RigScreen } from "./rig/screen.js";
+import { ScanScreen } from "./scan/screen.js";
+import { request } from "./shared/http.js";
+import { Message } from "./shared/messages.js";
+import { Notice } from "./shared/parts.js";
+import { link, match, useRoute } from "./shared/route.js";
+import { followRig, useMay, useRig } from "./shared/state.js";
+import { count } from "./shared/words.js";
 
-const TABS = { "": "Scan", scans: "History", rig: "Rig" };
+const TABS = { Scan: "/", History: "/scans", Structures: "/structures", Rig: "/rig" };
+// A screen is given its pattern's parts, and `query`.
+const SCREENS = [
+  { pattern: "/", tab: "Scan", Screen: CaptureScreen },
+  { pattern: "/scans", tab: "History", Screen: HistoryScreen },
+  { pattern: "/scans/:id", tab: "History", Screen: ScanScreen },
+  { pattern: "/trash", tab: "History", Screen: TrashScreen },
+  { pattern: "/structures", tab: "Structures", Screen: StructuresScreen },
+  { pattern: "/structures/:id", tab: "Structures", Screen: StructureScreen },
+  { pattern: "/map", tab: "Structures", Screen: MapScreen },
+  { pattern: "/rig", tab: "Rig", Screen: RigScreen },
+  { pattern: ".*", Screen: NoSuchScreen },
+];
+const FEW_SCANS_LEFT = 100; // About a day's work.
+const CLOCK_SILENCE_MS = 4000;
 
-async function pair() {
-  const token = new URLSearchParams(location.hash.slice(1)).get("token");
-  if (token) history.replaceState(null, "", "#/"); // Out of the address bar, and out of the history.
-  const { role } = await call("POST", "/session", { headers: token ? { Authorization: `Bearer ${token}` } : {} });
-  return role;
+function App() {
+  const state = useRig();
+  const { path, query } = useRoute();
+  useTellingTime(state);
+  if (state.link === "unpaired") return html`<main><${Unpaired} /></main>`;
+  if (!state.health) {
+    return html`<main><${Notice} heading="Looking for the rig…"><p>This tablet must be on the rig's Wi-Fi.</p><//></main>`;
+  }
+  const { pattern, tab, Screen } = SCREENS.find(({ pattern }) => match(pattern, path));
+  return html`
+    <${Header} health=${state.health} tab=${tab} />
+    <${Notices} ...${state} hasCue=${Screen === CaptureScreen} />
+    <main key=${path}><${Contained}><${Screen} ...${match(pattern, path)} query=${query} /><//></main>
+    <${Message} />`;
 }
 
-function Screen({ path: [tab, ...rest] }) {
-  if (tab === "scans" && rest[0]) return html`<${ScanScreen} key=${rest[0]} id=${rest[0]} />`;
-  if (tab === "scans") return html`<${History} />`;
-  if (tab === "map") return html`<${ElementMap} structure=${rest[0]} element=${rest[1]} />`;
-  return tab === "rig" ? html`<${Technician} />` : html`<${Capture} />`;
+function Header({ health, tab }) {
+  const mayOperate = useMay("operate");
+  return html`<header>
+    <strong>Concrete Rig</strong>
+    ${health.simulated && html`<span class="badge">SIMULATED</span>`}
+    ${!mayOperate && html`<span class="badge">View only</span>`}
+    ${health.scans_left < FEW_SCANS_LEFT && html`<span class="badge">Room for ${count(health.scans_left, "scan")}</span>`}
+    <nav>
+      ${Object.entries(TABS).map(([name, path]) => html`<a href=${link(path)} aria-current=${name === tab ? "page" : null}>${name}</a>`)}
+    </nav>
+  </header>`;
 }
 
-function App({ role }) {
-  const [hash, setHash] = useState(location.hash);
-  const [health, setHealth] = useState(null);
-  const [standards, setStandards] = useState({});
-  const [running, setRunning] = useState([]); // The last event of each scan that is under way.
-  const [revision, setRevision] = useState(0); // Counts the times that what is on screen may have gone stale.
-  const [online, setOnline] = useState(true);
-  const [message, say] = useState(null);
-  const [units, setUnits] = useRemembered("units", "mm");
-  const refresh = () => setRevision((count) => count + 1);
-  const fail = (error) => say({ text: error.message });
+function Notices({ link, stopping, running, health, hasCue }) {
+  const notices = [
+    link === "lost" && "The rig is out of reach. Check the Wi-Fi. Trying again…",
+    link === "live" && stopping && "The rig is stopping.",
+    ...health.problems,
+  ].filter(Boolean);
+  const isExposing = !hasCue && running.some((scan) => scan.hold_still);
+  if (!notices.length && !isExposing) return null;
+  return html`<aside class="notices" aria-label="The rig's notices" tabindex="0">
+    ${isExposing && html`<p class="still" role="status">Hold still: the rig is scanning.</p>`}
+    ${notices.map((notice) => html`<p key=${notice} role="status">${notice}</p>`)}
+  </aside>`;
+}
 
+// A rig with no network has no date. A time that was sent again would be wrong, so each try reads the clock.
+function useTellingTime({ link, health, version }) {
+  const isWanted = useMay("operate") && link === "live" && !health.clock_trusted;
   useEffect(() => {
-    addEventListener("hashchange", () =>
-      location.hash.startsWith("#token=") ? location.reload() : setHash(location.hash),
-    );
-    call("GET", "/standards").then(setStandards, fail);
-    const onEvent = (event) => {
-      setRunning((all) =>
-        [...all.filter(({ id }) => id !== event.id), event].filter(({ status }) => status === "running"),
-      );
-      if (event.status !== "running") refresh();
-    };
-    return listen(onEvent, (connected) => {
-      setOnline(connected);
-      setRunning([]);
-      if (connected) refresh();
-    });
-  }, []);
-  useEffect(() => {
-    call("GET", "/health").then((answer) => {
-      setHealth(answer);
-      if (!answer.clock_trusted && role !== "view") call("PUT", "/clock", { body: { now: new Date() } }).catch(fail);
-    }, fail);
-  }, [revision]);
+    if (isWanted) request("PUT", "/clock", { body: { now: new Date() }, silenceMs: CLOCK_SILENCE_MS }).catch(() => {});
+  }, [isWanted, version]);
+}
 
-  const path = hash.slice(2).split("/").map(decodeURIComponent);
-  const here = path[0] === "map" ? "scans" : path[0];
-  const shared = { role, health, standards, running, revision, refresh, units, setUnits, say, fail };
-  return html`<${Rig.Provider} value=${shared}>
-    <header>
-      <strong>Concrete Rig</strong>
-      ${health?.simulated && html`<span class="badge">SIMULATED</span>`}
-      ${health?.scans_left < 100 && html`<span class="badge">${health.scans_left} scans left</span>`}
-      <nav>
-        ${Object.entries(TABS).map(([tab, name]) => html`<a href="#/${tab}" aria-current=${tab === here ? "page" : null}>${name}</a>`)}
-      </nav>
-    </header>
-    ${!online && html`<p class="notice" role="status">The rig is out of reach. Trying again…</p>`}
-    ${health?.problems.map((problem) => html`<p class="notice" role="status">${problem}</p>`)}
-    <main><${Screen} path=${path} /></main>
-    ${message && html`<${Toast} ...${message} close=${() => say(null)} />`}
+function Contained({ children }) {
+  const [error] = useErrorBoundary((error) => console.error(error));
+  if (!error) return children;
+  return html`<${Notice} heading="This screen could not be shown">
+    <p>The scans are safe on the rig, and what you typed is kept.</p>
+    <button onClick=${() => location.reload()}>Reload</button>
   <//>`;
 }
 
-function Toast({ text, undo, close }) {
-  const undoAndClose = () => {
-    close();
-    undo();
-  };
-  return html`<div class="toast" role="alert">
-    <span>${text}</span>
-    ${undo && html`<button onClick=${undoAndClose}>Undo</button>`}
-    <button onClick=${close}>Close</button>
-  </div>`;
+function NoSuchScreen() {
+  return html`<${Notice} heading="There is no such page">
+    <p>The link may have been cut short.</p>
+    <a class="button" href=${link("/scans")}>Look in History</a>
+  <//>`;
 }
 
-function Unpaired({ error }) {
-  return html`<main><div class="card narrow">
-    <h1>${error.status === 401 ? "Pair this tablet" : "No rig"}</h1>
-    <p>${error.status === 401 ? "Point the tablet's camera at the QR code on the rig, or at the one that `rig pair` prints." : error.message}</p>
-  </div></main>`;
-}
-
-pair().then(
-  (role) => render(html`<${App} role=${role} />`, document.body),
-  (error) => {
-    addEventListener("hashchange", () => location.reload());
-    render(html`<${Unpaired} error=${error} />`, document.body);
-  },
-);
+render(html`<${App} />`, document.body);
+await pair();
+followRig();
+resumePress();

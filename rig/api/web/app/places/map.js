@@ -1,24 +1,26 @@
 // An element's overlapping scans, joined.
 
-import { html } from "../vendor/preact-htm.js";
-import { call } from "./api.js";
-import { Figures } from "./parts.js";
-import { useLoaded, useRig } from "./state.js";
-import { size, widest } from "./words.js";
+import { html } from "../../vendor/preact-htm.js";
+import { LONG_WORK_MS, useLoaded, Waiting } from "../shared/loading.js";
+import { Figures } from "../shared/parts.js";
+import { size, useUnits, widest } from "../shared/units.js";
+import { dotted } from "../shared/words.js";
 
-export function ElementMap({ structure, element }) {
-  const [sheets] = useLoaded(() => call("GET", "/map", { query: { structure, element } }), [structure, element]);
+export function MapScreen({ query: { structure, element } }) {
+  const query = { structure, element };
+  const { value: sheets, error } = useLoaded("/map", { query, version: "once", silenceMs: LONG_WORK_MS });
   return html`<div class="column">
-    <h1>${structure} · ${element}</h1>
-    ${!sheets && html`<p role="status">Joining the scans…</p>`}
-    ${sheets?.length === 0 && html`<p>No scan of this element has millimetres.</p>`}
+    <h1>${dotted(structure, element)}</h1>
+    ${!sheets && html`<${Waiting} error=${error}>Joining the scans…<//>`}
+    ${sheets?.length === 0 && html`<p>No scan of this element has a scale.</p>`}
+    ${sheets?.[0]?.gaps.map((gap) => html`<p class="problem">${gap}</p>`)}
     ${sheets?.length > 1 && html`<p>These ${sheets.length} groups do not overlap. Let each scan share a quarter of the last.</p>`}
     ${sheets?.map((sheet) => html`<${Sheet} ...${sheet} />`)}
   </div>`;
 }
 
 function Sheet({ frames, cracks, spalls }) {
-  const { units } = useRig();
+  const units = useUnits();
   const corners = Object.values(frames).flat();
   const [xs, ys] = [0, 1].map((axis) => corners.map((corner) => corner[axis]));
   const [left, top] = [Math.min(...xs), Math.min(...ys)];

@@ -1,0 +1,93 @@
+// The first screen: aim, press Capture, hold still, read the result.
+
+import { html, useState } from "../../vendor/preact-htm.js";
+import { PlaceForm, usePlaceDraft } from "../places/form.js";
+import { send } from "../shared/actions.js";
+import { ActionButton } from "../shared/fields.js";
+import { useLoaded } from "../shared/loading.js";
+import { say } from "../shared/messages.js";
+import { Result } from "../shared/parts.js";
+import { Picture } from "../shared/pictures.js";
+import { link } from "../shared/route.js";
+import { useMay, useRig } from "../shared/state.js";
+import { useStore } from "../shared/store.js";
+import { useUnits } from "../shared/units.js";
+import { dotted, gradeName, OUTCOMES, origin, outcome, placeName, scanName, title } from "../shared/words.js";
+import { Cue, cueFor } from "./cue.js";
+import { deliver, newPress, press } from "./press.js";
+import { Preview } from "./preview.js";
+
+export function CaptureScreen() {
+  const state = useRig();
+  const mayOperate = useMay("operate");
+  const [isAiming, setAiming] = useState(false);
+  const [preparing, setPreparing] = useState(null); // A press that waits for the place to be saved.
+  const place = usePlaceDraft("/here", state.here);
+  const pressed = useStore(press);
+  const cue = cueFor(state, preparing ?? pressed);
+  const last = useLoaded(state.last_scan && `/scans/${state.last_scan}`);
+  const scan = !cue && last.value?.status !== "running" ? last.value : null;
+
+  const capture = async () => {
+    if (press.get().key) return;
+    const thisPress = newPress();
+    say(null);
+    setPreparing(thisPress);
+    if (!place.isDirty || (await place.submit())) deliver(thisPress);
+    else press.set({ refusal: "The place could not be saved. Save it, and capture again.", lastScan: state.last_scan });
+    setPreparing(null);
+  };
+  const aim = () => {
+    press.set({});
+    setAiming(!isAiming);
+  };
+  const mayPress = !["still", "unknown"].includes(cue?.kind) && !state.stopping && !place.busy;
+  const mayAdopt = mayOperate && scan && !placeName(scan.place) && placeName(state.here.place) && !place.isDirty;
+  const adopt = () => send("PATCH", `/scans/${scan.id}`, { body: { place: state.here.place } });
+
+  let stage = html`<${LastPicture} id=${state.last_scan} scan=${scan} error=${last.error} />`;
+  if (isAiming) stage = html`<${Preview} stop=${() => setAiming(false)} />`;
+  if (cue) stage = html`<${Cue} ...${cue} />`;
+  return html`<div class="split">
+    <div class="column"><h1 class="unseen">Scan</h1>${stage}</div>
+    <div class="column">
+      ${
+        mayOperate &&
+        html`<div class="trigger">
+          <button class="capture" disabled=${!mayPress} onClick=${capture}>Capture</button>
+          ${
+            cue?.scan
+              ? html`<${ActionButton} key=${cue.scan.id} work=${() => send("POST", `/scans/${cue.scan.id}/cancel`)}>Cancel<//>`
+              : html`<button disabled=${!mayPress} aria-pressed=${isAiming} onClick=${aim}>Live preview</button>`
+          }
+        </div>`
+      }
+      <div class="column side">
+        <${PlaceForm} label="Next place" draft=${place}>
+          <p class="faint">Structure and element carry over to each new scan. The spot is cleared.</p>
+          ${mayAdopt && html`<${ActionButton} work=${adopt}>Use for ${scanName(scan.id).toLowerCase()}<//>`}
+        <//>
+        ${
+          scan &&
+          html`<${Result} scan=${scan}>
+            <p class="faint">${title(scan)}<br />${origin(scan)}</p>
+            ${scan.captured && html`<a class="button primary" href=${link(`/scans/${scan.id}`)}>Inspect</a>`}
+          <//>`
+        }
+      </div>
+    </div>
+  </div>`;
+}
+
+function LastPicture({ id, scan, error }) {
+  const units = useUnits();
+  let shown = html`<p>Stand the rig on its feet, close the shroud, and press Capture.</p>`;
+  if (id && !scan) shown = html`<p>${error?.message ?? `Loading ${scanName(id).toLowerCase()}…`}</p>`;
+  if (scan?.captured) {
+    shown = html`<${Picture} alt="${scanName(id)}, with what was found" path="/scans/${id}/files/preview.jpg"
+      query=${{ units }} version=${JSON.stringify([scan.reviews.length, scan.earlier.length, scan.grade, scan.status])} />`;
+  }
+  // An open Place form pushes the result out of sight, so the picture bears the verdict too.
+  const verdict = scan && dotted(scanName(id), OUTCOMES[outcome(scan)], gradeName(scan.grade));
+  return html`<div class="stage">${shown}${verdict && html`<span class="pill right">${verdict}</span>`}</div>`;
+}

@@ -1,0 +1,33 @@
+// Reports and other files. The page fetches each itself, since a browser's download does not say why it was refused.
+
+import { html } from "../../vendor/preact-htm.js";
+import { ActionButton } from "./fields.js";
+import { request } from "./http.js";
+import { LONG_WORK_MS } from "./loading.js";
+import { useUnits } from "./units.js";
+
+const KINDS = {
+  "report.pdf": "PDF report",
+  "defects.csv": "CSV",
+  "defects.dxf": "DXF",
+  "evidence.zip": "Evidence ZIP",
+};
+const KEPT_MS = 300_000; // A browser may first ask where to save it.
+
+async function download(kind, query) {
+  const file = await request("GET", `/exports/${kind}`, { query, asFile: true, silenceMs: LONG_WORK_MS });
+  const href = URL.createObjectURL(file);
+  Object.assign(document.createElement("a"), { href, download: file.name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), KEPT_MS);
+}
+
+// `of` names a scan, or a structure and perhaps an element.
+export function Exports({ of }) {
+  const units = useUnits();
+  return html`<div class="row" role="group" aria-label="Export">
+    ${Object.entries(KINDS).map(
+      ([kind, name]) =>
+        html`<${ActionButton} busyLabel="Preparing…" work=${() => download(kind, { ...of, units })}>${name}<//>`,
+    )}
+  </div>`;
+}

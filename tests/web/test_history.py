@@ -1,0 +1,119 @@
+"""Finding, deleting, restoring and importing scans."""
+
+from playwright.sync_api import expect
+
+from tests.helpers import flip_a_digit, photo_bytes
+from tests.web.hands import button, field, fill_in, follow, press, result, sees
+
+
+def titles(page):
+    return page.locator(".gallery strong, [aria-label='Deleted scans'] strong")
+
+
+def test_scans_are_found_as_people_type_and_back_keeps_the_search(tablet, rig):
+    places = ("Lab3", "Pier 2", "North face"), ("lab3", "Pier 12", None), ("Lab3", "Pier 1", None)
+    ids = [rig.scan(*place) for place in places]
+    rig.api.post(f"/scans/{ids[1]}/reviews", json={"decision": "confirm", "defect": "C1", "note": "Seeping water"})
+    north, twelve, one = "Scan 1 · Lab3 · Pier 2 · North face", "Scan 2 · Lab3 · Pier 12", "Scan 3 · Lab3 · Pier 1"
+    page = tablet("/scans")
+    expect(field(page, "Structure").locator("option")).to_have_text(["Any", "Lab3"])
+    for typed, found in (
+        ("Pier 2 north", north),
+        ("Pier 1", one),
+        ("pier 2 ", north),
+        ("Scan 3", one),
+        ("seep", twelve),
+    ):
+        fill_in(page, Search=typed)
+        expect(titles(page)).to_have_text([found])
+
+    fill_in(page, Search="pier", Element="Pier 12")
+    expect(titles(page)).to_have_text([twelve])
+    titles(page).click()
+    expect(result(page)).to_be_visible()
+    page.go_back()
+    expect(field(page, "Search")).to_have_value("pier")
+    expect(titles(page)).to_have_text([twelve])
+
+
+def test_a_long_history_is_shown_a_page_at_a_time(tablet, rig):
+    first = rig.station.records.get(rig.scan())
+    for _ in range(25):
+        rig.station.records.create(first.as_request(), started_at=first.started_at, status="cancelled")
+    page = tablet("/scans")
+    expect(titles(page)).to_have_count(24)
+    press(page, "Show more")
+    expect(titles(page)).to_have_count(26)
+    rig.scan()
+    expect(titles(page)).to_have_count(27)
+
+
+def test_a_deleted_scan_can_be_restored_after_a_double_tap_or_back(tablet, rig):
+    page = tablet(f"/scans/{rig.scan()}")
+    button(page, "Delete scan").dblclick()
+    sees(page, "Scan 1 is in the trash")
+    follow(page, "Go to History")
+    sees(page, "There are no scans yet.")
+    page.go_back()
+    press(page, "Restore")
+    press(page, "Delete scan")
+    follow(page, "Go to History")
+    follow(page, "Trash")
+    press(page, "Restore")
+    sees(page, "The trash is empty.")
+    assert len(rig.scans()) == 1
+
+
+def test_only_what_was_asked_about_is_deleted_for_good(tablet, rig):
+    purged, restored, later = (rig.scan() for _ in range(3))
+    rig.api.delete(f"/scans/{purged}")
+    rig.api.delete(f"/scans/{restored}")
+    page = tablet("/trash")
+    press(page, "Empty the trash")
+    rig.api.delete(f"/scans/{later}")
+    expect(titles(page)).to_have_count(3)
+    sees(page, "Delete 2 scans for good?")
+    rig.api.post(f"/scans/{restored}/restore")
+    press(page, "Delete for good")
+    press(page, "Empty the trash")
+    sees(page, "Delete 1 scan for good?")
+    assert (rig.get("/trash"), [scan.id for scan in rig.scans()]) == ([later], [restored])
+
+
+def test_an_import_names_what_became_of_each_file(tablet, rig, audit):
+    lost, kept = rig.scan(), rig.scan()
+    zips = {f"{each}.zip": rig.api.get(f"/exports/evidence.zip?scan={each}").content for each in (lost, kept)}
+    rig.api.delete(f"/scans/{lost}?for_good=true")
+    page = tablet("/scans")
+    page.locator("summary").click()
+
+    def choose(files):
+        chosen = [{"name": name, "mimeType": "", "buffer": content} for name, content in files.items()]
+        page.get_by_label("A photo").set_input_files(chosen)
+
+    choose(zips | {"torn.zip": b"PK"})
+    press(page, "Import")
+    for words in ("New: 1 scan.", "Here already: 1 scan.", "Not imported: torn.zip"):
+        sees(page, words)
+    audit(page, "import")
+    choose({"wall.png": photo_bytes()})
+    field(page, "Size of a pixel, if known, mm").fill("0.2")
+    press(page, "Import")
+    expect(result(page)).to_contain_text("Defects found")
+    assert rig.get(f"/scans/{rig.scans()[-1].id}")["given_mm_per_px"] == 0.2
+
+
+def test_a_damaged_scan_is_named_left_out_of_a_map_in_words_and_deleted(tablet, rig, audit):
+    rig.scan("Bridge", "Pier 1")
+    damaged = rig.scan("Bridge", "Pier 1")
+    flip_a_digit(rig.data / "scans" / damaged / "scan.json", '"width_mm"')
+    page = tablet("/map?structure=Bridge&element=Pier 1")
+    sees(page, "Its defects are left out.")
+    sees(page, "A stored scan is damaged")
+    follow(page, "History")
+    follow(page, "Scan 2 is damaged")
+    expect(button(page, "Delete scan")).to_be_visible()
+    audit(page, "damaged")
+    press(page, "Delete scan")
+    sees(page, "Scan 2 is in the trash")
+    expect(page.get_by_text("A stored scan is damaged")).to_have_count(0)
