@@ -17,6 +17,8 @@ SMALL_TARGETS = """() => [...document.querySelectorAll("a, button, input, select
   .filter(([, box]) => box.width && Math.min(box.width, box.height) < 47.5).map(([name]) => name)"""
 TOO_WIDE = """() => [...document.querySelectorAll("body, main, .side")]
   .filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.tagName)"""
+NO_ADDRESS_BAR = "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup"
+"""Its pop-ups are two hidden pages in each window, which cost more than most of these tests."""
 OF_THE_NETWORK = "Failed to load resource", "Tile %s failed to load"
 PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
@@ -28,7 +30,7 @@ def browser():
         assert not os.environ.get("CI"), "CI must have Chromium."
         pytest.skip("No `chromium` is on the PATH, so the page is not tested.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=path, args=[NO_ADDRESS_BAR])
 
 
 @pytest.fixture
