@@ -6,6 +6,7 @@ python -m benchmarks.revisits [PAIRS]
 import sys
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import combinations
 
 import numpy as np
 
@@ -15,8 +16,6 @@ from rig.core import polylines
 from rig.core.findings import Findings
 from rig.core.scan import Scan
 from rig.detect.models import Models
-from rig.inspection.joining import join
-from rig.inspection.revisit import Landmarks, changes, landmarks, matching_points
 from rig.simulator import features
 from rig.simulator.bench import Bench, true_view
 from rig.simulator.features import log_uniform
@@ -24,6 +23,13 @@ from rig.simulator.invent import invent
 from rig.simulator.rehearsal import rehearse
 from rig.simulator.scene import Scene
 from rig.simulator.view import View
+from rig.survey.frames import Frame
+from rig.survey.growth import growth_of
+from rig.survey.layout import lay_out
+from rig.survey.looks import Link
+from rig.survey.matching import Landmarks, landmarks, matches_of
+from rig.survey.register import Register
+from rig.survey.sizes import Whole
 
 VIEW = true_view(PROFILE)
 PLACES_MM = [(x, y) for x in (-170, -85, 0, 85, 170) for y in (-100, -35, 35, 100)]
@@ -32,6 +38,10 @@ PLACES_MM = [(x, y) for x in (-170, -85, 0, 85, 170) for y in (-100, -35, 35, 10
 def visit(scene: Scene, view: View) -> tuple[Findings, Landmarks]:
     stack = rehearse(Bench(PROFILE, scene, view))
     return analyze(stack, Models()), landmarks(stack)
+
+
+def frame_of(findings: Findings) -> Frame:
+    return Frame(Scan(id="1-0", started_at=datetime.now(UTC), **dict(findings)))
 
 
 def twenty_cracks(seed: int) -> Scene:
@@ -89,11 +99,15 @@ def growth(pairs: int) -> None:
             ),
         )
         (before, old), (after, new) = visit(scene, VIEW), visit(later, view)
-        matches, true = matching_points(old, new), truths(later, view, after)
-        for change in changes(before, after, matches) if matches else ():
-            if change.crack in true:
-                widened = bool(true[change.crack] % 2)
-                called[widened].append(change.widened_mm is not None if widened else change.state in ("grown", "new"))
+        true = {after.cracks[found].id: number for found, number in truths(later, view, after).items()}
+        link = Link.of(frame_of(after), frame_of(before), matches_of(new, old)[0])
+        for sighting in (each for each in link.back.frame.defects if each.entry.id in true):
+            was = tuple(theirs for ours, theirs in link.same if ours is sighting and theirs.entry.counts)
+            grown = growth_of(link.back, sighting, was) if was else None
+            if true[sighting.entry.id] % 2:
+                called[True].append(bool(grown and grown.widened_mm))
+            else:
+                called[False].append(not grown or grown.is_growth)
     print(f"Widening reported: {sum(called[True])} of {len(called[True])}.")
     print(f"Unchanged, but called grown: {sum(called[False])} of {len(called[False])}.")
 
@@ -101,14 +115,15 @@ def growth(pairs: int) -> None:
 def long_crack() -> None:
     random = np.random.default_rng(80)
     crack = features.crack(random, (0, 0), 0.1, 2000, 0.3)
-    scene, scans, marks = replace(invent(random, FIELD_MM), cracks=(crack,)), [], {}
-    for number, (x, y) in enumerate(polylines.resample(crack.points_mm[1000:-1000], 400)):
-        findings, marks[number] = visit(scene, replace(VIEW, shift_mm=(x, y), turn_deg=random.uniform(-10, 10)))
-        scans.append(Scan(id=f"{number}-0", started_at=datetime.now(UTC), **dict(findings)))
-    sheets = join(scans, lambda one, other: matching_points(marks[one.number], marks[other.number]))
-    print(
-        f"A 2000 mm crack in {len(scans)} scans: {[crack.length_mm for sheet in sheets for crack in sheet.cracks]} mm"
-    )
+    scene, marks = replace(invent(random, FIELD_MM), cracks=(crack,)), dict[Frame, Landmarks]()
+    for x, y in polylines.resample(crack.points_mm[1000:-1000], 400):
+        findings, found = visit(scene, replace(VIEW, shift_mm=(x, y), turn_deg=random.uniform(-10, 10)))
+        marks[frame_of(findings)] = found
+    pairs = combinations(marks, 2)
+    offers = [Link.of(later, first, way) for first, later in pairs for way in matches_of(marks[later], marks[first])]
+    register = Register(lay_out(dict.fromkeys(marks, 0), offers))
+    lengths_mm = [Whole(register, group).sizes.length_mm for group in register.groups]
+    print(f"A 2000 mm crack in {len(marks)} scans: {lengths_mm} mm")
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from rig.analysis.courses import courses_of
 from rig.analysis.coverage import Coverage, coverage_of
 from rig.analysis.explain import LIKELY_GAP
 from rig.core import polylines
+from rig.core.arrays import Points
 from rig.core.documents import Data
 from rig.core.errors import InputError
 from rig.core.observations import MeasuredCrack, Point
@@ -62,15 +63,28 @@ class Gauge:
             return known
         return followed or Reading(at=at, caution=self._caution(at))
 
+    def along(self, drawn: Points) -> MeasuredCrack | None:
+        """The crack that a finger has followed, if there is one under most of its line."""
+        line = polylines.resample(drawn)
+        # A finger strays further than a tracer does, so the crack is also sought from the middle of the line.
+        for cracks in (self._measured(line), self._followed_from(tuple(line[len(line) // 2]))):
+            for crack in cracks:
+                if polylines.follows(drawn, [np.array(crack.points)], REACH_PX):
+                    return crack
+        return None
+
     @cached_property
     def _coverage(self) -> Coverage:
         return coverage_of(self._stack)
 
     def _followed_from(self, at: Point) -> list[MeasuredCrack]:
         """The models pass over what is dead straight, such as a card's line. Under a finger it is still measured."""
-        stack, blur = self._stack, self._coverage.blur_px_at
         stroke = darkest_stroke(self._scales.planes(1), np.array(at), REACH_PX)
-        courses = [] if stroke is None else courses_of(self._scales, [stroke], [], blur)
+        return [] if stroke is None else self._measured(stroke)
+
+    def _measured(self, stroke: Points) -> list[MeasuredCrack]:
+        stack, blur = self._stack, self._coverage.blur_px_at
+        courses = courses_of(self._scales, [stroke], [], blur)
         long = [course for course in courses if polylines.length(course.points) >= SHORTEST_PX]
         return [
             as_crack(stack, line, None if stack.is_photo else bool(line.chances[Shape.GAP] >= LIKELY_GAP))

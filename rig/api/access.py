@@ -18,6 +18,8 @@ COOKIE = "rig_token"
 MOST_JSON_BYTES = 2 * 2**20
 MOST_UPLOAD_BYTES = 2 * 2**30
 LONGEST_SILENCE_S = 30
+MOST_PICTURE_BYTES = 64 * 2**20
+PICTURES = "/drawings", "/logo"
 UPLOADS = "/scans/import", "/evidence"
 # The least power for each part of the API. Anything else needs VIEW to read and OPERATE to change.
 PARTS = {
@@ -54,7 +56,9 @@ class Gate:
             return problem(403, f"This needs a token that may {needed.name.lower()}. Ask the rig's owner for one.")
         if "transfer-encoding" in request.headers:
             return problem(411, "The body's size is not stated. Send Content-Length.")
-        most = MOST_UPLOAD_BYTES if path in UPLOADS else MOST_JSON_BYTES
+        most = (
+            MOST_UPLOAD_BYTES if path in UPLOADS else MOST_PICTURE_BYTES if path.endswith(PICTURES) else MOST_JSON_BYTES
+        )
         if int(request.headers.get("content-length", 0)) > most:
             return problem(413, f"The body is over {most >> 20} MiB. Send less at a time.")
         return None

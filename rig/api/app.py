@@ -3,15 +3,16 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
+from typing import Any
 
-from fastapi import Depends, FastAPI
+from fastapi import Depends, FastAPI, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
 from rig.analysis.observe import SOFTWARE
-from rig.api import access, archive, inspect, places, scans, technician, watch
+from rig.api import access, archive, inspect, inspections, places, scans, technician, watch
 from rig.api.problems import answer_errors
 from rig.api.replay import Replay
 from rig.station.station import Station
@@ -19,6 +20,15 @@ from rig.system.notify import feed_watchdog, notify
 
 LONGEST_JOB_S = 600
 """Far more than a Pi 4 needs for its first analysis, compiling included."""
+
+
+class _Page(StaticFiles):
+    """A tablet asks whether each file has changed, so that after an upgrade it runs no old part of the page."""
+
+    def file_response(self, *arguments: Any, **options: Any) -> Response:
+        response = super().file_response(*arguments, **options)
+        response.headers["Cache-Control"] = "no-cache"
+        return response
 
 
 def create_app(station: Station) -> FastAPI:
@@ -36,8 +46,8 @@ def create_app(station: Station) -> FastAPI:
     app.add_middleware(Replay)
     app.add_middleware(access.Gate, tokens=station.tokens)
     answer_errors(app)
-    for router in (part.router for part in (scans, inspect, places, archive, watch, technician, access)):
+    for router in (part.router for part in (scans, inspect, places, inspections, archive, watch, technician, access)):
         # The gate does the checking. This only gives the docs their Authorize button.
         app.include_router(router, prefix=access.PREFIX, dependencies=[Depends(HTTPBearer(auto_error=False))])
-    app.mount("/", StaticFiles(directory=Path(__file__).parent / "web", html=True))
+    app.mount("/", _Page(directory=Path(__file__).parent / "web", html=True))
     return app

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 from fastapi import Depends, Request
 
 from rig.export.cache import Cache
+from rig.export.office import Office
 from rig.inspection.here import Here
 from rig.inspection.records import Records
-from rig.inspection.visits import Visits
 from rig.station.events import Events
 from rig.station.health import Health
 from rig.station.owner import HardwareOwner
@@ -16,6 +16,7 @@ from rig.station.scanner import Scanner
 from rig.station.station import Station
 from rig.station.wizard import Wizard
 from rig.store.scans import Scans
+from rig.survey.surveyor import Surveyor
 from rig.system.clock import Clock
 from rig.system.tokens import Tokens
 
@@ -35,8 +36,9 @@ HealthDep = Annotated[Health, _part(lambda station: station.health)]
 TokensDep = Annotated[Tokens, _part(lambda station: station.tokens)]
 RecordsDep = Annotated[Records, _part(lambda station: station.records)]
 ScansDep = Annotated[Scans, _part(lambda station: station.records.scans)]
-CacheDep = Annotated[Cache, _part(lambda station: station.cache)]
-VisitsDep = Annotated[Visits, _part(lambda station: Visits(station.records, station.cache.landmarks))]
+OfficeDep = Annotated[Office, _part(lambda station: station.office)]
+CacheDep = Annotated[Cache, _part(lambda station: station.office.cache)]
+SurveyorDep = Annotated[Surveyor, _part(lambda station: station.office.surveyor)]
 HereDep = Annotated[Here, _part(lambda station: station.scanner.here)]
 ClockDep = Annotated[Clock, _part(lambda station: station.scanner.clock)]
 EventsDep = Annotated[Events, _part(lambda station: station.scanner.events)]

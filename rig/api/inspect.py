@@ -6,22 +6,23 @@ from fastapi import APIRouter, Path, Response
 from fastapi.responses import FileResponse
 
 from rig.analysis.gauge import Gauge, Reading
-from rig.api.archive import Wanted, exported
-from rig.api.depends import CacheDep, RecordsDep, ScannerDep, VisitsDep
+from rig.api.archive import exported
+from rig.api.depends import CacheDep, OfficeDep, RecordsDep, SurveyorDep
 from rig.core.kinds import Export
 from rig.export.depth import Depth, Shade, depth_at, depth_scale
+from rig.export.office import Wanted
 from rig.export.units import UnitName, Units
-from rig.inspection.visits import Comparison
+from rig.survey.comparison import Comparison, compare
 
 router = APIRouter(prefix="/scans/{scan_id}", tags=["scans"])
 Index = Annotated[int, Path(ge=0, le=100)]
 
 
 @router.get("/files/{name}", response_class=FileResponse)
-def get_file(scanner: ScannerDep, cache: CacheDep, scan_id: str, name: str, units: UnitName = "mm") -> FileResponse:
+def get_file(office: OfficeDep, cache: CacheDep, scan_id: str, name: str, units: UnitName = "mm") -> Response:
     """`stack.tiff`, `fused.png`, `overlay.jpg`, `report.pdf` and more. A 404 lists this scan's pictures."""
     if name in list(Export):
-        return exported(scanner, Export(name), Wanted(scan=scan_id, units=units))
+        return exported(office, Export(name), Wanted(scan=scan_id, units=units))
     path = cache.file(scan_id, name, Units(units))
     # An upload is served as bytes whatever its name claims, so that it can never run as a page.
     media_type = "application/octet-stream" if path.parent.name == "frames" else None
@@ -56,6 +57,6 @@ def depth_shades(scan_id: str) -> list[Shade]:
 
 
 @router.get("/changes")
-def changes(visits: VisitsDep, scan_id: str, since: str | None = None) -> Comparison:
-    """New cracks and growth, since the scan named or else the last one of the same spot."""
-    return visits.compare(scan_id, since)
+def changes(surveyor: SurveyorDep, scan_id: str, since: str | None = None) -> Comparison:
+    """What is new, grown or gone, since the scan named or else the last visit."""
+    return compare(surveyor, scan_id, since)

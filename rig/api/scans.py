@@ -8,14 +8,14 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import Field, Json
 
 from rig.api.access import PREFIX
-from rig.api.archive import purge
-from rig.api.depends import CacheDep, HereDep, RecordsDep, ScannerDep, ScansDep
+from rig.api.depends import CacheDep, HereDep, OfficeDep, RecordsDep, ScannerDep, ScansDep
 from rig.core.documents import Data
 from rig.core.errors import InputError, StoppingError
 from rig.core.patches import ScanChanges
 from rig.core.places import ScanRequest
 from rig.core.review import Review
 from rig.core.scan import ID_PATTERN, Scan, Selection, Status, Summary
+from rig.export.drawn import gauged
 from rig.station.job import Job
 
 router = APIRouter(prefix="/scans", tags=["scans"])
@@ -134,23 +134,27 @@ async def reanalyze(scanner: ScannerDep, response: Response, scan_id: str, wait:
 
 
 @router.post("/{scan_id}/reviews", status_code=201)
-def review(records: RecordsDep, scan_id: str, review: Review) -> Scan:
+def review(records: RecordsDep, cache: CacheDep, scan_id: str, review: Review) -> Scan:
     """Confirm, reject or add a defect. The last word on each stands. 422 if there is nothing to reject."""
-    return records.review(scan_id, review)
+    return records.review(scan_id, review, gauged(cache, records.get(scan_id), review))
 
 
 @router.delete("/{scan_id}", status_code=204)
-def delete(scans: ScansDep, cache: CacheDep, scan_id: str, for_good: bool = False, revision: str | None = None) -> None:
+def delete(
+    records: RecordsDep, office: OfficeDep, scan_id: str, for_good: bool = False, revision: str | None = None
+) -> None:
     """Into the trash, from where it can be restored. Only `for_good` frees its space.
 
     With `revision`, the SHA-256 of a copy of its `scan.json`, it is kept if it has changed since.
     """
-    if not (for_good and scan_id in scans.deleted()):
-        scans.delete(scan_id, revision)
-    if for_good:
-        purge(scans, cache, scan_id)
+    if not (for_good and scan_id in records.scans.deleted()):
+        records.delete(scan_id, revision)
+    if for_good and scan_id in records.scans.deleted():
+        office.purge(scan_id)
 
 
 @router.post("/{scan_id}/restore")
-def restore(records: RecordsDep, scan_id: str) -> Scan:
-    return records.restore(scan_id)
+def restore(records: RecordsDep, scanner: ScannerDep, scan_id: str) -> Scan:
+    scan = records.restore(scan_id)
+    scanner.resume()
+    return scan

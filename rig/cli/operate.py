@@ -10,7 +10,7 @@ from urllib.parse import quote
 import typer
 
 from rig.cli import options, show
-from rig.core.errors import DamagedError, InputError
+from rig.core.errors import DamagedError, InputError, RigError
 from rig.core.kinds import Export
 from rig.core.progress import Report
 
@@ -30,20 +30,22 @@ def export(
     out: Annotated[Path, typer.Argument(help="A .pdf report, a .csv table, a .dxf drawing or a .zip of the evidence.")],
     scan: str | None = None,
     structure: str | None = None,
+    inspection: str | None = None,
+    part: Annotated[str | None, typer.Option(help="Only this element of the structure or the inspection.")] = None,
+    revision: Annotated[int | None, typer.Option(help="An earlier revision of the inspection.")] = None,
     inches: Annotated[bool, typer.Option("--inches")] = False,
     data: options.Data = None,
     url: options.Url = None,
 ) -> None:
-    """Export one scan, or a whole structure, from the running daemon."""
+    """Export a scan, a structure or an inspection from the running daemon."""
     from rig.cli.client import connected
 
     kinds = {Path(kind).suffix: kind for kind in Export}
     if out.suffix.lower() not in kinds:
         raise InputError(f"There is no export to '{out.name}'. End its name in {', '.join(kinds)}.")
     with connected(data, url) as client:
-        client.download(
-            f"/exports/{kinds[out.suffix.lower()]}", out, scan=scan, structure=structure, units="in" if inches else "mm"
-        )
+        of = {"scan": scan, "structure": structure, "inspection": inspection, "element": part, "revision": revision}
+        client.download(f"/exports/{kinds[out.suffix.lower()]}", out, **of, units="in" if inches else "mm")
 
 
 @app.command()
@@ -88,6 +90,7 @@ def sync(
     from rig.cli.client import Client
     from rig.store.folder import ScanFolder
     from rig.system.archive import Archive, finished
+    from rig.system.identity import known_rig
     from rig.system.settings import Settings
 
     settings = Settings.given(data=data, url=url)
@@ -103,11 +106,18 @@ def sync(
 
     def tell(record: show.Record) -> None:
         if record["files_sent"] or free:
-            print(f"{record['input']}: {record['files_sent']} files sent" + ", and freed here" * free, flush=True)
+            freed = ", and freed here" if free else ""
+            print(f"{record['input']}: {record['files_sent']} files sent{freed}", flush=True)
 
     while True:
         try:
-            show.each([(folder.path.name, folder) for folder in finished(settings.data)], copy, json, tell)
+            folders = [(folder.id, folder) for folder in finished(settings.data)]
+            archive.send_records(settings.data, known_rig(settings.data))
+            show.each(folders, copy, json, tell)
+        except RigError as error:
+            if not every_s:
+                raise
+            print(f"rig: {error}", file=sys.stderr)
         except typer.Exit:
             if not every_s:
                 raise

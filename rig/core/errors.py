@@ -13,6 +13,10 @@ class TooLargeError(InputError):
     """An input is past a stated limit."""
 
 
+class NoScaleError(InputError):
+    """What was asked for needs millimetres."""
+
+
 class DamagedError(InputError):
     """A stored file is not as the rig wrote it."""
 

@@ -178,6 +178,10 @@ class Entry(Judged):
     depth_is_lower_bound: bool = False
     volume_mm3: float | None = None
     leaves_frame: bool = False
+    section_loss_percent: float | None = None
+    severity: int | None = None
+    action: str | None = None
+    """These three are a person's."""
     remarks: tuple[str, ...] = ()
     """Why it stands as it does, or has no grade."""
     set_by: dict[str, str] = Field(default_factory=dict)

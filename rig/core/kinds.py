@@ -21,3 +21,13 @@ class Export(StrEnum):
     TABLE = "defects.csv"
     DRAWING = "defects.dxf"
     EVIDENCE = "evidence.zip"
+
+    @property
+    def suffix(self) -> str:
+        return self[self.index(".") :]
+
+    @property
+    def media_type(self) -> str:
+        return {".pdf": "application/pdf", ".csv": "text/csv", ".dxf": "image/vnd.dxf", ".zip": "application/zip"}[
+            self.suffix
+        ]

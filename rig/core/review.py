@@ -13,12 +13,44 @@ Id = Annotated[str, Field(max_length=20)]
 Size = Annotated[float, Field(gt=0, le=1e9)]
 MOST_POINTS = 20_000
 MEASUREMENTS = "width_mm", "length_mm", "step_mm", "depth_mm", "across_mm", "area_mm2"
-VALUES = *MEASUREMENTS, "grade"
+VALUES = *MEASUREMENTS, "section_loss_percent", "grade", "severity", "action"
 TOTALS = "length_mm", "area_mm2"
 """These are for all the ids of a review together."""
 
 
-class Review(Data):
+class Gauged(Data):
+    """What the rig measured of a defect that a person drew."""
+
+    width_mm: float | None = None
+    width_uncertainty_mm: float | None = None
+    max_width_mm: float | None = None
+    max_width_uncertainty_mm: float | None = None
+    width_is_lower_bound: bool = False
+    depth_mm: float | None = None
+    depth_uncertainty_mm: float | None = None
+
+
+class Finding(Data):
+    """What a person can say of a whole defect, however many frames show it. Each value stands above the rig's."""
+
+    width_mm: Size | None = None
+    """At the widest place."""
+    step_mm: float | None = Field(None, ge=0, le=1e9)
+    depth_mm: Size | None = None
+    across_mm: Size | None = None
+    section_loss_percent: float | None = Field(None, ge=0, le=100)
+    """Of a bar."""
+    grade: str | None = Field(None, max_length=200)
+    """One of the standard's grades, or its first word."""
+    severity: int | None = Field(None, ge=1, le=5)
+    """As CS 450 has it."""
+    action: str | None = Field(None, max_length=2000)
+    by: str | None = Field(None, max_length=200)
+    note: str = Field("", max_length=2000)
+    """Why."""
+
+
+class Review(Finding):
     """It names a `defect`, or gives `kind` and `points`. Once stored, it has all three."""
 
     decision: Literal["confirm", "reject", "add"]
@@ -29,19 +61,12 @@ class Review(Data):
     kind: DefectKind | None = None
     points: tuple[Point, ...] = Field((), max_length=MOST_POINTS)
     """A crack's centre line, a spall's outline, or the one point where something is."""
-    width_mm: Size | None = None
-    """At the widest place. Like each measurement here, it stands above the rig's."""
     length_mm: Size | None = None
-    step_mm: float | None = Field(None, ge=0, le=1e9)
-    depth_mm: Size | None = None
-    across_mm: Size | None = None
     area_mm2: Size | None = None
-    grade: str | None = Field(None, max_length=200)
-    """One of the standard's grades, or its first word. It stands above the table's."""
     withdrawn: tuple[str, ...] = Field((), max_length=len(VALUES))
-    """The measurements, or the grade, that were sent as null. The rig fills it in."""
-    by: str | None = Field(None, max_length=200)
-    note: str = Field("", max_length=2000)
+    """The values that were sent as null. The rig fills it in."""
+    gauged: Gauged | None = None
+    """The rig fills it in."""
     at: datetime | None = None
 
     @model_validator(mode="after")

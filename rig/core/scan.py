@@ -117,6 +117,7 @@ class Selection(Place):
     """Which scans to list. Each field that is given must match; names do in any case and spacing."""
 
     reference: Text | None = None
+    inspection: Text | None = None
     status: Status | None = None
     verdict: Verdict | None = None
     """The standing one."""

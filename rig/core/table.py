@@ -47,12 +47,18 @@ class Table(Data):
     grades: tuple[str, ...] = Field(min_length=2)
     """Best first."""
     limits: tuple[Limit, ...]
-    signs: dict[SignKind, str] = Field(default_factory=dict)
+    signs: dict[SignKind | Literal["hollow sound"], str] = Field(default_factory=dict)
     """The grade that each kind of sign gets, however small it is."""
+    section_loss: str | None = None
+    """The grade of a bar that has lost any of its section."""
 
     @model_validator(mode="after")
     def _names_are_declared(self) -> Self:
-        for grade in (*(limit.grade for limit in self.limits), *self.signs.values()):
+        for grade in (
+            *(limit.grade for limit in self.limits),
+            *self.signs.values(),
+            *filter(None, [self.section_loss]),
+        ):
             if grade not in self.grades:
                 raise ValueError(f"a limit names the grade '{grade}'. Add it to `grades`")
         for limit in self.limits:

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TypeVar
 from zlib import crc32
 
-import numpy as np
 from PIL import Image
 
 from rig.analysis.inputs import open_scan
@@ -23,7 +22,6 @@ from rig.export.layers import Pyramid, Subject
 from rig.export.units import MILLIMETRES, Units
 from rig.imaging.files import encode_picture
 from rig.inspection.records import Records
-from rig.inspection.revisit import Landmarks
 from rig.measure.relief import Relief
 
 log = logging.getLogger(__name__)
@@ -74,9 +72,6 @@ class Cache:
 
         return self._parsed(scan_id, "preview.jpg", whole, units)
 
-    def landmarks(self, scan_id: str) -> Landmarks:
-        return self._parsed(scan_id, "landmarks.npz", lambda content: Landmarks(**np.load(BytesIO(content))))
-
     def stack(self, scan_id: str) -> Stack:
         with self._lock:
             return self._subject(self._records.get(scan_id)).stack
@@ -106,13 +101,14 @@ class Cache:
             self._open, self._shown = (scan.id, Subject(stack, scan, self._models())), None
             self._lock.release()
 
-    def prepare(self, scan: Scan, while_so: Callable[[], bool]) -> None:
+    def holds(self, scan_id: str) -> bool:
+        held = self._open
+        return held is not None and held[0] == scan_id
+
+    def prepare(self, scan: Scan, is_idle: Callable[[], bool]) -> None:
         """While its stack is held. Later, each of these would have to develop the scan again."""
-        names = ["thumbnail.jpg", "preview.jpg"]
-        if scan.place.element or scan.place.spot:
-            names.append("landmarks.npz")
-        for name in names:
-            if not ((held := self._open) and held[0] == scan.id and (name == names[0] or while_so())):
+        for name in ("thumbnail.jpg", "preview.jpg"):
+            if not self.holds(scan.id) or not (name == "thumbnail.jpg" or is_idle()):
                 return
             try:
                 self.file(scan.id, name)

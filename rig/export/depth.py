@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from rig.core import polylines
+from rig.core.arrays import Points
 from rig.core.documents import Data
 from rig.core.errors import InputError
 from rig.core.observations import Point
@@ -47,9 +48,13 @@ def depth_at(scan: Scan, relief: Relief | None, at: Point) -> Depth:
         return unread
 
     depth_mm = -float(relief.height_mm[cell])
-    if spall and spall.depth_mm:  # The rough shape is stretched, so that its deepest point agrees with the list.
-        inside = np.zeros(relief.height_mm.shape, np.uint8)
-        cv2.fillPoly(inside, [(np.array(spall.outline) // cells.side_px).astype(np.int32)], (1,))
-        if (deepest_mm := -float(relief.height_mm[inside > 0].min(initial=0))) > 0:
-            depth_mm *= spall.depth_mm / deepest_mm
+    if spall and spall.depth_mm and (rough_mm := deepest_mm(relief, np.array(spall.outline))):
+        # The rough shape is stretched, so that its deepest point agrees with the list.
+        depth_mm *= spall.depth_mm / rough_mm
     return unread.model_copy(update={"depth_mm": round(depth_mm, 1) + 0})
+
+
+def deepest_mm(relief: Relief, outline: Points) -> float:
+    inside = np.zeros(relief.height_mm.shape, np.uint8)
+    cv2.fillPoly(inside, [(outline // relief.cells.side_px).astype(np.int32)], (1,))
+    return -float(relief.height_mm[inside > 0].min(initial=0))

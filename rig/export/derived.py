@@ -3,15 +3,12 @@
 from collections.abc import Callable
 from typing import IO
 
-import numpy as np
-
 from rig.core.arrays import U8
 from rig.export import layers
 from rig.export.layers import LAYERS, Subject
 from rig.export.overlay import overlay
 from rig.imaging import tiff
 from rig.imaging.files import encode_picture
-from rig.inspection.revisit import landmarks
 
 Maker = Callable[[Subject, IO[bytes]], object]
 
@@ -37,7 +34,6 @@ OF_ANY: dict[str, Maker] = {
     "preview.jpg": _picture(".jpg", lambda subject: _marked(subject, subject.glance(1300))),
     "thumbnail.jpg": _picture(".jpg", lambda subject: overlay(subject.glance(240), subject.findings, labels=False)),
     "heat.jpg": _picture(".jpg", LAYERS["heat"]),
-    "landmarks.npz": lambda subject, file: np.savez(file, **vars(landmarks(subject.stack))),
 }
 MAKERS = OF_ANY | {
     "stack.tiff": lambda subject, file: tiff.write_stack(file, subject.stack.planes, _notes(subject)),

@@ -4,17 +4,26 @@ import io
 
 import numpy as np
 
+from rig.core.errors import NoScaleError
 from rig.core.observations import Point
-from rig.inspection.joining import JoinedCrack, JoinedSpall, Sheet
+from rig.export.material import Material
+from rig.export.units import Units
+from rig.survey.maps import MappedArea, MappedCrack, sheets_of
 
 COLOURS = {"FRAMES": 8, "CRACKS": 1, "SPALLS": 6, "LABELS": 7}
 GAP_MM = 100
 
 
-def as_dxf(sheets: list[tuple[str, Sheet]], gaps: list[str]) -> bytes:
+def as_dxf(material: Material, units: Units) -> bytes:
     """Each titled sheet below the last. A drawing's y runs up, where an image's runs down."""
     import ezdxf
 
+    survey, gaps = material.survey, material.gaps().values()
+    sheets = [
+        (each.name or "", sheet) for each in survey.elements for sheet in sheets_of(survey.of_element(each.name or ""))
+    ]
+    if not sheets:
+        raise NoScaleError("A drawing needs millimetres, and no scan here has a scale. Export the CSV or the PDF.")
     drawing = ezdxf.filemanagement.new(units=ezdxf.units.MM)
     for name, colour in COLOURS.items():
         drawing.layers.add(name, color=colour)
@@ -47,13 +56,13 @@ def as_dxf(sheets: list[tuple[str, Sheet]], gaps: list[str]) -> bytes:
     return drawing.encode(stream.getvalue())
 
 
-def _width(crack: JoinedCrack) -> str:
+def _width(crack: MappedCrack) -> str:
     if crack.max_width_mm is None:
         return ""
     return f"{'at least ' if crack.width_is_lower_bound else ''}{crack.max_width_mm:.2f} mm"
 
 
-def _depth(spall: JoinedSpall) -> str:
+def _depth(spall: MappedArea) -> str:
     if spall.depth_mm is None:
         return ""
     return f"{'at least ' if spall.depth_is_lower_bound else ''}{spall.depth_mm:.1f} mm deep"

@@ -3,18 +3,18 @@
 import json
 import tempfile
 from collections import Counter
-from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
-from itertools import groupby
 from pathlib import Path
 
+from rig.core.errors import DamagedError
 from rig.core.findings import Entry, Grade, Standing, Verdict
 from rig.core.scan import Scan
+from rig.export.material import Material
 from rig.export.units import Units
-from rig.inspection.joining import JoinedCrack, Sheet
 from rig.judge.entries import width_order
-from rig.judge.verdict import together
+from rig.survey.maps import MappedCrack, Sheet, sheets_of
+from rig.survey.views import ElementSurvey
 
 VERDICTS = {
     Verdict.SOUND: "No crack or spall seen",
@@ -26,32 +26,39 @@ VERDICTS = {
 REVIEWS = {"confirm": "confirmed", "reject": "rejected", "add": "added"}
 
 
+def as_pdf(material: Material, units: Units) -> bytes:
+    return PdfReport(material, units).pdf()
+
+
 @dataclass(frozen=True)
 class PdfReport:
-    scans: list[Scan]
-    gaps: Callable[[], list[str]]
-    """Asked last, since drawing the pictures may bring damage to light."""
-    sheets: list[tuple[str, Sheet]]
-    picture: Callable[[Scan], bytes | None]
-    changes: Callable[[Scan], list[str]]
+    material: Material
     units: Units
-    made_at: datetime
+
+    def picture(self, scan: Scan) -> bytes | None:
+        with suppress(DamagedError):
+            return self.material.cache.preview(scan.id, self.units)
+        return None
 
     def pdf(self) -> bytes:
         import typst
 
-        scans = sorted(self.scans, key=lambda scan: (scan.place.element or "", scan.number))
+        scans = self.material.scans()
+        survey = self.material.survey
         content = {
-            "title": scans[0].place.structure or "Unnamed structure",
-            "made": f"{self.made_at:%Y-%m-%d}",
+            "title": self.material.survey.structure or "Unnamed structure",
+            "made": f"{self.material.made_at:%Y-%m-%d}",
             "simulated": any(scan.simulated for scan in scans),
             "has_stacks": not all(scan.is_photo for scan in scans),
             "has_photos": any(scan.is_photo for scan in scans),
             "unit": self.units.name,
-            "elements": [
-                self._element(name, list(some)) for name, some in groupby(scans, lambda scan: scan.place.element)
+            "elements": [self._element(each, scans) for each in survey.elements],
+            "maps": [
+                self._map(each.name or "", sheet)
+                for each in survey.elements
+                for sheet in sheets_of(survey.of_element(each.name or ""))
+                if len(sheet.frames) > 1
             ],
-            "maps": [self._map(title, sheet) for title, sheet in self.sheets if len(sheet.frames) > 1],
             "scans": [self._scan(scan) for scan in scans],
         }
         with tempfile.TemporaryDirectory() as name:
@@ -60,14 +67,15 @@ class PdfReport:
                 if picture := self.picture(scan):
                     page["picture"] = f"{scan.id}.jpg"
                     (folder / page["picture"]).write_bytes(picture)
-            (folder / "content.json").write_text(json.dumps(content | {"gaps": self.gaps()}))
+            (folder / "content.json").write_text(json.dumps(content | {"gaps": list(self.material.gaps().values())}))
             (folder / "report.typ").write_bytes(Path(__file__).with_suffix(".typ").read_bytes())
             return typst.compile(folder / "report.typ")
 
-    def _element(self, name: str | None, scans: list[Scan]) -> list[str]:
-        grade, actions = together(scans)
+    def _element(self, element: ElementSurvey, every: list[Scan]) -> list[str]:
+        name, grade, actions = element.name, element.grade, element.actions
+        scans = [scan for scan in every if scan.element_id == element.id]
         widest = max(filter(None, (scan.entry(scan.widest) for scan in scans)), key=width_order, default=None)
-        grading = scans[-1].grading
+        grading = element.grading
         return [
             name or "Unnamed",
             ", ".join(filter(None, (grading.element, grading.exposure))) or "Not given",
@@ -107,7 +115,7 @@ class PdfReport:
             + ", ".join(f"{kind} {digest[:8]}" for kind, digest in scan.models.items()),
             "Scan": scan.id,
         }
-        remarks = [scan.standing_reason, scan.error, *scan.notes, *self.changes(scan), *_remarks(listed)]
+        remarks = [scan.standing_reason, scan.error, *scan.notes, *_remarks(listed)]
         grade = [scan.grade.reason, *scan.grade.cautions] if scan.grade else [scan.no_grade_reason]
         return {
             "title": " · ".join(filter(None, (scan.place.element, scan.place.spot))) or f"Scan {scan.number}",
@@ -140,7 +148,7 @@ class PdfReport:
             "Review": "open" if entry.standing is Standing.OPEN else REVIEWS.get(entry.review or "", ""),
         }
 
-    def _widest(self, crack: Entry | JoinedCrack) -> str:
+    def _widest(self, crack: Entry | MappedCrack) -> str:
         return self.units.within(crack.max_width_mm, crack.max_width_uncertainty_mm, 2, crack.width_is_lower_bound)
 
     def _coverage(self, scan: Scan) -> str | None:

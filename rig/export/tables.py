@@ -4,7 +4,7 @@ import csv
 import io
 
 from rig.core.findings import Entry
-from rig.core.scan import Scan
+from rig.export.material import Material
 from rig.export.units import Units
 
 Row = dict[str, str | float | None]
@@ -48,14 +48,14 @@ def row_of(entry: Entry, units: Units) -> Row:
     }
 
 
-def as_csv(scans: list[Scan], gaps: dict[str, str], units: Units) -> bytes:
+def as_csv(material: Material, units: Units) -> bytes:
     """A row for each entry, for each scan that has none, and for each gap.
 
     Its first bytes tell Excel that it is UTF-8.
     """
     writer = csv.DictWriter(text := io.StringIO(), COLUMNS)
     writer.writeheader()
-    for scan in scans:
+    for scan in material.scans():
         shared = {
             "scan": scan.id,
             "time": scan.started_at.isoformat(timespec="seconds"),
@@ -72,7 +72,9 @@ def as_csv(scans: list[Scan], gaps: dict[str, str], units: Units) -> bytes:
         }
         for row in [row_of(entry, units) for entry in scan.entries] or [{"remarks": scan.standing_reason}]:
             writer.writerow({name: _inert(value) for name, value in (shared | row).items()})
-    writer.writerows({"scan": scan_id, "verdict": "damaged", "remarks": gap} for scan_id, gap in gaps.items())
+    writer.writerows(
+        {"scan": scan_id, "verdict": "damaged", "remarks": gap} for scan_id, gap in material.gaps().items()
+    )
     return text.getvalue().encode("utf-8-sig")
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 UnitName = Literal["mm", "in"]
+UNITS: tuple[UnitName, ...] = "mm", "in"
 
 
 @dataclass(frozen=True)

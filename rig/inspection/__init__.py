@@ -1,1 +1,1 @@
-"""Scans in their setting: the structures and elements that they show, people's word on them, and earlier visits."""
+"""Scans in their setting: their structures, elements and inspections, and people's word on them."""

@@ -8,9 +8,11 @@ from pathlib import Path
 from rig.core import files
 from rig.core.documents import read_stored, sealed
 from rig.core.errors import DamagedError
+from rig.core.findings import Grading
 from rig.core.patches import ScanChanges
-from rig.core.places import Placed
-from rig.core.scan import Scan
+from rig.core.places import Placed, name_key
+from rig.core.scan import Scan, Selection
+from rig.inspection.inspections import InspectionChanges
 from rig.inspection.records import Records
 
 log = logging.getLogger(__name__)
@@ -24,10 +26,11 @@ class Here:
             self._placed = read_stored(path, Placed)
         except DamagedError:  # Or there is none yet.
             last_id = self.last_scan_id()
-            self._placed = _next_to(records.get(last_id)) if last_id else Placed()
+            self._placed = _same_element(records.get(last_id)) if last_id else Placed()
 
     def get(self) -> Placed:
-        return self._records.places.following(self._placed)
+        """With the inspection that a scan here would join."""
+        return self._records.inspections.in_the_open_one(self._records.places.as_recorded(self._placed))
 
     def last_scan_id(self) -> str | None:
         """Of the last one that this rig captured."""
@@ -36,7 +39,10 @@ class Here:
 
     def amend(self, changes: ScanChanges) -> Placed:
         with self._lock:
-            self._set(self._records.places.amended(self._placed, changes))
+            if changes.inspection:
+                self._records.inspections.amend(changes.inspection, InspectionChanges(open=True))
+            placed = self._records.places.save_changes(self._left_for(changes), changes)
+            self._set(placed.model_copy(update={"inspection": None}))
         self._records.catch_up()
         return self.get()
 
@@ -44,7 +50,7 @@ class Here:
         """The scan has been taken, or placed afterwards. Nothing of it is lost if this cannot be saved."""
         with self._lock:
             try:
-                self._set(_next_to(scan))
+                self._set(_same_element(scan))
             except OSError as error:
                 log.error("The rig's place could not be saved: %s", error)
 
@@ -53,10 +59,25 @@ class Here:
         before = self._records.get(scan_id)
         scan = self._records.amend(scan_id, changes)
         with self._lock:
-            was_here = _element_of(before) in (_element_of(self.get()), (None, None))
-            if was_here and scan_id == self.last_scan_id() and _next_to(scan) != _next_to(before):
+            is_filled_in = _element_of(before) == (None, None) != _element_of(scan)
+            was_here = _element_of(before) == _element_of(self.get())
+            if (
+                (was_here or is_filled_in)
+                and scan_id == self.last_scan_id()
+                and _same_element(scan) != _same_element(before)
+            ):
                 self.move_to(scan)
         return scan
+
+    def _left_for(self, changes: ScanChanges) -> Placed:
+        """A new element starts from the last one's grading, which the form shows; but not on another structure."""
+        old, name = self._placed, changes.place.structure if changes.place else None
+        if not (name and old.place.structure) or name_key(name) == name_key(old.place.structure):
+            return old
+        was_scanned = self._records.scans.index.select(Selection(structure=old.place.structure), limit=1)
+        if not was_scanned:
+            return old  # Its name was only mistyped.
+        return old.model_copy(update={"grading": Grading(standard=old.grading.standard)})
 
     def _set(self, placed: Placed) -> None:
         if placed != self._placed:
@@ -65,10 +86,13 @@ class Here:
             self._changed()
 
 
-def _next_to(scan: Scan) -> Placed:
-    """The same element. A spot and a reference belong to one scan."""
+def _same_element(scan: Scan) -> Placed:
+    """The same element. A spot, a pin and a reference belong to one scan."""
     same = {name: getattr(scan, name) for name in Placed.model_fields}
-    return Placed(**same | {"place": scan.place.model_copy(update={"spot": None}), "reference": None})
+    return Placed(
+        **same
+        | {"place": scan.place.model_copy(update={"spot": None}), "reference": None, "pin": None, "inspection": None}
+    )
 
 
 def _element_of(placed: Placed) -> tuple[str | None, str | None]:

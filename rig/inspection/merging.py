@@ -1,5 +1,7 @@
 """Two copies of one scan as one, with every review of both."""
 
+import heapq
+
 from rig.core.errors import InputError
 from rig.core.findings import Findings
 from rig.core.review import Review
@@ -17,7 +19,7 @@ def check_same_scan(ours: Scan, theirs: Scan) -> None:
 def holds_all_of(one: Scan, other: Scan) -> bool:
     """Whether it has each review and each analysis that the other has."""
     analyses, others = _analyses(one), _analyses(other)
-    return analyses[: len(others)] == others and set(map(_word, other.reviews)) <= set(map(_word, one.reviews))
+    return analyses[: len(others)] == others and set(map(_identity, other.reviews)) <= set(map(_identity, one.reviews))
 
 
 def merged(ours: Scan, theirs: Scan) -> Scan:
@@ -30,20 +32,22 @@ def merged(ours: Scan, theirs: Scan) -> Scan:
             f"Scan {ours.number} was analysed again on one rig and changed on the other, so their reviews may be about "
             "different things. Repeat the other rig's reviews here, or delete ours for good and import again."
         )
-    known = set(map(_word, ours.reviews))
-    new = [review for review in _renumbered(theirs.reviews, ours.reviews) if _word(review) not in known]
-    # The last word stands, so they go in the order of their times. A split counts those before it, so they stay put.
-    settled = max((split.reviews_before for split in ours.splits), default=0)
-    later = sorted([*ours.reviews[settled:], *new], key=lambda review: review.at.timestamp() if review.at else 0)
+    known = set(map(_identity, ours.reviews))
+    new = [review for review in _renumbered(theirs.reviews, ours.reviews) if _identity(review) not in known]
+    # The last word stands, so they are merged by their times. Each rig's keep their own order, whatever its clock did.
+    settled = max((split.reviews_before for split in ours.splits), default=0)  # A split counts those before it.
+    later = heapq.merge(ours.reviews[settled:], new, key=lambda review: review.at.timestamp() if review.at else 0)
     return ours.model_copy(update={"reviews": (*ours.reviews[:settled], *later)})
 
 
 def _renumbered(theirs: tuple[Review, ...], ours: tuple[Review, ...]) -> list[Review]:
     """Each rig has numbered what was added on it from A1."""
-    our_ids = {_word(review): each for each, review in additions(ours).items()}
+    our_ids = {_identity(review): each for each, review in additions(ours).items()}
     ids: dict[str, str] = {}
     for each, review in additions(theirs).items():
-        ids[each] = our_ids.get(_word(review)) or f"{ADDED}{last_number(ADDED, [*our_ids.values(), *ids.values()]) + 1}"
+        ids[each] = (
+            our_ids.get(_identity(review)) or f"{ADDED}{last_number(ADDED, [*our_ids.values(), *ids.values()]) + 1}"
+        )
     return [
         review.model_copy(
             update={
@@ -55,7 +59,7 @@ def _renumbered(theirs: tuple[Review, ...], ours: tuple[Review, ...]) -> list[Re
     ]
 
 
-def _word(review: Review) -> str:
+def _identity(review: Review) -> str:
     """What makes it the same review on any rig."""
     return review.model_dump_json(exclude={"defect", "also"})
 

@@ -64,13 +64,18 @@ def _merged(pieces: list[Entry]) -> Entry:
         "width_is_lower_bound": any(piece.width_is_lower_bound for piece in pieces),
         "leaves_frame": any(piece.leaves_frame for piece in pieces),
         "grade": worst_of(piece.grade for piece in by_width),
-        "review": next((piece.review for piece in pieces if piece.review), None),
+        **{name: _first(pieces, name) for name in ("section_loss_percent", "severity", "action")},
+        "review": _first(pieces, "review"),
         "remarks": tuple(dict.fromkeys(remark for piece in found for remark in piece.remarks)),
         "set_by": {name: author for piece in reversed(by_width) for name, author in piece.set_by.items()},
         "by": ", ".join(dict.fromkeys(piece.by for piece in pieces if piece.by)) or None,
         "note": " ".join(dict.fromkeys(piece.note for piece in pieces if piece.note)),
     }
     return pieces[0].model_copy(update=merged)
+
+
+def _first(pieces: list[Entry], name: str) -> Any:
+    return next((value for piece in pieces if (value := getattr(piece, name)) is not None), None)
 
 
 def _total(lengths: Iterable[float | None]) -> float | None:

@@ -25,6 +25,7 @@ SIGN_CAUTIONS = {
     "rust": "Rust from a fixing or from steelwork above is no defect of the concrete: if so, grade it yourself.",
     "efflorescence": "A picture does not show how thick the lime has built up.",
 }
+LEAVES_FRAME = "It leaves the frame, and may be worse beyond."
 UNKNOWN_ELEMENT = "For a grade, give the element's type, and its exposure if the standard goes by that."
 
 
@@ -51,7 +52,7 @@ class Rule:
 
 class Grader:
     def __init__(self, table: Table, grading: Grading) -> None:
-        self._table, self._rules = table, []
+        self.table, self._rules = table, []
         self.knows_element = table.can_grade(grading)
         self._sign_ranks: dict[str, int] = {}
         if self.knows_element:
@@ -64,12 +65,18 @@ class Grader:
 
     def grade(self, defect: Entry, given: str | None) -> Grade | None:
         """`given` is a person's grade, which stands if the table has it."""
-        if given in self._table.grades:
+        if given in self.table.grades:
             reason = f"Set by {defect.set_by['grade']}."
-            return Grade(standard=self._table.name, name=given, rank=self._table.grades.index(given), reason=reason)
+            return Grade(standard=self.table.name, name=given, rank=self.table.grades.index(given), reason=reason)
+        if defect.section_loss_percent and self.table.section_loss and self.knows_element:
+            reason = f"A bar has lost {defect.section_loss_percent:g}% of its section."
+            reason += f" Measured by {defect.set_by['section_loss_percent']}."
+            return self._grade(self.table.grades.index(self.table.section_loss), reason, [], is_lower_bound=False)
         if defect.kind in self._sign_ranks:
-            rank, cautions = self._sign_ranks[defect.kind], [SIGN_CAUTIONS[defect.kind]]
-            return self._grade(rank, f"Any {defect.kind} gets this grade.", cautions, defect.kind == REBAR)
+            is_settled = defect.kind not in SIGN_CAUTIONS or defect.section_loss_percent is not None
+            cautions = [] if is_settled else [SIGN_CAUTIONS[defect.kind]]
+            reason, may_be_worse = f"Any {defect.kind} gets this grade.", defect.kind == REBAR and not is_settled
+            return self._grade(self._sign_ranks[defect.kind], reason, cautions, may_be_worse)
         readings = _readings(defect)
         rules = [rule for rule in self._rules if rule.measure in readings]
         if not rules:
@@ -92,10 +99,10 @@ class Grader:
             for measure in sorted(bounds)
         ]
         if low != high:
-            best, worst = (self._table.grades[each] for each in sorted((low, high)))
+            best, worst = (self.table.grades[each] for each in sorted((low, high)))
             cautions.append(f"Within its uncertainty it is anything from '{best}' to '{worst}'.")
         if defect.leaves_frame:
-            cautions.append("It leaves the frame, and may be worse beyond.")
+            cautions.append(LEAVES_FRAME)
         return self._grade(rank, reason, cautions, is_lower_bound=bool(bounds))
 
     def best(self) -> Grade | None:
@@ -107,10 +114,10 @@ class Grader:
         if not self.knows_element:
             return UNKNOWN_ELEMENT
         if defect is None:
-            return f"{self._table.name} has no limit for this element."
+            return f"{self.table.name} has no limit for this element."
         if not any(rule.measure.startswith(f"{defect.kind}_") for rule in self._rules):
             kind = f"a {defect.kind}" if defect.kind in ("crack", "spall") else defect.kind
-            return f"{self._table.name} has no limit for {kind} in our table."
+            return f"{self.table.name} has no limit for {kind} in our table."
         return f"The {defect.kind} has no width in millimetres to grade."
 
     def rank_of_sign(self, kind: str) -> int:
@@ -121,7 +128,7 @@ class Grader:
         return max((rule.rank for rule in widths if rule.passed_by(width_mm)), default=0)
 
     def _grade(self, rank: int, reason: str, cautions: list[str], is_lower_bound: bool) -> Grade:
-        table = self._table
+        table = self.table
         if not table.verified:
             cautions = [*cautions, f"Our table of {table.name} is unverified against the standard's own text."]
         return Grade(

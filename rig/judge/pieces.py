@@ -59,7 +59,9 @@ def _as_observed(thing: Thing) -> Values:
 
 
 def _as_added(defect_id: str, review: Review) -> Values:
-    shape = {"lines": (review.points,), "closed": review.kind == "spall" and len(review.points) > 2}
+    shape = {"lines": (review.points,), "closed": review.kind != "crack" and len(review.points) > 2}
+    if review.gauged:
+        shape |= dict(review.gauged)
     return {"id": defect_id, "members": (defect_id,), "kind": review.kind, "review": "add", "remarks": (), **shape}
 
 
@@ -94,6 +96,7 @@ def _as_measured(word: Word) -> Values:
         said["volume_mm3"] = None
     if across_mm := word.value("across_mm"):
         said["across_mm"] = across_mm
+    said |= {name: word.value(name) for name in ("section_loss_percent", "severity", "action")}
     return said
 
 
@@ -114,7 +117,7 @@ def _sizes(points: tuple[Point, ...], closed: bool, review: Review, mm_per_px: f
         return {}
     if review.kind == "crack" and not closed:
         return {"length_mm": round(polylines.length(np.array(points)) * mm_per_px, 1)}
-    if review.kind == "spall" and closed:
+    if review.kind != "crack" and closed:
         outline = np.array(points, np.float32)
         hull = cv2.convexHull(outline)[:, 0]
         across_px = max(float(np.linalg.norm(hull - corner, axis=1).max()) for corner in hull)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rig.core.findings import Action, Entry, Grade, Identified, Outcome, Sign, Standing, Verdict
+from rig.core.findings import Action, Entry, Grade, Identified, Sign, Standing, Verdict
 from rig.core.observations import SIGNS
 from rig.judge.entries import worst_of
 from rig.judge.grades import Grader
@@ -43,9 +43,12 @@ def frame_grade(seen: Identified, entries: Sequence[Entry], verdict: Verdict, gr
         grade = grader.best()
     if grade is None:
         return None
-    return qualified(
-        grade, [*doubts(seen, entries), *_too_coarse(seen, grade, grader), *_not_sought(seen, grade, grader)]
-    )
+    return qualified(grade, [*doubts(seen, entries), *could_hide(seen, grade, grader)])
+
+
+def could_hide(seen: Identified, grade: Grade, grader: Grader) -> list[str]:
+    """Why even the parts of the frame that were judged may be worse than this grade."""
+    return [*_too_coarse(seen, grade, grader), *_not_sought(seen, grade, grader)]
 
 
 def no_grade_reason(entries: Sequence[Entry], verdict: Verdict, grader: Grader) -> str | None:
@@ -62,7 +65,7 @@ def doubts(seen: Identified, entries: Sequence[Entry]) -> list[str]:
         found.append(f"The grade leaves out what is still open: {_named(still_open)}.")
     if ungraded := [entry for entry in entries if entry.counts and not entry.grade]:
         found.append(f"The grade leaves out what could not be graded: {_named(ungraded)}.")
-    if _needs_retake(seen):
+    if needs_retake(seen):
         found.append("The grade leaves out what could not be seen.")
     return found
 
@@ -81,26 +84,13 @@ def actions_for(seen: Identified, entries: Sequence[Entry], grade: Grade | None)
         actions.append(Action.ASSESS)
     if _open(entries):
         actions.append(Action.REVIEW)
-    if _needs_retake(seen):
+    if needs_retake(seen):
         actions.append(Action.RETAKE)
     if not actions and grade and grade.is_lower_bound:
         actions.append(Action.LOOK_CLOSER)
     if not actions and grades:
         actions.append(Action.MONITOR)
     return tuple(actions)
-
-
-def together(frames: Sequence[Outcome]) -> tuple[Grade | None, list[Action]]:
-    """The grade and actions of an element, from those of its frames."""
-    needed = {action for frame in frames for action in frame.actions}
-    if any(frame.verdict is None for frame in frames):
-        needed.add(Action.RETAKE)
-    if len(needed) > 1:
-        needed.discard(Action.MONITOR)
-    grade = worst_of(frame.grade for frame in frames)
-    if grade and any(not frame.grade and frame.standing_verdict is not Verdict.SOUND for frame in frames):
-        grade = qualified(grade, ["The grade leaves out the scans that have no grade."])
-    return grade, [action for action in Action if action in needed]
 
 
 def _verdict(
@@ -111,7 +101,7 @@ def _verdict(
     reasons = list(dict.fromkeys(open_reasons))[:MOST_NAMED]
     if FLAT in reasons:
         reasons[reasons.index(FLAT)] = ALSO_FLAT if has_defects or len(reasons) > 1 else ONLY_FLAT
-    if _needs_retake(seen):
+    if needs_retake(seen):
         causes = [spot.reason for spot in sorted(seen.blind_spots, key=lambda spot: -spot.share)]
         share = f"Only {_coverage(seen):.0%}" if _coverage(seen) else "None"
         reasons += [f"{share} of the frame could be judged.", *causes]
@@ -146,7 +136,7 @@ def _coverage(seen: Identified) -> float:
     return 1 if seen.coverage is None else seen.coverage
 
 
-def _needs_retake(seen: Identified) -> bool:
+def needs_retake(seen: Identified) -> bool:
     return bool(seen.fault) or _coverage(seen) < WHOLE_COVERAGE
 
 

@@ -38,7 +38,7 @@ def _hear(review: Review, ids: set[str], words: dict[str, Word]) -> None:
     is_rejection = review.decision == "reject"
     given = set() if is_rejection else {name for name in VALUES if getattr(review, name) is not None}
     ended = set(VALUES) if is_rejection else given | set(review.withdrawn)
-    if given.intersection(MEASUREMENTS):
+    if given.intersection([*MEASUREMENTS, "section_loss_percent"]):
         ended.add("grade")  # It was given without knowing this.
 
     for total in ended.intersection(TOTALS):

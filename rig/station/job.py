@@ -22,7 +22,7 @@ class Job:
             future.set_running_or_notify_cancel()  # So that a caller who hangs up cannot cancel it.
 
     @classmethod
-    def over(cls, scan: Scan) -> "Job":
+    def already_finished(cls, scan: Scan) -> "Job":
         (job := cls(scan, Events())).finish(scan)
         return job
 

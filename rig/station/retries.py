@@ -12,20 +12,24 @@ from rig.core.scan import Scan
 @dataclass(frozen=True)
 class Sent:
     key: str | None
-    sha256: str | None
-    """Of what came with the key. None for the key alone, which asks for whatever scan has it."""
-
-    @classmethod
-    def of(cls, key: str | None, request: ScanRequest, *more: object) -> "Sent":
-        if request == ScanRequest() and not more:
-            return cls(key, None)
-        return cls(key, hashlib.sha256(json.dumps([request.model_dump(), *more]).encode()).hexdigest())
+    request: ScanRequest
+    file_sha256s: tuple[str, ...] = ()
+    mm_per_px: float | None = None
 
     def facts(self) -> dict[str, str | None]:
-        return {"idempotency_key": self.key, "request_sha256": self.sha256 if self.key else None}
+        return {"idempotency_key": self.key, "request_sha256": self._sha256() if self.key else None}
 
-    def check_gave(self, scan: Scan, is_import: bool) -> None:
-        """Scans of format 1 kept their key, but not what came with it."""
-        is_known = None not in (self.sha256, scan.request_sha256)
-        if scan.imported != is_import or (is_known and self.sha256 != scan.request_sha256):
+    def check_gave(self, scan: Scan) -> None:
+        if self.request == ScanRequest() and not self.file_sha256s:
+            is_same = not scan.imported  # The key alone asks for whatever capture has it.
+        elif scan.request_sha256:
+            is_same = scan.request_sha256 == self._sha256()
+        else:  # Format 1 kept the key, but not what came with it.
+            stored = tuple(frame.sha256 for frame in scan.frames) if scan.imported else ()
+            is_same = stored == self.file_sha256s and self.request.reference in (None, scan.reference)
+        if not is_same:
             raise InputError(f"That Idempotency-Key was used for scan {scan.id}, with another request. Give a new key.")
+
+    def _sha256(self) -> str:
+        sent = self.request.model_dump(exclude_defaults=True), self.file_sha256s, self.mm_per_px
+        return hashlib.sha256(json.dumps(sent).encode()).hexdigest()

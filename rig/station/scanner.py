@@ -22,7 +22,16 @@ from rig.analysis.inputs import open_scan
 from rig.analysis.observe import observe
 from rig.capture.sequence import capture
 from rig.core import files
-from rig.core.errors import BusyError, CancelledError, DamagedError, DiskFullError, InputError, RigError, StoppingError
+from rig.core.errors import (
+    BusyError,
+    CancelledError,
+    DamagedError,
+    DiskFullError,
+    InputError,
+    NotFoundError,
+    RigError,
+    StoppingError,
+)
 from rig.core.lights import Light
 from rig.core.patches import ScanChanges
 from rig.core.places import Place, Placed, ScanRequest
@@ -36,12 +45,14 @@ from rig.station.events import Events
 from rig.station.job import Job
 from rig.station.owner import HardwareOwner
 from rig.station.retries import Sent
+from rig.survey.overlaps import Overlaps
 from rig.system.clock import Clock
 
 log = logging.getLogger(__name__)
 FULL = "The disk is too full for another scan. Copy scans away, delete them, and empty the trash."
 STOPPED = "The rig stopped during the capture. Capture it again."
 MOST_RUNNING = 8
+LONGEST_DEADLINE_S = 3600
 SPARE_BYTES = 200 * 2**20
 """Kept free, so that a full rig can still list, review and delete."""
 BYTES_PER_PIXEL = 9
@@ -55,6 +66,7 @@ class Scanner:
     records: Records
     here: Here
     cache: Cache
+    overlaps: Overlaps
     models: Callable[[], Models]
     clock: Clock
     events: Events
@@ -72,13 +84,13 @@ class Scanner:
     # Admitting
 
     def capture(self, request: ScanRequest | None, key: str | None = None, by_s: float | None = None) -> Job:
-        """With no request it scans where the rig stands. After `by_s` on the monotonic clock, it is too late."""
-        sent = Sent.of(key, request or ScanRequest())
+        """With no request it scans where the rig stands. After `by_s` on the running clock, it is too late."""
+        sent = Sent(key, request or ScanRequest())
         with self._admission:
-            if job := self._repeated(sent, is_import=False):
+            if job := self._repeated(sent):
                 return job
             self._check_room()
-            if by_s is not None and time.monotonic() > by_s:
+            if by_s is not None and not 0 <= by_s - self.clock.running_s() <= LONGEST_DEADLINE_S:
                 raise BusyError("That press took too long to reach the rig, so nothing was scanned. Capture again.")
             with self.hardware.reserved():
                 profile, daily_check = self.hardware.profile, self.hardware.calibration.daily_check
@@ -96,8 +108,8 @@ class Scanner:
         """Nothing is stored unless it can be opened. One upload is open at a time, since each may take a gigabyte."""
         with self._opening, tempfile.TemporaryDirectory(dir=self.scratch) as scratch:
             received = receive(uploads, Path(scratch))
-            sent = Sent.of(key, request, mm_per_px, [frame.sha256 for frame in received.frames])
-            if job := self._repeated(sent, is_import=True):
+            sent = Sent(key, request, tuple(frame.sha256 for frame in received.frames), mm_per_px)
+            if job := self._repeated(sent):
                 return job
             facts = received.facts(mm_per_px) | sent.facts() | self._stamp()
             with self._admission:
@@ -117,21 +129,24 @@ class Scanner:
         """Takes up each scan that says it is running, and is not: after a start, or from another rig."""
         with self._admission:
             for row in reversed(self.records.scans.index.rows()):
-                if row.summary.status is not Status.RUNNING or row.id in self._jobs:
-                    continue
-                with suppress(DamagedError):
-                    job = self._watch(self.records.get(row.id))
-                    if job.scan.captured:
-                        self._queue(job)
-                    else:
-                        self._fail(job, StoppingError(STOPPED))
+                if row.summary.status is Status.RUNNING and row.id not in self._jobs:
+                    with suppress(DamagedError, NotFoundError):
+                        self._take_up(self.records.get(row.id))
 
-    def _repeated(self, sent: Sent, is_import: bool) -> Job | None:
+    def _take_up(self, scan: Scan) -> None:
+        if scan.status is not Status.RUNNING:
+            return  # It has just finished.
+        if scan.captured:
+            self._queue(self._watch(scan))
+        else:
+            self._fail(self._watch(scan), StoppingError(STOPPED))
+
+    def _repeated(self, sent: Sent) -> Job | None:
         rows = self.records.scans.index.rows() if sent.key else []
         if not (scan_id := next((row.id for row in rows if row.idempotency_key == sent.key), None)):
             return None
-        job = self.job(scan_id) or Job.over(self.records.get(scan_id))
-        sent.check_gave(job.scan, is_import)
+        job = self.job(scan_id) or Job.already_finished(self.records.get(scan_id))
+        sent.check_gave(job.scan)
         return job
 
     def _check_room(self) -> None:
@@ -139,11 +154,12 @@ class Scanner:
             raise StoppingError("The rig is stopping. Try again when it has started.")
         if not self.scans_left():
             raise DiskFullError(FULL)
+        self.records.scans.check_writable()
         if len(self._jobs) >= MOST_RUNNING:
             raise BusyError(f"{len(self._jobs)} scans are waiting to be analysed. Try again when one is done.")
 
     def _placed(self, request: ScanRequest) -> Placed:
-        return self.records.places.amended(Placed(), ScanChanges.stated_in(request))
+        return self.records.places.save_changes(Placed(), ScanChanges.stated_in(request))
 
     def _stamp(self) -> dict[str, Any]:
         return {"rig": self.rig, "started_at": self.clock.now(), "clock_trusted": self.clock.trusted}
@@ -201,9 +217,14 @@ class Scanner:
         else:
             self.cache.hold(scan, stack)
             self._finish(job, scan)
-            self.cache.prepare(scan, while_so=lambda: not (self.hardware.busy or self.stopping))
+            self.cache.prepare(scan, self._is_idle)
+            if (scan.place.structure or scan.place.spot) and self._is_idle() and self.cache.holds(scan.id):
+                self.overlaps.landmarks(scan.id)
         finally:
             self._analysing_since_s = None
+
+    def _is_idle(self) -> bool:
+        return not (self.hardware.busy or self.stopping)
 
     def _fail(self, job: Job, error: BaseException) -> None:
         """However the work fails, the scan says why and its callers are let go."""
@@ -218,7 +239,7 @@ class Scanner:
         if not job.scan.captured:
             ended |= {"frames": (), "captured": False}
             self.records.scans.folder(job.scan.id).drop_frames()
-        self._finish(job, self.records.update_somehow(job.scan, **ended))
+        self._finish(job, self.records.update_or_hold(job.scan, **ended))
 
     def _finish(self, job: Job, scan: Scan) -> None:
         self.records.catch_up()  # Its request may have set the element's grading.

@@ -1,12 +1,11 @@
 """The rig at one moment. A screen that shows only this is right again after any drop, reload or restart."""
 
-import time
-
 from rig.core.documents import Data
 from rig.core.places import ScanRequest
 from rig.station.events import Event
 from rig.station.health import HealthReport
 from rig.station.station import Station
+from rig.survey.views import InspectionLine
 from rig.system.tokens import Power
 
 
@@ -23,11 +22,13 @@ class State(Data):
     role: str
     """That of the caller's token: view, operate, calibrate or own."""
     clock_s: float
-    """The rig's monotonic clock, for a capture's `by_s`."""
+    """A clock that never jumps while the daemon runs, for a capture's `by_s`."""
     stopping: bool
     health: HealthReport
     here: ScanRequest
     """Where the rig stands, and how that is graded."""
+    inspection: InspectionLine | None
+    """The one that a scan here would join."""
     last_scan: str | None
     """The id of the last scan that this rig captured, which may still be running."""
     running: list[Running]
@@ -45,14 +46,17 @@ def state_of(station: Station, power: Power) -> State:
         Running(**dict(job.event()), idempotency_key=job.scan.idempotency_key, imported=job.scan.imported)
         for job in scanner.running()
     ]
+    here = scanner.here.get()
+    inspection = station.records.inspections.shelf.find(here.inspection)
     return State(
         version=version,
         revision=scanner.events.revision,
         role=power.name.lower(),
-        clock_s=time.monotonic(),
+        clock_s=scanner.clock.running_s(),
         stopping=scanner.stopping,
         health=station.health.report(),
-        here=scanner.here.get().as_request(),
+        here=here.as_request(),
+        inspection=station.office.line(inspection) if inspection else None,
         last_scan=last_scan,
         running=running,
         damaged=dict(station.records.scans.damaged),

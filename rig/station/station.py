@@ -5,9 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from rig.core import files
+from rig.core.inspections import Inspection, Names
+from rig.core.places import Structure
 from rig.core.profile import Profile
 from rig.export.cache import Cache
+from rig.export.office import Office
 from rig.inspection.here import Here
+from rig.inspection.inspections import Inspections
 from rig.inspection.places import Places
 from rig.inspection.records import Records
 from rig.station.button import Button
@@ -19,8 +23,11 @@ from rig.station.owner import HardwareOwner
 from rig.station.patrol import Patrol
 from rig.station.scanner import Scanner
 from rig.station.wizard import Wizard
+from rig.store.attachments import Attachments
 from rig.store.scans import Scans
-from rig.store.structures import Structures
+from rig.store.shelf import Shelf
+from rig.survey.overlaps import Overlaps
+from rig.survey.surveyor import Surveyor
 from rig.system.clock import Clock
 from rig.system.identity import identify, own
 from rig.system.registry import Registry
@@ -36,22 +43,27 @@ class Station:
         self._lock = own(data)
         rig = identify(data, root).rig
         self.hardware = HardwareOwner(profile, data, devices)
-        self.tokens = Tokens(data / "tokens.json", settings.usable_token())
         clock, events, self.models = Clock(root), Events(), Registry(settings.models)
 
-        scans = Scans(data, rig, events.stored_changed)
-        places = Places(Structures(data, events.stored_changed), settings.standards)
-        self.records = records = Records(scans, places, clock.now)
+        changed = events.stored_changed
+        self.tokens = Tokens(data / "tokens.json", settings.usable_token(), changed)
+        inspections = Inspections(Shelf(data, Inspection, changed), clock.now)
+        places = Places(Shelf(data, Structure, changed), inspections, settings.standards)
+        self.records = records = Records(Scans(data, rig, changed), places, clock.now)
         records.catch_up()
-        self.cache = Cache(data / "cache", records, self.models.usable)
+        records.convert_trash()
+        cache = Cache(data / "cache", records, self.models.usable)
+        surveyor = Surveyor(records, Overlaps(data / "overlaps", cache.stack), Shelf(data, Names, changed))
+        self.office = Office(records, surveyor, cache, Attachments(data))
 
         self.metrics = Metrics(data, lambda: len(self.scanner.running()), lambda: self.scanner.scans_left())
         self.scanner = Scanner(
             rig=rig,
             hardware=self.hardware,
             records=records,
-            here=Here(data / "here.json", records, rig, events.stored_changed),
-            cache=self.cache,
+            here=Here(data / "here.json", records, rig, changed),
+            cache=cache,
+            overlaps=surveyor.overlaps,
             models=self.models.usable,
             clock=clock,
             events=events,

@@ -11,7 +11,7 @@ from rig.core.errors import DamagedError
 from rig.core.scan import MOST_COUNT
 
 
-class _Stored(Data):
+class StoredCount(Data):
     format: Literal[2] = 2
     last: int
 
@@ -21,7 +21,7 @@ class Count:
         """`numbers_here` are those of all stored scans. They stand in for a file that is missing or damaged."""
         self._path, self._lock, self._last = path, threading.Lock(), 0
         try:
-            self._last = read_stored(path, _Stored).last
+            self._last = read_stored(path, StoredCount).last
         except DamagedError:
             self.reach(max((number for number in numbers_here if number < MOST_COUNT), default=0))
 
@@ -40,4 +40,4 @@ class Count:
                     self._save(number)
 
     def _save(self, last: int) -> None:
-        files.write_text(self._path, sealed(_Stored(last=last)))
+        files.write_text(self._path, sealed(StoredCount(last=last)))

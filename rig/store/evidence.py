@@ -1,6 +1,8 @@
 """Scans as one ZIP, to hand to another rig."""
 
+import io
 import lzma
+import re
 import shutil
 import zlib
 from collections.abc import Iterator
@@ -10,24 +12,51 @@ from typing import IO
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from rig.core import files
+from rig.core.documents import parse_stored
 from rig.core.errors import DamagedError, InputError, TooLargeError
+from rig.core.inspections import Inspection
+from rig.core.places import ATTACHMENT, Record
+from rig.store import attachments
 from rig.store.folder import CALIBRATION, RECORD, ScanFolder, parse_record
+from rig.store.shelf import FOLDERS, R
 
 MOST_FILES = 20_000
 MOST_BYTES = 16 * 2**30
 MOST_RECORD_BYTES = 64 * 2**20
+MOST_FILE_BYTES = 2**30
 GAPS = "MISSING.txt"
 UNREADABLE = BadZipFile, NotImplementedError, RuntimeError, EOFError, zlib.error, lzma.LZMAError
 
 
-def pack(folders: list[ScanFolder], gaps: list[str], file: IO[bytes]) -> None:
-    """The folders must have been verified. `gaps` say what should be in it, and is not."""
-    with ZipFile(file, "w", strict_timestamps=False) as archive:  # Not compressed: the frames are, already.
-        if gaps:
-            archive.writestr(GAPS, "".join(f"{gap}\n" for gap in gaps))
-        for folder in folders:
-            for name in folder.evidence():
-                archive.write(folder.path / name, f"{folder.id}/{name}")
+def packed(members: dict[str, Path | bytes], gaps: list[str]) -> Iterator[bytes]:
+    """The ZIP, piece by piece. It holds no dates, so the same files give the same bytes."""
+    if gaps:
+        members = {GAPS: "".join(f"{gap}\n" for gap in gaps).encode()} | members
+    with ZipFile(outlet := _Outlet(), "w") as archive:  # Not compressed: the frames are, already.
+        for name, content in members.items():
+            (member := ZipInfo(name)).external_attr = 0o644 << 16
+            archive.writestr(member, content.read_bytes() if isinstance(content, Path) else content)
+            yield outlet.taken()
+    yield outlet.taken()
+
+
+class _Outlet(io.BytesIO):
+    """A file whose bytes are taken away as they are written. It still counts them, as a ZIP needs."""
+
+    _gone = 0
+
+    def taken(self) -> bytes:
+        content = self.getvalue()
+        self._gone += len(content)
+        super().seek(0)
+        self.truncate()
+        return content
+
+    def tell(self) -> int:
+        return self._gone + super().tell()
+
+    def seek(self, position: int, whence: int = 0) -> int:
+        return self._gone + super().seek(position - self._gone)
 
 
 class Evidence:
@@ -47,14 +76,27 @@ class Evidence:
         """The folders that hold a scan, or what is left of one."""
         real = [path for path in self._members if not path.name.startswith(".")]  # macOS adds such.
         records = {path.parent for path in real if path.name == RECORD}
-        if not records:
+        if not records and not self.records(Inspection):
             raise InputError("The ZIP holds no scans. Give one that a rig exported.")
         return sorted(records | {path.parent.parent for path in real if path.parent.name == "frames"})
+
+    def records(self, kind: type[Record]) -> list[PurePosixPath]:
+        return [path for path in self._within(FOLDERS[kind]) if path.suffix == ".json"]
+
+    def record(self, path: PurePosixPath, kind: type[R]) -> R:
+        return parse_stored(self.read(path), kind, path.name)
+
+    def attachments(self) -> list[PurePosixPath]:
+        return [path for path in self._within(attachments.FOLDER) if re.fullmatch(ATTACHMENT, path.name)]
+
+    def read(self, path: PurePosixPath) -> bytes:
+        with _unzipping(path.name):
+            return self._archive.read(self._member(path))
 
     def unpack(self, home: PurePosixPath, into: Path) -> ScanFolder:
         """Only the names that the record gives are ever written, and every checksum is tested."""
         with _unzipping(f"Scan {home.name}"):
-            record = self._archive.read(self._member(home / RECORD))
+            record = self.read(home / RECORD)
             scan = parse_record(record, f"The record of scan {home.name}")
             names = [f"frames/{frame.file}" for frame in scan.frames]
             if home / CALIBRATION in self._members:
@@ -67,11 +109,15 @@ class Evidence:
         folder.verify()
         return folder
 
+    def _within(self, folder: str) -> list[PurePosixPath]:
+        return sorted(path for path in self._members if path.parent.name == folder and not path.name.startswith("."))
+
     def _member(self, path: PurePosixPath) -> ZipInfo:
         if path not in self._members:
             raise DamagedError(f"The ZIP lacks {path}. Export it again.")
-        if path.suffix == ".json" and self._members[path].file_size > MOST_RECORD_BYTES:
-            raise TooLargeError(f"{path} is over {MOST_RECORD_BYTES >> 20} MiB, so no rig wrote it. Export it again.")
+        most = MOST_RECORD_BYTES if path.suffix == ".json" else MOST_FILE_BYTES
+        if self._members[path].file_size > most:
+            raise TooLargeError(f"{path} is over {most >> 20} MiB, so no rig wrote it. Export it again.")
         return self._members[path]
 
 

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,8 +42,10 @@ class ScanFolder:
     def read(self) -> Scan:
         """A record of format 1 is given all that format 2 has but its element, which only a store knows."""
         scan = upgraded(read_stored(self.path / RECORD, Scan, f"The record of scan {self.id}"))
-        if scan.format == 1 and (self.path / CALIBRATION).is_file():
-            return scan.model_copy(update={"calibration_sha256": files.sha256(self.path / CALIBRATION)})
+        if scan.sensor and not scan.calibration_sha256:
+            with suppress(DamagedError):  # It then stays without one, until a good copy comes.
+                read_stored(self.path / CALIBRATION, Calibration)
+                return scan.model_copy(update={"calibration_sha256": files.sha256(self.path / CALIBRATION)})
         return scan
 
     def read_in_store(self) -> Scan:

@@ -7,13 +7,16 @@ from dataclasses import dataclass
 from itertools import islice
 from operator import itemgetter
 
+from rig.core.errors import NotFoundError
 from rig.core.places import Place, name_key
 from rig.core.scan import Scan, Selection, Summary, number_of
 from rig.store.search import Query, Searchable
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Row:
+    """A new one is made at each change, so what is worked out from a scan can be kept for as long as its row."""
+
     summary: Summary
     words: Searchable
     format: int
@@ -53,6 +56,12 @@ class Index:
     def __contains__(self, scan_id: str) -> bool:
         return scan_id in self._rows
 
+    def row(self, scan_id: str) -> Row:
+        try:
+            return self._rows[scan_id]
+        except KeyError as error:
+            raise NotFoundError(f"There is no scan '{scan_id}'. Check the list.") from error
+
     def put(self, scan: Scan) -> None:
         row = Row.of(scan)
         with self._lock:
@@ -89,6 +98,7 @@ class Index:
             return (
                 all(name_key(getattr(scan.place, part)) == name for part, name in names.items())
                 and selection.reference in (None, scan.reference)
+                and selection.inspection in (None, scan.inspection)
                 and selection.status in (None, scan.status)
                 and selection.verdict in (None, scan.standing_verdict)
                 and query.finds(row.words)

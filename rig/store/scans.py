@@ -1,5 +1,6 @@
 """All of a rig's scans, as folders under `scans/`, and those that were deleted, under `trash/`."""
 
+import errno
 import logging
 import os
 import shutil
@@ -30,8 +31,8 @@ class Scans:
         self.index, self.trash_index = Index(), Index()
         self.damaged: dict[str, str] = {}
         """What is wrong with each, by id. They are left as they are."""
-        self.unsaved: dict[str, Scan] = {}
-        """Records that the disk would not take. They stand in for those on it until it does."""
+        self.unsaved: dict[str, Scan | None] = {}
+        """Records that the disk would not take, which stand in for those on it. None if it can be worked out again."""
 
         with suppress(OSError):  # A disk that cannot be written must not stop the start.
             files.make_folder(self._home)
@@ -95,15 +96,18 @@ class Scans:
     def is_writable(self) -> bool:
         return not self.unsaved and os.access(self._home, os.W_OK)
 
-    def hold_unsaved(self, scan: Scan) -> None:
+    def check_writable(self) -> None:
+        if not os.access(self._home, os.W_OK):
+            raise OSError(errno.EROFS, os.strerror(errno.EROFS))
+
+    def hold_unsaved(self, scan: Scan, is_derived: bool = False) -> None:
         with self.locked(scan.id):
-            self.unsaved[scan.id] = scan
+            self.unsaved[scan.id] = self.unsaved.get(scan.id) if is_derived else scan
             self._list(scan)
 
     def move_in(self, folder: ScanFolder, scan: Scan) -> None:
-        """A folder from elsewhere on the same disk, with this as its record. It arrives whole or not at all."""
+        """A folder from elsewhere on the same disk, listed as this. It arrives whole or not at all."""
         with self.locked(scan.id):
-            folder.write(scan)
             files.move(folder.path, self._home / scan.id)
             self.trash_index.drop(scan.id)
             self._list(scan)
@@ -118,11 +122,12 @@ class Scans:
                 raise BusyError(f"Scan {scan.number} is still running. Wait for it, or cancel it.")
             if revision and revision != folder.revision():
                 raise BusyError(f"Scan {scan_id} has changed since it was copied, so it is kept. Copy it again.")
-            files.move(folder.path, self._trash / scan_id)
+            if folder.path.exists():  # Someone may have taken it away by hand.
+                files.move(folder.path, self._trash / scan_id)
             self.index.drop(scan_id)
             self.damaged.pop(scan_id, None)
             self.unsaved.pop(scan_id, None)
-            if scan:
+            if scan and folder.id in self.deleted():
                 self.trash_index.put(scan)
             self._changed()
 
@@ -155,7 +160,7 @@ class Scans:
             yield
         except DamagedError as error:
             with self.locked(scan_id):
-                is_still_here = (self._home / scan_id).exists()
+                is_still_here = scan_id in self.index or (self._home / scan_id).exists()
                 if is_still_here and self.damaged.get(scan_id) != str(error):
                     log.warning("%s", error)
                     self.damaged[scan_id] = str(error)

@@ -3,6 +3,7 @@
 from typing import TypeVar
 
 from rig.core.findings import Findings, Grade, Grading, Thing, Unexplained, Verdict
+from rig.core.places import FROM_FORMAT_1
 from rig.core.review import Review
 from rig.core.scan import Scan
 from rig.judge import verdict
@@ -14,11 +15,15 @@ from rig.judge.reviews import by_place, with_withdrawals
 from rig.judge.standards import load_table
 
 F = TypeVar("F", bound=Findings)
+NOT_COUNTED = "It was graded by the rig's own measurement, not by the reviewer's."
 AS_STORED = "As graded when the scan was stored. A review or a new grading grades it afresh."
 
 
 def upgraded(scan: Scan) -> Scan:
-    if scan.verdict is None or scan.standing_verdict is not None:
+    if scan.format > 1:
+        return scan
+    scan = scan.model_copy(update={"element_revision": FROM_FORMAT_1})
+    if scan.verdict is None:
         return scan
     # The last analysis is named first, so that its ids are the labels in the reports that were made from it.
     known: dict[str, Thing] = {}
@@ -60,10 +65,14 @@ def _with_grades_of(stored: Scan, fresh: Scan) -> Scan:
     entries = []
     for entry in fresh.entries:
         remarks = tuple(each for each in entry.remarks if not (has_grading and each == UNKNOWN_ELEMENT))
-        entries.append(entry.model_copy(update={"grade": worst_of(map(grades.get, entry.members)), "remarks": remarks}))
+        grade = worst_of(map(grades.get, entry.members))
+        if grade and entry.set_by:
+            grade = verdict.qualified(grade, [NOT_COUNTED])
+        entries.append(entry.model_copy(update={"grade": grade, "remarks": remarks}))
     grade = _as_stored(stored.grade)
     if grade:
-        grade = verdict.qualified(grade, verdict.doubts(fresh, entries))
+        uncounted = [NOT_COUNTED] if any(entry.set_by and entry.grade for entry in entries) else []
+        grade = verdict.qualified(grade, [*verdict.doubts(fresh, entries), *uncounted])
     outcome = {
         "verdict": stored.verdict,
         "reason": stored.reason,

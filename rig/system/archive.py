@@ -10,10 +10,14 @@ import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
 from rig.core import files
+from rig.core.documents import read_stored
 from rig.core.errors import InputError, RigError
+from rig.core.places import Record
 from rig.core.scan import ID_PATTERN, Scan, Status
 from rig.inspection.merging import check_same_scan, holds_all_of
+from rig.store.attachments import Attachments, is_whole
 from rig.store.folder import RECORD, ScanFolder, folders_in, parse_record
+from rig.store.shelf import FOLDERS, record_files
 
 LASTING = {"file", "s3", "gs", "gcs", "abfs", "adl", "oci", "sftp", "ftp", "smb", "webdav", "hdfs", "webhdfs"}
 """The protocols whose files are known to outlast the command."""
@@ -65,9 +69,20 @@ class Archive:
                     return 0
                 _check_ancestor(parse_record(content, f"The archive's record of scan {scan.id}"), scan)
             folder.verify()
-            if "s3" not in self._there.protocol:  # A bucket has no folders, and a mistyped one would be made.
-                self._there.makedirs(f"{home}/frames", exist_ok=True)
+            self._make_folder(f"{home}/frames")
             return sum(self._put(folder.path / name, f"{home}/{name}") for name in folder.evidence())
+
+    def send_records(self, data: Path, rig: str) -> int:
+        """Structures, inspections and what they name. Rigs may share a structure, so each has a folder for its own."""
+        records = [path for kind in FOLDERS for path in record_files(data, kind) if _is_readable(path, kind)]
+        sent = 0
+        with self._reaching():
+            for path in [*Attachments(data).all(), *records]:
+                home = f"{self._root}/rigs/{rig}/{path.parent.name}"
+                self._make_folder(home)
+                if path in records or (not self._there.exists(f"{home}/{path.name}") and is_whole(path)):
+                    sent += self._put(path, f"{home}/{path.name}")
+        return sent
 
     def scans(self) -> list[str]:
         with self._reaching():
@@ -78,6 +93,10 @@ class Archive:
         with self._reaching():
             self._there.get(f"{self._root}/{scan_id}", str(into / scan_id), recursive=True)
         return ScanFolder(into / scan_id)
+
+    def _make_folder(self, path: str) -> None:
+        if "s3" not in self._there.protocol:  # A bucket has no folders, and a mistyped one would be made.
+            self._there.makedirs(path, exist_ok=True)
 
     def _put(self, source: Path, target: str) -> bool:
         digest = files.sha256(source)
@@ -105,6 +124,15 @@ class Archive:
             raise RigError(
                 f"The archive cannot be used: {reason}. Check its address, the keys and the network."
             ) from error
+
+
+def _is_readable(path: Path, kind: type[Record]) -> bool:
+    """A damaged record must not replace its good copy."""
+    try:
+        read_stored(path, kind)
+    except InputError:
+        return False
+    return True
 
 
 def _check_ancestor(theirs: Scan, ours: Scan) -> None:

@@ -1,5 +1,6 @@
 """The date for scans. Order and time-outs never rest on it."""
 
+import secrets
 import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -11,6 +12,11 @@ class Clock:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._told: tuple[datetime, float] | None = None
+        self._offset_s = float(secrets.randbelow(10**9))
+
+    def running_s(self) -> float:
+        """It never jumps. It starts somewhere else at each start, so that a deadline from before that is void."""
+        return self._offset_s + time.monotonic()
 
     @property
     def trusted(self) -> bool:

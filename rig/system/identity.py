@@ -1,5 +1,6 @@
 """Which rig a data folder belongs to. A card cloned into another Pi must not pass for the first."""
 
+import errno
 import logging
 import secrets
 from pathlib import Path
@@ -26,7 +27,18 @@ def own(data: Path) -> FileLock:
         lock.acquire(timeout=0)
     except Timeout as error:
         raise BusyError(f"Another rig is serving {data}. Stop it, or give another --data.") from error
+    except OSError as error:
+        if error.errno != errno.EROFS:  # On a card that has turned read-only, two rigs can do no harm.
+            raise
     return lock
+
+
+def known_rig(data: Path) -> str:
+    """For commands that only read the folder."""
+    try:
+        return read_stored(data / "identity.json", Identity).rig
+    except DamagedError:
+        return "unknown"
 
 
 def identify(data: Path, root: Path, renew: bool = False) -> Identity:

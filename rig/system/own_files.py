@@ -6,10 +6,13 @@ from pathlib import Path
 from rig.core.calibration import Calibration
 from rig.core.documents import Data, read_document
 from rig.core.errors import DamagedError, InputError
-from rig.core.places import Structure
+from rig.core.inspections import Inspection, Names
+from rig.core.places import Placed, Record, Structure
 from rig.core.table import Table
 from rig.judge.standards import table_files
-from rig.store.structures import FOLDER, SET_ASIDE, structure_files
+from rig.store.attachments import Attachments, is_whole
+from rig.store.count import StoredCount
+from rig.store.shelf import FOLDERS, SET_ASIDE, record_files
 from rig.system.identity import Identity
 from rig.system.registry import Registry
 from rig.system.settings import Settings
@@ -19,8 +22,15 @@ NO_CALIBRATION = "Scans give no millimetres from the next start on. Restore it f
 FILES: dict[str, tuple[type[Data], str]] = {
     "identity.json": (Identity, "Delete it and restart the rig, which then gets a new name."),
     "tokens.json": (TokenBook, "Named tokens let nobody in. Restore it from a copy and restart, or add them again."),
+    "count.json": (StoredCount, "The count goes on from the last scan that is here. The next scan mends it."),
+    "here.json": (Placed, "The rig has gone back to its last scan's place. Set the place again."),
     "calibration.json": (Calibration, NO_CALIBRATION),
     "calibration.simulated.json": (Calibration, NO_CALIBRATION),
+}
+AFTER_LOSS: dict[type[Record], str] = {
+    Structure: "Its structure was made again from the scans, without drawings or quantities: check its elements",
+    Inspection: "Import the inspection's evidence",
+    Names: "Defects that were never issued may have new names: check the register",
 }
 
 
@@ -30,13 +40,17 @@ def faults_in(settings: Settings) -> dict[str, str]:
     for name, (kind, consequence) in FILES.items():
         if _is_damaged(data / name, kind):
             faults[name] = f"The file {name} is damaged. {consequence}"
-    for path in structure_files(data):
-        if _is_damaged(path, Structure):
-            name = f"{FOLDER}/{path.name}"
-            faults[name] = f"The file {name} is damaged. Restart the rig, which makes it again from the scans."
-    for path in (data / FOLDER).glob(f"*{SET_ASIDE}"):
-        name = f"{FOLDER}/{path.name}"
-        faults[name] = f"A structure was damaged, and made again from its scans. Check its elements, and delete {name}."
+    for kind, folder in FOLDERS.items():
+        for path in record_files(data, kind):
+            if _is_damaged(path, kind):
+                name = f"{folder}/{path.name}"
+                faults[name] = f"The file {name} is damaged. Restore it from a copy, or import the evidence again."
+        for path in (data / folder).glob(f"*{SET_ASIDE}"):
+            name = f"{folder}/{path.name}"
+            faults[name] = f"The file {name} was damaged, and set aside. {AFTER_LOSS[kind]}, and then delete it."
+    for path in Attachments(data).all():
+        if not _is_whole(path, path.stat().st_ctime_ns):
+            faults[f"attachments/{path.name}"] = f"The attachment {path.name} is damaged. Import the evidence again."
     for path in table_files(settings.standards).values():
         if _is_damaged(path, Table):
             name = f"standards/{path.name}"
@@ -69,3 +83,8 @@ def _parses(path: Path, content: bytes, kind: type[Data]) -> bool:
     except InputError:
         return False
     return True
+
+
+@lru_cache(maxsize=4096)
+def _is_whole(path: Path, changed_ns: int) -> bool:
+    return is_whole(path)

@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from enum import IntEnum
 from hmac import compare_digest
@@ -37,9 +38,10 @@ class TokenBook(Data):
 
 
 class Tokens:
-    def __init__(self, path: Path, own: str | None) -> None:
+    def __init__(self, path: Path, own: str | None, changed: Callable[[], object]) -> None:
         """Tokens that cannot be read let nobody in."""
         self._path, self._own, self._lock = path, _digest(own) if own else "", threading.Lock()
+        self._changed = changed
         self._holders: dict[str, Holder] = {}
         with suppress(DamagedError):
             self._holders = read_stored(path, TokenBook).by_sha256
@@ -71,6 +73,7 @@ class Tokens:
     def _save(self, holders: dict[str, Holder]) -> None:
         files.write_text(self._path, sealed(TokenBook(by_sha256=holders)), mode=0o600)
         self._holders = holders
+        self._changed()
 
 
 def pairing_link(url: str, token: str) -> str:

@@ -36,7 +36,9 @@ def test_a_key_gives_its_own_scan_and_no_other(api):
     api.patch(f"/scans/{scan['id']}", json={"reference": "8"})
     assert api.post("/scans", json={"reference": "7"}, headers=key("two")).json()["id"] == scan["id"]
     assert api.post("/scans", json={"place": {"spot": "9"}}, headers=key("two")).status_code == 422
-    assert len(listed(api)) == 2
+    api.post("/scans?wait=true", headers=key("three"))
+    assert api.post("/scans", json={"reference": "9"}, headers=key("three")).status_code == 422
+    assert len(listed(api)) == 3
 
 
 def test_a_change_that_is_sent_again_is_not_made_again(api):

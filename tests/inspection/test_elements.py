@@ -151,3 +151,22 @@ def test_standards_go_on_working_beside_stray_files_and_after_removal(api, tmp_p
     shutil.rmtree(folder)
     assert add_crack(api, scan["id"], y=40, width_mm=2)["grade"]["name"] == "CS3 poor"
     assert imported(api, place=PIER)["grade"]["name"] == "CS2 fair"
+
+
+def test_a_described_element_does_not_give_up_its_name(api):
+    real = imported(api, place=PIER, grading=PRESTRESSED)
+    api.delete(f"/scans/{real['id']}?for_good=true")
+    slip = imported(api, place={**PIER, "structure": "Lba3"})
+    assert api.patch(f"/structures/{slip['structure_id']}", json={"name": "Lab3"}).status_code == 409
+
+
+def test_grading_a_scan_with_no_place_does_not_move_the_rig(api):
+    scan = capture(api)
+    api.patch("/here", json={"place": PIER})
+    patch(api, scan, grading=REINFORCED)
+    assert api.get("/here").json()["place"]["element"] == "Pier 1"
+
+
+def test_an_element_of_the_next_structure_starts_with_no_type(api):
+    capture(api, place=PIER, grading=PRESTRESSED)
+    assert api.patch("/here", json={"place": {"structure": "Mill"}}).json()["grading"]["element"] is None

@@ -2,6 +2,7 @@
 
 import io
 import json
+from datetime import UTC, datetime
 from zipfile import ZipFile
 
 import pytest
@@ -115,3 +116,21 @@ def test_an_absurd_id_does_not_use_up_the_count(ours, theirs):
     answer = take(ours, repacked(zipped(theirs, imported(theirs)), content=as_format_1))
     assert "No rig has counted" in answer["skipped"][0]["reason"]
     assert ours.post("/scans?wait=true").json()["id"].startswith("000001-")
+
+
+def test_a_merge_keeps_our_last_word_though_our_clock_went_back(ours, theirs, monkeypatch):
+    scan = imported(theirs)
+    take(ours, zipped(theirs, scan))
+    for year, decision in ((2031, "reject"), (2021, "confirm")):
+        monkeypatch.setattr(ours.app.state.station.records, "now", lambda year=year: datetime(year, 1, 1, tzinfo=UTC))
+        ours.post(f"/scans/{scan['id']}/reviews", json={"decision": decision, "defect": "A1"})
+    add_crack(theirs, scan["id"], y=90)
+    take(ours, zipped(theirs, scan))
+    assert [entry["standing"] for entry in ours.get(f"/scans/{scan['id']}").json()["entries"]] == ["defect"] * 2
+
+
+def test_a_scan_that_was_corrected_there_is_named(ours, theirs):
+    scan = imported(theirs, place=PIER, grading={"element": "reinforced"})
+    take(ours, zipped(theirs, scan))
+    theirs.patch(f"/scans/{scan['id']}", json={"grading": {"element": "prestressed"}})
+    assert take(ours, zipped(theirs, scan)) == {"differing": [scan["id"]]}

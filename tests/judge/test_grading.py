@@ -55,7 +55,7 @@ def test_a_grade_names_the_limit_that_set_it():
 def test_what_is_not_known_is_not_graded_and_says_why():
     assert "the element's type" in outcome(FRAME.seen(FRAME.crack()), grading=Grading()).no_grade_reason
     assert "no width in millimetres" in outcome(FRAME.seen(FRAME.crack(max_width_mm=None))).no_grade_reason
-    assert grade(FRAME.crack(width_mm=2), exposure=None) is None
+    assert grade(FRAME.crack(width_mm=2), standard="en1992", exposure=None) is None
     assert grade(FRAME.crack(width_mm=2, relief=False)) is None
 
 

@@ -151,7 +151,13 @@ def test_a_format_1_record_gets_ids_and_keeps_its_grade_and_reviews():
     scan = stored()
     assert (scan.cracks[0].id, scan.earlier[0].cracks[0].id, scan.reviews[0].defect) == ("C1", "C1", "C1")
     assert (scan.entry("C1").grade.name, scan.entry("C1").note, scan.grade.label) == ("CS2 fair", "seen", "CS2 fair")
-    assert upgraded(Scan.model_validate_json(scan.model_dump_json())) == scan == stored()
+    assert scan == stored()
+
+
+def test_a_stored_grade_that_ignored_a_reviewers_width_is_only_a_lower_bound():
+    (review,) = json.loads(STORED.read_text())["reviews"]
+    scan = stored(reviews=[review | {"width_mm": 3}])
+    assert (scan.entry("C1").max_width_mm, scan.grade.label) == (3, "CS2 fair or worse")
 
 
 def test_a_format_1_review_of_a_crack_that_only_an_earlier_analysis_found_stands():

@@ -3,7 +3,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rig.core.findings import Action, Findings
-from rig.judge.verdict import together
 from tests.judge.made_up import BLURRED, FRAME, FRAMES, at, confirm, outcome, reject
 
 
@@ -31,13 +30,6 @@ def test_anything_unexplained_qualifies_the_grade_until_it_is_reviewed(frame):
     assert "Q1" in before.grade.cautions[0]
     assert (dismissed.grade.label, dismissed.actions) == ("CS1 good", (Action.MONITOR,))
     assert (found.grade.label, found.deepest, found.actions) == ("CS3 poor", "Q1", (Action.ASSESS,))
-
-
-def test_an_element_is_not_good_while_one_of_its_scans_is_open():
-    mild, still_open = outcome(FRAME.seen(FRAME.crack())), outcome(FRAME.seen(FRAME.unexplained()))
-    assert together([mild, outcome(FRAME.seen())])[1] == [Action.MONITOR]
-    grade, actions = together([mild, still_open])
-    assert (grade.label, actions) == ("CS1 good or worse", [Action.REVIEW])
 
 
 def test_a_flat_line_is_open_until_a_person_settles_it():

@@ -140,3 +140,25 @@ def test_models_are_activated_all_together_or_not_at_all(tmp_path):
     linenet.path.write_bytes(b"rot")
     assert "linenet is damaged" in registry.fault()
     assert registry.usable()["linenet"].path.parent == shipped.MODELS
+
+
+def test_a_folder_that_someone_took_away_is_told_of_and_can_be_deleted(tmp_path):
+    with small_station(tmp_path, **TINY) as (_, api):
+        kept, gone = (imported(api, seed, place=PIER)["id"] for seed in range(2))
+        shutil.rmtree(tmp_path / "scans" / gone)
+        assert f"{gone} is damaged" in api.get("/exports/defects.csv?structure=Bridge").text
+        assert (gone in problems(api), api.delete(f"/scans/{gone}").status_code) == (True, 204)
+        assert (listed(api), problems(api)) == ([kept], "")
+
+
+def test_a_full_rig_still_hands_on_its_evidence(tmp_path, monkeypatch):
+    def fail(*arguments):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with small_station(tmp_path, **TINY) as (_, api):
+        imported(api, place=PIER)
+        monkeypatch.setattr(os, "fsync", fail)
+        monkeypatch.setattr(os, "mkdir", fail)
+        assert [
+            api.get(f"/exports/{kind}?structure=Bridge").status_code for kind in ("evidence.zip", "defects.csv")
+        ] == [200] * 2

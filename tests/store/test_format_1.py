@@ -5,11 +5,11 @@ import shutil
 from pathlib import Path
 
 import pytest
-from tests.doubles.disk import Disk
 
 from rig.core.profile import load_profile
 from rig.store.folder import ScanFolder, folders_in
 from rig.system.archive import Archive, finished
+from tests.doubles.disk import Disk
 from tests.helpers import add_crack, listed, records, run, small_station, stationed
 
 STORED = Path(__file__).parents[1] / "stored"
@@ -112,3 +112,18 @@ def test_old_synced_copies_are_read_and_brought_up_to_date(data, tmp_path):
         assert [Archive(str(archive)).send(folder) for folder in finished(data)] == [1] * 4
     for scan_id, old in as_stored(CUSTOMISED).items():
         assert holds(ScanFolder(archive / scan_id).verify().model_dump(mode="json"), old)
+
+
+def test_an_old_copy_or_an_old_trash_never_undoes_a_correction(data, tmp_path):
+    archive = Path(shutil.make_archive(tmp_path / "evidence", "zip", CUSTOMISED / "scans")).read_bytes()
+    with opened(data) as (_, api):
+        split, newest = sorted(listed(api, element="Beam"))
+        api.patch(f"/scans/{split}", json={"grading": {"exposure": "XC2"}})
+        assert api.get(f"/scans/{split}").json()["grading"]["element"] == "reinforced"  # That of the element.
+        structure_id = api.patch(f"/scans/{split}", json={"grading": {"element": "prestressed"}}).json()["structure_id"]
+        api.patch(f"/structures/{structure_id}", json={"name": "Mill"})
+        (data / "scans" / newest / "scan.json").write_text("rot")
+        assert api.post("/evidence", files={"file": ("old.zip", archive)}).json()["repaired"] == [newest]
+        restored = api.post(f"/scans/{api.get('/trash').json()[0]}/restore").json()
+        assert (restored["place"]["structure"], restored["grade"]["name"]) == ("Mill", "CS3 poor")
+        assert api.get(f"/scans/{newest}").json()["grade"]["name"] == "CS3 poor"

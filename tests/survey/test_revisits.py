@@ -1,9 +1,10 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from rig.simulator.scene import Finish
-from tests.helpers import crack, cracked, small_station
+from tests.helpers import crack, cracked, small_station, true_line
 
 SPOT = {"place": {"structure": "Bridge", "element": "Pier", "spot": "A"}}
 OLD = crack(0.25, length_mm=40)
@@ -46,3 +47,12 @@ def test_it_says_when_two_scans_cannot_be_compared(revisit, finish, words):
     comparison = revisit(cracked(OLD, finish=finish))
     assert (comparison["comparable"], comparison["changes"]) == (False, [])
     assert words in comparison["remark"]
+
+
+def test_a_crack_that_a_person_draws_is_measured(tmp_path):
+    with small_station(tmp_path, cracked(OLD), (640, 448)) as (_, api):
+        path = f"/scans/{api.post('/scans?wait=true').json()['id']}/reviews"
+        by_finger = (true_line(OLD)[::60] + np.array([4, -6])).tolist()
+        for points in (by_finger, [[30, 30], [300, 40]]):
+            scan = api.post(path, json={"decision": "add", "kind": "crack", "points": points}).json()
+    assert [entry["width_mm"] for entry in scan["entries"][1:]] == [pytest.approx(0.25, abs=0.04), None]
