@@ -2,7 +2,6 @@
 
 import socket
 import threading
-import time
 from contextlib import contextmanager
 from types import SimpleNamespace
 
@@ -12,10 +11,11 @@ from rig.api import watch
 from rig.api.server import Server
 from rig.core.scan import Selection
 from rig.simulator.rehearsal import true_calibration
-from rig.station import scanner, state
+from rig.station import scanner
 from rig.station.devices import Devices
 from rig.station.job import Job
 from rig.station.station import Station
+from rig.system import clock
 from rig.system.settings import Settings
 from tests.helpers import TOKEN, bench_for, cracked, until
 from tests.judge.made_up import Frame
@@ -31,12 +31,8 @@ class ServedRig:
     def __init__(self, data, monkeypatch, size=TINY, is_analysed=False):
         """Unless it `is_analysed` in earnest, each scan finds what was last given to `sees`."""
         self.data, self.bench = data, bench_for(cracked(), size)
-        self.clock_ahead_s = 3600
-        """What the state adds to the rig's clock. Ahead, no press is late, however busy the machine."""
-        self._held_at, self._report = None, Job.report
-        self.sees(CRACK)
-        monkeypatch.setattr(Job, "report", lambda job, step: self._pass(job, step))
-        monkeypatch.setattr(state, "time", SimpleNamespace(monotonic=lambda: time.monotonic() + self.clock_ahead_s))
+        # The rig's clock stands still, so no press is late however busy the machine.
+        monkeypatch.setattr(clock, "time", SimpleNamespace(monotonic=lambda: 0))
         monkeypatch.setattr(watch, "HEARTBEAT_S", 0.5)  # A stop waits for the last poll.
         if not is_analysed:
             monkeypatch.setattr(scanner, "observe", self._observe)
