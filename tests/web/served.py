@@ -31,6 +31,9 @@ class ServedRig:
     def __init__(self, data, monkeypatch, size=TINY, is_analysed=False):
         """Unless it `is_analysed` in earnest, each scan finds what was last given to `sees`."""
         self.data, self.bench = data, bench_for(cracked(), size)
+        self._held_at, self._report = None, Job.report
+        self.sees(CRACK)
+        monkeypatch.setattr(Job, "report", lambda job, step: self._pass(job, step))
         # The rig's clock stands still, so no press is late however busy the machine.
         monkeypatch.setattr(clock, "time", SimpleNamespace(monotonic=lambda: 0))
         monkeypatch.setattr(watch, "HEARTBEAT_S", 0.5)  # A stop waits for the last poll.
