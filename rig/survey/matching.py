@@ -89,7 +89,7 @@ def landmarks(stack: Stack) -> Landmarks:
 
 def likeness(one: Array, other: Array) -> int:
     """How many of one scan's boldest descriptors have a clear twin among the other's."""
-    return len(np.unique(_twins(one, other, 2)[1]))
+    return len(np.unique(_twins(one, other, 1)[1]))
 
 
 def matches_of(one: Landmarks, other: Landmarks) -> list[Match]:
