@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from itertools import product
 
 import numpy as np
@@ -14,11 +14,11 @@ from rig.core.lights import ARMS, Light
 from rig.core.profile import Profile
 from rig.hardware.camera import Frame
 from rig.hardware.lights import WHITE, Colour
-from rig.simulator.invent import any_scene
 from rig.simulator.lamps import Lamps
 from rig.simulator.optics import Focus, shakes
 from rig.simulator.render import Renderer
 from rig.simulator.scene import Scene
+from rig.simulator.tour import Tour
 from rig.simulator.view import View
 
 FULL_WELL_E = 15_000
@@ -53,7 +53,7 @@ def true_view(profile: Profile) -> View:
 
 
 class Bench:
-    """Unless it is given a scene, it moves to a new piece of concrete after each scan."""
+    """Unless it is given a scene, it goes on with its tour after each scan."""
 
     def __init__(self, profile: Profile, scene: Scene | None = None, view: View | None = None) -> None:
         self.view = view or true_view(profile)
@@ -61,7 +61,9 @@ class Bench:
         self.drives = np.zeros((4, 3))
         """Of each arm's red, green and blue."""
         self.profile, self._fixed_scene = profile, scene
-        self._visits = self._lit_before = 0
+        sensor, mm_per_px = profile.sensor, profile.geometry.distance_mm / profile.simulation.focal_px
+        self.tour = Tour(profile.simulation.seed, (sensor.width_px * mm_per_px, sensor.height_px * mm_per_px))
+        self._lit_before = 0
         self._radiance: U16 | None = None
         self._random = np.random.default_rng(profile.simulation.seed)
         self._settings_us = deque(
@@ -71,8 +73,12 @@ class Bench:
         self._waiting: deque[Frame] = deque()
 
     def place(self, scene: Scene | None, view: View | None = None) -> None:
-        """Set the rig down before something else. None goes back to new concrete for each scan."""
+        """Set the rig down before something else. None goes back to its tour."""
         self._fixed_scene, self.view, self._radiance = scene, view or true_view(self.profile), None
+
+    def move(self, way: Callable[[Tour], None]) -> None:
+        way(self.tour)
+        self.place(None)
 
     def turn_on(self, arms: Collection[Light], drive: float, colour: Colour = WHITE) -> None:
         self.drives = np.outer([drive * (arm in arms) for arm in ARMS], colour)
@@ -100,7 +106,8 @@ class Bench:
             time.sleep(max(0, started + exposure_us / 1e6 + truth.readout_s - time.monotonic()))
         self._lit_before, lit_before = int(self.drives.any(axis=1).sum()), self._lit_before
         if (lit_before, self._lit_before) == (1, 4) and self._fixed_scene is None:  # U, and then A.
-            self._visits, self._radiance = self._visits + 1, None
+            self.tour.go_on()
+            self._radiance = None
 
     def fetch(self, timeout_s: float) -> Frame | None:
         return self._waiting.popleft() if self._waiting else None
@@ -109,10 +116,7 @@ class Bench:
         self._radiance = None
 
     def scene(self) -> Scene:
-        sensor, truth = self.profile.sensor, self.profile.simulation
-        mm_per_px = self.profile.geometry.distance_mm / truth.focal_px
-        size_mm = sensor.width_px * mm_per_px, sensor.height_px * mm_per_px
-        return self._fixed_scene or any_scene(np.random.default_rng([truth.seed, self._visits]), size_mm)
+        return self._fixed_scene or self.tour.scene()
 
     def _render(self) -> U16:
         """Through the Bayer filter, under each lamp and under daylight: 5 x height x width.
@@ -121,8 +125,9 @@ class Bench:
         """
         width, height, truth = self.profile.sensor.width_px, self.profile.sensor.height_px, self.profile.simulation
         focus = Focus(truth.blur_px, truth.corner_blur_px, truth.side_blur_px)
-        moves = shakes(np.random.default_rng([truth.seed, self._visits, 1]), truth.tremor_px, truth.smear_px)
-        renderer, response = Renderer(self.scene(), self.view, focus), truth.colour_response
+        moves = shakes(np.random.default_rng([truth.seed, self.tour.scans, 1]), truth.tremor_px, truth.smear_px)
+        view = self.view if self._fixed_scene else self.tour.view(self.view)
+        renderer, response = Renderer(self.scene(), view, focus), truth.colour_response
         radiance = np.empty((6 if moves else 5, height, width), np.uint16)
 
         def window(corner: tuple[int, ...]) -> None:

@@ -15,7 +15,7 @@ from rig.calibrate.studio import Studio
 from rig.core import files
 from rig.core.calibration import Calibration
 from rig.core.documents import sealed
-from rig.core.errors import BusyError, HardwareError, InputError
+from rig.core.errors import BusyError, HardwareError, InputError, NotFoundError
 from rig.core.profile import Profile, as_designed, load_calibration
 from rig.core.targets import Target
 from rig.station.devices import Devices
@@ -91,6 +91,13 @@ class HardwareOwner:
 
     def lay(self, target: Target | None) -> None:
         self._thread.submit(self.devices.lay, target).result()
+
+    def move(self, name: str) -> None:
+        if not (move := next((each for each in self.devices.moves if each.name == name), None)):
+            raise NotFoundError(f"This rig cannot make the move '{name}'. List its moves.")
+        if why := move.why_not():
+            raise BusyError(why)
+        self.start(move.make, is_brief=True).result()
 
     def save(self, calibration: Calibration) -> None:
         calibration = calibration.model_copy(update={"saved_at": datetime.now(UTC)})
