@@ -42,7 +42,8 @@ class Deck:
         size_px = np.array([ACROSS, count // ACROSS + 1]) * STEP_PX + (WIDTH_PX, HEIGHT_PX)
         self._grain = random.integers(0, 256, size_px[::-1] // 4, np.uint8)
         paths = [
-            features.path(random, tuple(random.random(2) * size_px), random.uniform(0, 7), 900, jag=0.15) for _ in range(count)
+            features.path(random, tuple(random.random(2) * size_px), random.uniform(0, 7), 900, jag=0.15)
+            for _ in range(count)
         ]
         self._cracks = shapely.MultiLineString([polylines.resample(path, 8) for path in paths])
 

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 import numpy as np
 import shapely
@@ -42,7 +41,6 @@ class Growth:
         return any((self.widened_mm, self.lengthened_mm, self.enlarged_mm2, self.deepened_mm))
 
 
-@lru_cache(maxsize=10_000)
 def growth_of(look: Look, sighting: Sighting, before: tuple[Sighting, ...]) -> Growth | None:
     """`look` is from its frame to an earlier one, in which it was `before`. None if either has no scale."""
     mm_per_px = look.frame.scan.mm_per_px

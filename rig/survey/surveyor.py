@@ -3,8 +3,8 @@
 import threading
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from dataclasses import dataclass
+from functools import partial
 
 from rig.core.errors import DamagedError, NotFoundError
 from rig.core.inspections import Inspection, Names, SeenByEye
@@ -15,8 +15,10 @@ from rig.store.index import Row
 from rig.store.shelf import Shelf
 from rig.survey.element import Surveyed, survey_element
 from rig.survey.frames import Frame, Sighting
+from rig.survey.latest import Latest
 from rig.survey.layout import Layout, lay_out
 from rig.survey.looks import Link
+from rig.survey.matching import Match
 from rig.survey.naming import name_of, numbered
 from rig.survey.overlaps import Overlaps
 from rig.survey.views import Defect, State, Survey, Visit
@@ -24,7 +26,8 @@ from rig.survey.visits import VisitScans, visits_of
 
 MOST_FRAMES_KEPT = 1500
 """Three inspections of 500 scans. Each takes about a quarter of a megabyte."""
-MOST_ELEMENTS_KEPT = 64
+LINKS_A_FRAME = 6
+MOST_ELEMENTS_KEPT = 200
 
 Visits = tuple[tuple[Visit, tuple[Row, ...]], ...]
 
@@ -34,7 +37,7 @@ class _Scope:
     """All that an element's survey depends on."""
 
     structure_id: str | None
-    element: Element | None = field(hash=False)
+    element: Element | None
     visits: Visits
     by_eye: SeenByEye | None
     of_all: bool
@@ -47,10 +50,16 @@ class Surveyor:
     def __init__(self, records: Records, overlaps: Overlaps, names: Shelf[Names]) -> None:
         self.records, self.overlaps, self.names = records, overlaps, names
         self._lock = threading.RLock()
-        # A scan has a new row after each change, so none of these can go stale.
-        self.frame = lru_cache(MOST_FRAMES_KEPT)(lambda row: Frame(records.get(row.id)))
-        self.link = lru_cache(4 * MOST_FRAMES_KEPT)(Link.of)
-        self._element = lru_cache(MOST_ELEMENTS_KEPT)(self._survey_element)
+        self._frames, self._links = Latest[Frame](MOST_FRAMES_KEPT), Latest[Link](LINKS_A_FRAME * MOST_FRAMES_KEPT)
+        self._elements = Latest[Surveyed](MOST_ELEMENTS_KEPT)
+
+    def frame(self, row: Row) -> Frame:
+        """A scan has a new row after each change, so its frame cannot go stale."""
+        with self._lock:
+            return self._frames.get(row.id, row, lambda: Frame(self.records.get(row.id)))
+
+    def link(self, later: Frame, earlier: Frame, match: Match) -> Link:
+        return self._links.get((later.id, earlier.id, match), (later, earlier), lambda: Link.of(later, earlier, match))
 
     def of_inspection(self, inspection: Inspection) -> Survey:
         """Every element of the structure is in it, so that one which was not inspected shows as that."""
@@ -138,9 +147,10 @@ class Surveyor:
             if not element and not readable[-1][1]:
                 return None
             damaged = frozenset(self.records.scans.damaged)
-            return self._element(
-                _Scope(structure.id if structure else None, element, readable, by_eye, of_all, is_partial, damaged)
-            )
+            structure_id, element_id = structure.id if structure else None, element.id if element else None
+            scope = _Scope(structure_id, element, readable, by_eye, of_all, is_partial, damaged)
+            key = structure_id, element_id, visits[-1].visit, of_all, is_partial
+            return self._elements.get(key, scope, lambda: self._survey_element(scope))
 
     def readable(self, rows: list[Row]) -> tuple[Row, ...]:
         kept = []
