@@ -18,6 +18,7 @@ class Kind(StrEnum):
 
 class Export(StrEnum):
     REPORT = "report.pdf"
+    WORKBOOK = "defects.xlsx"
     TABLE = "defects.csv"
     DRAWING = "defects.dxf"
     EVIDENCE = "evidence.zip"
@@ -28,6 +29,10 @@ class Export(StrEnum):
 
     @property
     def media_type(self) -> str:
-        return {".pdf": "application/pdf", ".csv": "text/csv", ".dxf": "image/vnd.dxf", ".zip": "application/zip"}[
-            self.suffix
-        ]
+        return {
+            ".pdf": "application/pdf",
+            ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+            ".csv": "text/csv",
+            ".dxf": "image/vnd.dxf",
+            ".zip": "application/zip",
+        }[self.suffix]

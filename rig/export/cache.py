@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
-from typing import TypeVar
 from zlib import crc32
 
 from PIL import Image
@@ -25,7 +24,6 @@ from rig.inspection.records import Records
 from rig.measure.relief import Relief
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 LIMIT_BYTES = 2**30
 
 
@@ -49,28 +47,16 @@ class Cache:
                 raise NotFoundError(f"The scan has no file '{name}'. Ask for one of {known}.")
             with self._records.scans.reading(scan_id) as folder:
                 return folder.checked(originals[name])
-        shown = scan.model_dump_json(include={"cracks", "entries", "flags", "blind_spots", "coverage"}) + units.name
-        revision = crc32(shown.encode()) if name in derived.SHOW_FINDINGS else 0
-        path = self._folder / f"{scan_id}.{revision:x}.{name}"
-        if not path.exists():
-            with self._lock, self._records.scans.reading(scan_id):
-                if not path.exists():
-                    subject = self._subject(scan)
-                    subject.units = units
-                    files.make_folder(self._folder)
-                    with files.durably(path) as file:
-                        makers[name](subject, file)
-                    self._count(path)
-        with suppress(OSError):  # A disk that cannot be written still serves what it has.
-            path.touch()
-        return path
+        return self._made(scan, name, units)
 
-    def preview(self, scan_id: str, units: Units) -> bytes:
-        def whole(content: bytes) -> bytes:
-            Image.open(BytesIO(content)).load()
-            return content
-
-        return self._parsed(scan_id, "preview.jpg", whole, units)
+    def clean(self, scan: Scan) -> Image.Image:
+        """The overview, with nothing drawn on it. One that has rotted is made again."""
+        path = self._made(scan, "clean.jpg")
+        try:
+            return _decoded(path)
+        except OSError:
+            path.unlink(missing_ok=True)
+            return _decoded(self._made(scan, "clean.jpg"))
 
     def stack(self, scan_id: str) -> Stack:
         with self._lock:
@@ -107,11 +93,12 @@ class Cache:
 
     def prepare(self, scan: Scan, is_idle: Callable[[], bool]) -> None:
         """While its stack is held. Later, each of these would have to develop the scan again."""
-        for name in ("thumbnail.jpg", "preview.jpg"):
-            if not self.holds(scan.id) or not (name == "thumbnail.jpg" or is_idle()):
+        for name in ("thumbnail.jpg", "clean.jpg", "preview.jpg"):
+            # Lists and reports need the first two of every scan, so those are made even if other scans wait.
+            if not self.holds(scan.id) or (name == "preview.jpg" and not is_idle()):
                 return
             try:
-                self.file(scan.id, name)
+                self._made(scan, name)
             except (OSError, RigError):
                 return
             except Exception:  # The scan is whole without them.
@@ -129,14 +116,24 @@ class Cache:
             for path in self._folder.glob(f"{scan_id}.*"):
                 path.unlink()
 
-    def _parsed(self, scan_id: str, name: str, parse: Callable[[bytes], T], units: Units = MILLIMETRES) -> T:
-        """A file that has rotted is made again."""
-        path = self.file(scan_id, name, units)
-        try:
-            return parse(path.read_bytes())
-        except Exception:  # Each parser has errors of its own.
-            path.unlink(missing_ok=True)
-            return parse(self.file(scan_id, name, units).read_bytes())
+    def _made(self, scan: Scan, name: str, units: Units = MILLIMETRES) -> Path:
+        revision = 0
+        if name in derived.SHOW_FINDINGS:
+            shown = scan.model_dump_json(include={"cracks", "entries", "flags", "blind_spots", "coverage"})
+            revision = crc32((shown + units.name).encode())
+        path = self._folder / f"{scan.id}.{revision:x}.{name}"
+        if not path.exists():
+            with self._lock, self._records.scans.reading(scan.id):
+                if not path.exists():
+                    subject = self._subject(scan)
+                    subject.units = units
+                    files.make_folder(self._folder)
+                    with files.durably(path) as file:
+                        derived.MAKERS[name](subject, file)
+                    self._count(path)
+        with suppress(OSError):  # A disk that cannot be written still serves what it has.
+            path.touch()
+        return path
 
     def _subject(self, scan: Scan) -> Subject:
         if self._open is None or self._open[0] != scan.id:
@@ -157,3 +154,9 @@ class Cache:
                 path.unlink()
             else:
                 self._bytes += size
+
+
+def _decoded(path: Path) -> Image.Image:
+    picture = Image.open(BytesIO(path.read_bytes()))
+    picture.load()
+    return picture

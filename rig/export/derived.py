@@ -31,6 +31,7 @@ OF_ANY: dict[str, Maker] = {
     "fused.png": _picture(".png", LAYERS["fused"]),
     "overlay.jpg": _picture(".jpg", lambda subject: _marked(subject, subject.fused)),
     "look-alikes.jpg": _picture(".jpg", lambda subject: _marked(subject, subject.fused, look_alikes=True)),
+    "clean.jpg": _picture(".jpg", lambda subject: subject.stack.overview),
     "preview.jpg": _picture(".jpg", lambda subject: _marked(subject, subject.glance(1300))),
     "thumbnail.jpg": _picture(".jpg", lambda subject: overlay(subject.glance(240), subject.findings, labels=False)),
     "heat.jpg": _picture(".jpg", LAYERS["heat"]),

@@ -44,8 +44,8 @@ def overlay(
             if member in cracks and findings.mm_per_px:
                 key |= _draw_widths(pen, cracks[member], findings.mm_per_px, units)
             else:
-                name, colour = _style(entry)
-                pen.line(np.array([*line, line[0]] if entry.closed else line), colour)
+                name, colour = _style(entry, units)
+                pen.line(np.array([*line, line[0]] if entry.closed and len(line) > 1 else line), colour)
                 key[name] = colour
     for number, entry in enumerate([entry for entry in entries if entry.kind != "speck"][:MOST_LABELS], 1):
         # Labels take turns along their lines, so that those of cracks side by side do not meet.
@@ -58,13 +58,15 @@ def overlay(
     return canvas
 
 
-def _style(entry: Entry) -> tuple[str, Colour]:
+def _style(entry: Entry, units: Units) -> tuple[str, Colour]:
     if entry.standing is Standing.REJECTED or entry.kind == "flat line":
         return "flat or rejected", FLAT
     if entry.standing is Standing.OPEN:
         return "unexplained", UNEXPLAINED
     if entry.standing is Standing.LOOK_ALIKE:
         return "look-alike", LOOK_ALIKE
+    if entry.kind == "crack" and entry.max_width_mm:  # One that a person drew has one width all along.
+        return _bands(units)[int(np.digitize(entry.max_width_mm, list(WIDTH_BANDS_MM)))]
     return ("crack", UNSCALED) if entry.kind in ("crack", "speck") else (entry.kind, SIGNS.get(entry.kind, SPALL))
 
 
@@ -80,15 +82,18 @@ def _remark(entry: Entry, units: Units) -> str:
     return "" if entry.kind == "crack" else entry.kind
 
 
-def _draw_widths(pen: "_Pen", crack: Crack, mm_per_px: float, units: Units) -> dict[str, Colour]:
-    points = np.array(crack.points)
+def _bands(units: Units) -> list[tuple[str, Colour]]:
     fine, middle, wide = (units.figure(limit_mm, 2 if units.name == "in" else 1) for limit_mm in [*WIDTH_BANDS_MM][:3])
     names = [f"{band} {units.name}" for band in (f"<{fine}", f"{fine}-{middle}", f"{middle}-{wide}", f">{wide}")]
-    colours = list(WIDTH_BANDS_MM.values())
+    return list(zip(names, WIDTH_BANDS_MM.values(), strict=True))
+
+
+def _draw_widths(pen: "_Pen", crack: Crack, mm_per_px: float, units: Units) -> dict[str, Colour]:
+    points, styles = np.array(crack.points), _bands(units)
     bands = np.digitize(np.array(crack.widths_px) * mm_per_px, list(WIDTH_BANDS_MM))
     for run in np.split(np.arange(len(points)), np.flatnonzero(np.diff(bands)) + 1):
-        pen.line(points[run[0] : run[-1] + 2], colours[bands[run[0]]])
-    return {names[band]: colours[band] for band in set(bands)}
+        pen.line(points[run[0] : run[-1] + 2], styles[bands[run[0]]][1])
+    return dict(styles[band] for band in set(bands))
 
 
 class _Pen:

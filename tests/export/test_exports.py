@@ -1,7 +1,6 @@
 import csv
 import io
 import os
-import subprocess
 import zipfile
 from dataclasses import replace
 
@@ -11,6 +10,7 @@ import pytest
 
 from rig.core import polylines
 from rig.simulator.scene import Finish
+from tests.export.reading import words_of
 from tests.helpers import TOKEN, crack, cracked, needs, run, small_station
 from tests.judge.made_up import REINFORCED, Frame, at, confirm, reject
 
@@ -45,30 +45,23 @@ def test_a_crack_across_frames_is_one_crack(pier):
 def test_the_table_keeps_text_as_text_in_either_unit(pier):
     tables = [export(pier, "defects.csv", units=units) for units in ("mm", "in")]
     millimetres, inches = (list(csv.DictReader(io.StringIO(table.content.decode("utf-8-sig")))) for table in tables)
-    assert [(row["structure"], row["kind"]) for row in millimetres] == [(f"'{NAME}", "crack")] * 4 + [(f"'{NAME}", "")]
+    assert [(row["structure"], row["kind"]) for row in millimetres] == [(f"'{NAME}", "crack"), (f"'{NAME}", "")]
     assert float(inches[0]["width"]) * 25.4 == pytest.approx(float(millimetres[0]["width"]), abs=0.001)
     assert "/" not in tables[0].headers["content-disposition"].replace("%2F", "/")
 
 
 def test_the_drawing_is_in_millimetres(pier):
     drawing = ezdxf.read(io.StringIO(export(pier, "defects.dxf").text))
-    (line,) = drawing.modelspace().query('LWPOLYLINE[layer=="CRACKS"]')
+    (line,) = drawing.modelspace().query('LWPOLYLINE[layer=="CRACKS_UNGRADED"]')
     assert drawing.units == ezdxf.units.MM
     assert polylines.length(np.array(line.get_points("xy"))) == pytest.approx(150, rel=0.03)
-
-
-def words_of(pdf):
-    return " ".join(subprocess.check_output(["pdftotext", "-raw", "-", "-"], input=pdf).decode().split())
 
 
 @needs("pdftotext")
 def test_a_structures_report_has_its_map_and_every_scan(pier):
     words = words_of(export(pier, "report.pdf").content)
-    assert ("Defect map: Pier" in words, words.count("Defects found"), words.count("No crack or spall seen")) == (
-        True,
-        4,
-        1,
-    )
+    assert [words.count(each) for each in ("Pier: map of sheet 1", "Defects found", "No crack or spall seen")] == [1, 4, 1]
+    assert ("SIMULATED" in words, "DRAFT" in words, NAME in words.replace("\u200b", "")) == (True, False, True)
 
 
 @needs("pdftotext")
@@ -94,20 +87,19 @@ def test_every_export_shows_what_stands(tmp_path):
             return api.post(f"/scans/{scan_id}/reviews", json=body).status_code
 
         words = words_of(file("report.pdf"))
-        for said in ("CS1 good or worse", "crack, 2 pieces", "at least 0.20", "1 joint", "down to cracks of 0.08 mm"):
+        for said in ("CS1 good or worse", "at least 0.20 mm", "step 1.2 mm", "Still open", "100% 0.08 mm"):
             assert said in words
-        assert "Monitor" not in words
         assert file("overlay.jpg") != file("look-alikes.jpg")
 
         assert [review(reject("C99")), review(at([(250, 250)], "reject")), review({"decision": "reject"})] == [422] * 3
         assert review(reject(bound_id, note="withdrawn")) == review(confirm(bound_id, width_mm=1.5, by="Ada")) == 201
         rows = {row["defect"]: row for row in csv.DictReader(io.StringIO(file("defects.csv").decode("utf-8-sig")))}
-        assert [row["standing"] for row in rows.values()] == ["defect", "defect", "open", "look-alike"]
+        assert list(rows) == [bound_id, crack_id]
         assert [rows[bound_id][name] for name in ("max_width", "grade", "by")] == ["1.5", "CS3 poor", "Ada"]
         assert rows[crack_id]["step"] == "1.2"
         assert b"1.50 mm" in file("defects.dxf")
         words = words_of(file("report.pdf"))
-        assert (f"{bound_id}: Confirmed by Ada" in words, "withdrawn" in words) == (True, False)
+        assert ("Confirmed by Ada" in words, "withdrawn" in words) == (True, False)
 
 
 @needs("pdftotext")

@@ -1,0 +1,188 @@
+"""The illustrated parts of the report: drawings, maps, and each defect clean beside marked."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from rig.core.errors import DamagedError
+from rig.core.findings import Standing
+from rig.core.places import Drawing
+from rig.core.scan import Scan
+from rig.export.documents import words
+from rig.export.documents.figures import FRAME, GROWTH, UNGRADED, Figure, colour_of, crop_round
+from rig.export.documents.pages import Block, Pages, chip, facts, heading, paragraph, table
+from rig.export.material import Box, Material
+from rig.export.units import Units
+from rig.survey.views import Defect, ElementSurvey, SheetView
+
+PHOTO_MM, DRAWING_MM, MAP_MM = (85.0, 64.0), (174.0, 150.0), (174.0, 70.0)
+"""The most of the paper that each may take."""
+REVIEWS = {"confirm": "Confirmed", "add": "Added"}
+
+
+@dataclass(frozen=True)
+class Plates:
+    material: Material
+    units: Units
+    pages: Pages
+
+    def attached(self, name: str, what: str) -> str | None:
+        try:
+            path = self.material.attachments.path(name)
+        except DamagedError:
+            self.pages.missing.append(f"{what} is damaged, and is not shown.")
+            return None
+        return self.pages.picture(path.read_bytes(), path.suffix)
+
+    def drawings(self) -> list[Block]:
+        survey, blocks, on_sheets = self.material.survey, [], defaultdict(list)
+        for defect in survey.defects:
+            on_sheets[defect.element_id, defect.sheet].append(defect)
+        for element in survey.elements:
+            blocks += [self._drawing(element, drawing) for drawing in element.drawings]
+            for number, sheet in enumerate(element.sheets):
+                if len(sheet.frames) > 1 and (defects := on_sheets[element.id, number]):
+                    blocks.append(self._map(element, number, sheet, defects))
+        return [heading("Drawings and maps"), *blocks] if blocks else []
+
+    def defects(self) -> list[Block]:
+        blocks, defects = [], self.material.survey.defects
+        if len(self.material.scans) == 1:
+            blocks += self._whole_frame(*self.material.scans.values())
+        if defects:
+            blocks += [heading("The defects"), *map(self._card, defects)]
+        return blocks
+
+    def _drawing(self, element: ElementSurvey, drawing: Drawing) -> Block:
+        size = np.array([drawing.width_px, drawing.height_px])
+        picture = self.attached(drawing.picture, f"The drawing '{drawing.title}'")
+        figure, shown = Figure((0, 0, drawing.width_px, drawing.height_px), DRAWING_MM, picture), []
+        for defect in self.material.survey.defects:
+            if (placed := defect.on_drawing) and placed.drawing == drawing.id:
+                figure.defect(defect, [(line * size).tolist() for line in placed.lines or [(placed.at,)]])
+                shown.append(defect)
+        figure.scale(drawing.width_mm and drawing.width_mm / drawing.width_px, self.units)
+        unpinned = [
+            each.name for each in self.material.survey.defects if each.element_id == element.id and not each.on_drawing
+        ]
+        caption = "" if drawing.width_mm else "It has no scale, so a ring marks each defect's scan. "
+        caption += f"On no drawing: {words.joined(unpinned)}." if unpinned else ""
+        return _plate(f"{element.name}: {drawing.title}", figure, shown, caption)
+
+    def _map(self, element: ElementSurvey, number: int, sheet: SheetView, defects: list[Defect]) -> Block:
+        corners = np.concatenate(list(sheet.frames.values()))
+        room = np.ptp(corners, axis=0).max() / 30
+        (left, top), (right, bottom) = corners.min(axis=0) - room, corners.max(axis=0) + room
+        figure = Figure((left, top, right, bottom), MAP_MM)
+        for frame in sheet.frames.values():
+            figure.line(frame, FRAME, "frame", closed=True)
+        for defect in defects:
+            figure.defect(defect, defect.lines_mm)
+        figure.scale(1, self.units)
+        spots = words.joined(scan.spot for scan in element.scans if scan.id in sheet.frames)
+        caption = f"{len(sheet.frames)} scans, joined where they overlap." + (spots and f" Spots: {spots}.")
+        return _plate(f"{element.name or words.NO_ELEMENT}: map of sheet {number + 1}", figure, defects, caption)
+
+    def _whole_frame(self, scan: Scan) -> list[Block]:
+        if not (pair := self._pair(scan, (0, 0, scan.width_px or 1, scan.height_px or 1))):
+            return []
+        for defect in self.material.survey.defects:
+            pair[1].defect(defect, [line for entry in self.material.entries(defect, scan.id) for line in entry.lines])
+        for entry in scan.entries:
+            if entry.standing is Standing.OPEN:
+                pair[1].mark(f"{entry.id}?", entry.lines, UNGRADED, entry.closed)
+        return [heading("The whole frame"), _side_by_side(pair, f"Scan {self.material.short[scan.id]}, as taken and as marked.")]
+
+    def _pair(self, scan: Scan, box_px: Box) -> tuple[Figure, Figure] | None:
+        if not (crop := self.material.crop(scan, box_px)):
+            return None
+        clean, marked = (Figure(box_px, PHOTO_MM, self.pages.picture(crop)) for _ in range(2))
+        clean.scale(scan.mm_per_px, self.units)
+        return clean, marked
+
+    def _photos(self, defect: Defect, scan_id: str) -> Block:
+        scan = self.material.scans.get(scan_id)
+        lines = [line for entry in self.material.entries(defect, scan_id) for line in entry.lines]
+        if not (scan and lines and (pair := self._pair(scan, crop_round(lines, scan)))):
+            return paragraph(f"There is no picture, since scan {scan_id} cannot be read.", "small")
+        grown = [each for each in (defect.growth.where if defect.growth else ()) if each.scan == scan_id]
+        for stretch in grown:
+            pair[1].line(stretch.points, GROWTH, "growth", defect.closed)
+        pair[1].defect(defect, lines)
+        caption = f"Scan {self.material.short[scan_id]}, as taken and as marked."
+        caption += " Yellow shows where it has grown." * bool(grown)
+        return _side_by_side(pair, caption + " SIMULATED." * scan.simulated)
+
+    def _card(self, defect: Defect) -> Block:
+        units, grade = self.units, defect.grade
+        pictured = [defect.shown_best.scan]
+        grown_in = [stretch.scan for stretch in defect.growth.where] if defect.growth else []
+        if grown_in and pictured[0] not in grown_in:
+            pictured.append(grown_in[0])
+        sizes = {
+            "median width": words.size(units, defect.width_mm, 2) if defect.width_mm != defect.max_width_mm else "",
+            "step": words.size(units, defect.step_mm or None, 1),
+            "spacing": words.size(units, defect.spacing_mm),
+            "across": words.size(units, defect.across_mm),
+            "volume": words.size(units, defect.volume_mm3, power=3),
+        }
+        all_sizes = [*words.main_sizes(defect, units), *(f"{name} {size}" for name, size in sizes.items() if size)]
+        entries = self.material.entries(defect)
+        reviews = [words.joined([REVIEWS.get(each.review), each.by], " by ") for each in entries if each.review]
+        reasons = {f"{word.why} ({word.by})" if word.by else word.why for word in defect.overrides}
+        coded = [defect.code and f"Code {defect.code}", defect.severity and f"CS 450 severity {defect.severity}"]
+        told = {
+            "Size": words.joined(all_sizes, "; ") or "Not measured",
+            "Grade": units.sentence(grade.reason or "") if grade else "",
+            "Class": words.joined(each or None for each in coded),
+            "Change": self._change(defect),
+            "Action": defect.action,
+            "Review": words.joined([*reviews, *(note for note in defect.notes if note not in reasons)], "\n"),
+            "History": "\n".join(
+                f"{past.visit.date}: {words.joined([*words.main_sizes(past, units), past.grade], '; ') or 'seen'}"
+                for past in defect.history
+            ),
+            "Formerly": words.joined(defect.formerly),
+            "Scans": words.joined(f"{self.material.short[each.scan]} (as {each.entry})" for each in defect.sightings),
+            "Cautions": self.pages.cite(words.cautions(defect, units)),
+        }
+        return {
+            "is": "card",
+            "name": defect.name,
+            "title": f"{defect.kind.capitalize()}  ·  {words.place(defect)}"
+            if defect.element or defect.spots
+            else defect.kind.capitalize(),
+            "grade": chip(grade),
+            "blocks": [*(self._photos(defect, each) for each in pictured), facts(told), self._overrides(defect)],
+        }
+
+    def _change(self, defect: Defect) -> str:
+        if not defect.since:
+            return ""
+        change = f"{defect.state.capitalize()} since {defect.since.label}"
+        return words.joined([change, words.growth(defect, self.units)], ": ")
+
+    def _overrides(self, defect: Defect) -> Block:
+        rows = [
+            [
+                words.SAID[word.what],
+                words.said(word.what, word.value, self.units),
+                words.said(word.what, word.rigs_value, self.units),
+                word.by or "",
+                words.local(word.at) if word.at else "",
+                word.why,
+            ]
+            for word in defect.overrides
+        ]
+        return table({"Of": 1.2, "Engineer's word": 2, "Rig's value": 1.3, "By": 1.3, "When": 2.1, "Why": 2.6}, rows)
+
+
+def _plate(title: str, figure: Figure, defects: list[Defect], caption: str) -> Block:
+    key = {each.grade.name if each.grade else words.graded(None): colour_of(each.grade) for each in defects}
+    chips = [{"text": text, "colour": colour} for text, colour in key.items()]
+    return {"is": "plate", "title": title, "figure": figure.content(), "key": chips, "caption": caption}
+
+
+def _side_by_side(pair: tuple[Figure, Figure], caption: str) -> Block:
+    return {"is": "pair", "figures": [figure.content() for figure in pair], "caption": caption}
