@@ -62,7 +62,9 @@ def test_a_report_names_who_signed_each_revision_in_local_time(mill, export, mon
         api.post(f"/inspections/{first['id']}/issue", json={"by": "Cy"}).raise_for_status()
     time.tzset()
     words = words_of(export("report.pdf", inspection=first["id"]))
-    assert re.search(r"Revision 2, signed and issued by Cy on .{16} JST\. Reason for this revision: Wrong client", words)
+    assert re.search(
+        r"Revision 2, signed and issued by Cy on .{16} JST\. Reason for this revision: Wrong client", words
+    )
     assert (bool(re.search(r"1 Ada .{16} JST First issue", words)), "DRAFT" in words) == (True, False)
 
 
@@ -104,7 +106,9 @@ def test_the_drawing_has_each_defect_at_full_size_on_its_layer(export, units, si
     space = drawing_of(export("defects.dxf", units=units)).modelspace()
 
     def sizes_mm(layer):
-        return [size_mm * np.ptp(each.get_points("xy"), axis=0) for each in space.query(f'LWPOLYLINE[layer=="{layer}"]')]
+        return [
+            size_mm * np.ptp(each.get_points("xy"), axis=0) for each in space.query(f'LWPOLYLINE[layer=="{layer}"]')
+        ]
 
     np.testing.assert_allclose(sizes_mm("DRAWINGS"), [(5000, 2500)], atol=1)
     np.testing.assert_allclose(sizes_mm("SPALLS_CS3_POOR"), [(100, 50)] * 2, atol=1)
@@ -157,7 +161,11 @@ def test_a_report_develops_no_scan_again(tmp_path, monkeypatch):
 
 def test_the_overlay_draws_what_people_added():
     box = [(300, 100), (400, 100), (400, 200), (300, 200)]
-    added = at([(50, 50), (50, 300)], "add", width_mm=0.2), at(box, "add", "spall"), at([(200, 250)], "add", "exposed rebar")
+    added = (
+        at([(50, 50), (50, 300)], "add", width_mm=0.2),
+        at(box, "add", "spall"),
+        at([(200, 250)], "add", "exposed rebar"),
+    )
     drawn = overlay(np.zeros((400, 1000, 3), np.uint8), outcome(Frame(1000, 400, 0.5).seen(), *added), labels=False)
     colours = [tuple(cv2.dilate(drawn, None)[y, x]) for x, y in ((50, 150), (350, 100), (203, 250))]
     assert colours == [WIDTH_BANDS_MM[0.3], SPALL, SIGNS["exposed rebar"]]

@@ -60,7 +60,11 @@ def test_the_drawing_is_in_millimetres(pier):
 @needs("pdftotext")
 def test_a_structures_report_has_its_map_and_every_scan(pier):
     words = words_of(export(pier, "report.pdf").content)
-    assert [words.count(each) for each in ("Pier: map of sheet 1", "Defects found", "No crack or spall seen")] == [1, 4, 1]
+    assert [words.count(each) for each in ("Pier: map of sheet 1", "Defects found", "No crack or spall seen")] == [
+        1,
+        4,
+        1,
+    ]
     assert ("SIMULATED" in words, "DRAFT" in words, NAME in words.replace("\u200b", "")) == (True, False, True)
 
 

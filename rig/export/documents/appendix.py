@@ -55,7 +55,12 @@ class Appendix:
 
     def _open(self) -> list[Block]:
         rows = [
-            [self.material.short[scan.id], self._place(scan), f"{entry.id}, {entry.kind}", self.pages.cite(entry.remarks)]
+            [
+                self.material.short[scan.id],
+                self._place(scan),
+                f"{entry.id}, {entry.kind}",
+                self.pages.cite(entry.remarks),
+            ]
             for scan in self._not_retaken()
             for entry in scan.entries
             if entry.id in self.material.lines[scan.id][1].open

@@ -60,7 +60,7 @@ class Plates:
         figure, shown = Figure((0, 0, drawing.width_px, drawing.height_px), DRAWING_MM, picture), []
         for defect in self.material.survey.defects:
             if (placed := defect.on_drawing) and placed.drawing == drawing.id:
-                figure.defect(defect, [(line * size).tolist() for line in placed.lines or [(placed.at,)]])
+                figure.defect(defect, [np.multiply(line, size).tolist() for line in placed.lines or [(placed.at,)]])
                 shown.append(defect)
         figure.scale(drawing.width_mm and drawing.width_mm / drawing.width_px, self.units)
         unpinned = [
@@ -92,7 +92,10 @@ class Plates:
         for entry in scan.entries:
             if entry.standing is Standing.OPEN:
                 pair[1].mark(f"{entry.id}?", entry.lines, UNGRADED, entry.closed)
-        return [heading("The whole frame"), _side_by_side(pair, f"Scan {self.material.short[scan.id]}, as taken and as marked.")]
+        return [
+            heading("The whole frame"),
+            _side_by_side(pair, f"Scan {self.material.short[scan.id]}, as taken and as marked."),
+        ]
 
     def _pair(self, scan: Scan, box_px: Box) -> tuple[Figure, Figure] | None:
         if not (crop := self.material.crop(scan, box_px)):

@@ -160,7 +160,9 @@ def _change(material: Material, defect: Defect, units: Units) -> str:
     kind, sizes = defect.kind.capitalize(), words.main_sizes(defect, units)
     if defect.growth:
         where = words.joined(material.short[stretch.scan] for stretch in defect.growth.where)
-        return f"{kind}, {words.growth(defect, units)}." + (where and f" The place is in scan {where}, and yellow in its picture.")
+        return f"{kind}, {words.growth(defect, units)}." + (
+            where and f" The place is in scan {where}, and yellow in its picture."
+        )
     if defect.state is State.NEW:
         return f"{words.joined([kind, *sizes])}."
     return f"{kind}. When last seen: {words.joined([*sizes, words.graded(defect.grade)])}."

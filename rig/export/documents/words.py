@@ -131,7 +131,7 @@ def said(what: str, value: float | str | None, units: Units) -> str:
 
 def override(word: Override, units: Units) -> str:
     rigs = said(word.what, word.rigs_value, units)
-    origin = joined([word.by, word.at and local(word.at), word.why, rigs and f"the rig had {rigs}"], "; ")
+    origin = joined([word.by, local(word.at) if word.at else None, word.why, rigs and f"the rig had {rigs}"], "; ")
     return f"{SAID[word.what]}: {said(word.what, word.value, units)} ({origin})"
 
 
