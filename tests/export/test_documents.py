@@ -149,6 +149,19 @@ def test_a_photo_with_no_scale_is_reported_without_sizes(tmp_path):
         assert ("Not measured" in words, words.count("has no scale"), "None" in words) == (True, 1, False)
 
 
+@needs("pdftotext")
+def test_a_damaged_logo_and_a_scan_with_no_result_are_stated(tmp_path):
+    with small_station(tmp_path, **TINY) as (station, api):
+        inspection = api.post("/inspections", json={"structure": "Pier"}).json()["id"]
+        scan_id = imported(api, place={"structure": "Pier"})["id"]
+        logo = api.put(f"/inspections/{inspection}/logo", files={"file": photo_bytes()}).json()["logo"]
+        station.office.attachments.path(logo).write_bytes(b"rot")
+        assert "The logo is damaged" in words_of(api.get(f"/exports/report.pdf?inspection={inspection}").content)
+        station.records.update(scan_id, verdict=None)
+        assert "has not been analysed" in words_of(api.get(f"/scans/{scan_id}/files/report.pdf").content)
+        assert "has not been analysed" in str(sheets_of(api.get(f"/scans/{scan_id}/files/defects.xlsx").content))
+
+
 def test_a_report_develops_no_scan_again(tmp_path, monkeypatch):
     with small_station(tmp_path, **TINY) as (station, api):
         for seed in range(2):

@@ -19,7 +19,7 @@ UNGRADED_COLOUR, FRAME_COLOUR, TEXT_COLOUR = 5, 8, 7
 """All are CAD's own colour numbers."""
 LAYERS = {"crack": "CRACKS", "spall": "SPALLS"}
 SHEET_TEXT_MM = 4
-DRAWING_IN_LETTERS = 120
+DRAWING_IN_LETTERS = 200
 """A drawing's lettering is its width over this."""
 UNSCALED_WIDTH_MM = 1000
 MOST_IN_A_TITLE = 8

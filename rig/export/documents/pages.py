@@ -2,6 +2,8 @@
 
 import json
 import re
+import subprocess
+import sys
 import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -21,6 +23,7 @@ LETTERS_A_LINE, LETTERS_A_TITLE = 108, 22
 """Small ones, across a table and beside the logo."""
 CAPITAL = 1.4
 """As wide as so many small letters, at the most."""
+TYPESET = "import typst; typst.compile('report.typ', output='report.pdf')"
 NOT_PRINTED = "is", "colour", "lines"
 SAID_IN_THE_METHOD = "is unverified against"
 
@@ -73,15 +76,15 @@ class Pages:
         return ", ".join(map(str, sorted(numbers)))
 
     def pdf(self, content: dict[str, Any]) -> bytes:
-        import typst
-
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             for picture, file in self._pictures.items():
                 (folder / file).write_bytes(picture)
             (folder / "content.json").write_text(json.dumps(_breakable(content, LETTERS_A_TITLE)))
             (folder / "report.typ").write_bytes(Path(__file__).with_name("report.typ").read_bytes())
-            return typst.compile(folder / "report.typ")
+            # In a process of its own, since Typst would keep a large report's gigabyte for as long as the daemon ran.
+            subprocess.run([sys.executable, "-c", TYPESET], cwd=folder, check=True)
+            return (folder / "report.pdf").read_bytes()
 
 
 def _breakable(content: Any, letters: float) -> Any:

@@ -18,6 +18,9 @@ from rig.survey.views import Defect, ElementSurvey, SheetView
 
 PHOTO_MM, DRAWING_MM, MAP_MM = (85.0, 64.0), (174.0, 150.0), (174.0, 70.0)
 """The most of the paper that each may take."""
+MOST_ON_A_SMALL_MAP = 20
+MOST_LETTERS_ON_A_PAGE = 1000
+"""A defect with no more words than this surely fits one page, and is kept on one."""
 REVIEWS = {"confirm": "Confirmed", "add": "Added"}
 
 
@@ -74,7 +77,7 @@ class Plates:
         corners = np.concatenate(list(sheet.frames.values()))
         room = np.ptp(corners, axis=0).max() / 30
         (left, top), (right, bottom) = corners.min(axis=0) - room, corners.max(axis=0) + room
-        figure = Figure((left, top, right, bottom), MAP_MM)
+        figure = Figure((left, top, right, bottom), MAP_MM if len(defects) <= MOST_ON_A_SMALL_MAP else DRAWING_MM)
         for frame in sheet.frames.values():
             figure.line(frame, FRAME, "frame", closed=True)
         for defect in defects:
@@ -135,6 +138,7 @@ class Plates:
         reviews = [words.joined([REVIEWS.get(each.review), each.by], " by ") for each in entries if each.review]
         reasons = {f"{word.why} ({word.by})" if word.by else word.why for word in defect.overrides}
         coded = [defect.code and f"Code {defect.code}", defect.severity and f"CS 450 severity {defect.severity}"]
+        cautions = self.pages.cite(words.cautions(defect, units))
         told = {
             "Size": words.joined(all_sizes, "; ") or "Not measured",
             "Grade": units.sentence(grade.reason or "") if grade else "",
@@ -148,8 +152,9 @@ class Plates:
             ),
             "Formerly": words.joined(defect.formerly),
             "Scans": words.joined(f"{self.material.short[each.scan]} (as {each.entry})" for each in defect.sightings),
-            "Cautions": self.pages.cite(words.cautions(defect, units)),
+            "Cautions": cautions and f"See no. {cautions}",
         }
+        overrides = self._overrides(defect)
         return {
             "is": "card",
             "name": defect.name,
@@ -157,7 +162,8 @@ class Plates:
             if defect.element or defect.spots
             else defect.kind.capitalize(),
             "grade": chip(grade),
-            "blocks": [*(self._photos(defect, each) for each in pictured), facts(told), self._overrides(defect)],
+            "is_long": len(str([*told.values(), overrides["rows"]])) > MOST_LETTERS_ON_A_PAGE,
+            "blocks": [*(self._photos(defect, each) for each in pictured), facts(told), overrides],
         }
 
     def _change(self, defect: Defect) -> str:
@@ -174,9 +180,9 @@ class Plates:
                 words.said(word.what, word.rigs_value, self.units),
                 word.by or "",
                 words.local(word.at) if word.at else "",
-                word.why,
+                "As above" if word.why and word.why == above else word.why,
             ]
-            for word in defect.overrides
+            for word, above in zip(defect.overrides, ["", *(word.why for word in defect.overrides)], strict=False)
         ]
         return table({"Of": 1.2, "Engineer's word": 2, "Rig's value": 1.3, "By": 1.3, "When": 2.1, "Why": 2.6}, rows)
 

@@ -36,7 +36,7 @@ def quantities(elements: tuple[Quantities, ...], units: Units, pages: Pages) -> 
         *(_states(own, grades, units, pages) for grades, own in by_grades.items()),
         paragraph(" ".join([explained, "CS 450 gives severity (1-5) and extent (A-E).", *by_eye]), "small"),
         heading("For a repair bill", 2),
-        _bill(elements, units),
+        _bill(elements, units, pages),
         paragraph(
             "A crack's whole length is in the band of its widest place. Only what was scanned is counted.", "small"
         ),
@@ -60,7 +60,7 @@ def _states(elements: list[Quantities], grades: tuple[str, ...], units: Units, p
     return table({"Element and defect": 4.4, "Unit": 1, **figured, "CS 450": 1.2, "Cautions": 1.65}, rows, figured)
 
 
-def _bill(elements: tuple[Quantities, ...], units: Units) -> Block:
+def _bill(elements: tuple[Quantities, ...], units: Units, pages: Pages) -> Block:
     length, area = units.amount_unit("m"), units.amount_unit("m2")
     headings = [f"Cracks {words.band(band, units)} ({length})" for band in elements[0].cracks]
     headings += [f"Cracks, width not measured ({length})", f"Spalls ({area})"]
@@ -70,14 +70,15 @@ def _bill(elements: tuple[Quantities, ...], units: Units) -> Block:
             *(_figure(units.amount(band.length_m, "m")) for band in of.cracks),
             _figure(units.amount(of.unmeasured_crack_m, "m")) if of.unmeasured_crack_m else "",
             _figure(units.amount(of.spall_m2, "m2")),
+            pages.cite(of.remarks),
         ]
         for of in elements
     ]
-    return table({"Element": 1.5, **dict.fromkeys(headings, 1)}, rows, headings)
+    return table({"Element": 1.5, **dict.fromkeys(headings, 1), "Cautions": 0.8}, rows, headings)
 
 
 def _figure(amount: float | None) -> str:
     """However little there is, it is not printed as nothing."""
     if amount is None:
         return "Not known"
-    return f"< {LEAST}" if 0 < amount < LEAST else tidy(round(amount, 3))
+    return f"<{LEAST}" if 0 < amount < LEAST else tidy(round(amount, 3))

@@ -12,6 +12,7 @@ from rig.export.units import Units
 from rig.survey.views import Defect, State, Survey
 
 CHANGES = State.GROWN, State.NEW, State.NOT_FOUND, State.NOT_LOOKED_AT
+MOST_IN_A_FOOTER = 60
 
 
 def as_pdf(material: Material, units: Units) -> bytes:
@@ -30,17 +31,22 @@ def as_pdf(material: Material, units: Units) -> bytes:
     opening = [facts(words.particulars(material)), *_signature(material)]
     if gaps := [*material.gaps().values(), *pages.missing]:
         opening += [heading("This report is incomplete"), *map(paragraph, gaps)]
+    issue = [view.job_number or "", str(view.date), f"revision {view.revision}"] if view else []
     is_draft = view is not None and not view.issued
     return pages.pdf(
         {
             "title": words.title(material),
-            "footer": words.joined([view.job_number, str(view.date), f"revision {view.revision}"]) if view else "",
+            "footer": [_cut(words.title(material)), words.joined(map(_cut, issue))],
             "paper": "us-letter" if units.name == "in" else "a4",
             "logo": logo,
             "warning": words.joined(["DRAFT" * is_draft, words.SIMULATED * material.is_simulated], "  ·  "),
             "blocks": [*opening, *body],
         }
     )
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= MOST_IN_A_FOOTER else f"{text[:MOST_IN_A_FOOTER]}…"
 
 
 def _signature(material: Material) -> list[Block]:
@@ -77,12 +83,15 @@ def _summary(material: Material, pages: Pages) -> list[Block]:
     ]
     columns = {"Element": 3, "Concrete": 2, "Grade": 2.7, "Inspected": 1.7, "Scans": 1.1, "Defects": 1.4}
     standards = words.joined(element.standard for element in survey.elements if element.grade)
+    by = standards and f"Grades follow {standards}. An element takes that of its worst defect."
     return [
         heading("Summary"),
         *([paragraph(view.summary, "engineer")] if view and view.summary else []),
         paragraph(_in_short(material)),
         table(columns | {"Action": 3.6, "Cautions": 1.7}, rows, ["Inspected", "Scans", "Defects"]),
-        paragraph(standards and f"Grades follow {standards}. An element takes that of its worst defect.", "small"),
+        paragraph(
+            words.joined([by, "Cautions are listed by number near the end." * bool(pages.cautions)], " "), "small"
+        ),
     ]
 
 

@@ -7,10 +7,10 @@
   margin: (x: 18mm, top: 20mm, bottom: 22mm),
   header: align(center, text(fill: alarm, weight: "bold", tracking: 0.5pt, report.warning)),
   footer: text(7pt, fill: quiet, grid(
-    columns: (1fr, 45mm, 18mm),
+    columns: (1fr, 1fr, 18mm),
     column-gutter: 3mm,
     align: (left, right, right),
-    report.title, report.footer, context counter(page).display("1 of 1", both: true),
+    ..report.footer, context counter(page).display("1 of 1", both: true),
   )),
 )
 #show heading: set text(fill: accent)
@@ -51,7 +51,7 @@
 }
 #let picture(it) = {
   let (width, height) = at(it.size)
-  box(width: width, height: height, clip: true, stroke: 0.3pt + luma(170), {
+  box(width: width, height: height, clip: true, {
     if it.picture != none { place(image(it.picture, width: width, height: height, fit: "stretch")) }
     it.lines.map(trace).join()
     it.names.map(name-tag).join()
@@ -59,6 +59,7 @@
       let bar = box(width: it.bar.length * 1mm, height: 1.1mm, fill: black)
       place(bottom + left, box(fill: white, inset: 2.5pt, [#bar #text(7pt, it.bar.name)]))
     }
+    place(rect(width: width, height: height, stroke: 0.8pt + luma(170)))
   })
 }
 
@@ -113,15 +114,15 @@
   if it.is == "plate" { plate(it) }
   if it.is == "pair" { pair(it) }
   if it.is == "card" {
-    block(above: 2em, below: 0.8em, sticky: true, stroke: (top: 0.8pt + accent), inset: (top: 7pt), grid(
-      columns: (auto, 1fr, auto),
-      column-gutter: 3mm,
-      heading(level: 2, it.name), text(10pt, it.title), chip(it.grade),
-    ))
-    // Each part keeps with the next, but a long one may still run over a page.
-    set text(8pt)
-    let parts = it.blocks.map(show-block).filter(part => part != none)
-    for (number, part) in parts.enumerate(start: 1) { block(spacing: 0.9em, sticky: number < parts.len(), part) }
+    block(above: 2em, breakable: it.is_long, {
+      block(below: 0.8em, sticky: true, stroke: (top: 0.8pt + accent), inset: (top: 7pt), grid(
+        columns: (auto, 1fr, auto),
+        column-gutter: 3mm,
+        heading(level: 2, it.name), text(10pt, it.title), chip(it.grade),
+      ))
+      set text(8pt)
+      it.blocks.map(show-block).join()
+    })
   }
 }
 
