@@ -14,12 +14,16 @@ from rig.export.material import Box
 from rig.export.units import Units
 from rig.survey.views import Defect
 
+Lines = Sequence[Sequence[Point]]
 RANK_COLOURS = "#00795a", "#b86a00", "#c8200c", "#6a1b7a"
 UNGRADED, GROWTH, FRAME = "#1f62b0", "#ffe600", "#8a8f94"
 FINEST_MM = 0.08
 """On paper. Lines are simplified by this much."""
 LABEL_MM = np.array([9.5, 4.2])
 """Names take cells of this size, so that none covers another."""
+CELLS_A_NAME = 6
+"""Closer names would hide the drawing."""
+BAR_NAME_MM = 20
 SHAPE = 4 / 3
 MARGIN = 1.25
 LEAST_CROP_SHARE = 0.25
@@ -30,7 +34,7 @@ def colour_of(grade: Grade | None) -> str:
     return RANK_COLOURS[min(grade.rank, len(RANK_COLOURS) - 1)] if grade else UNGRADED
 
 
-def crop_round(lines: Sequence[Sequence[Point]], scan: Scan) -> Box:
+def crop_round(lines: Lines, scan: Scan) -> Box:
     """With some sound concrete on each side."""
     points, frame = np.concatenate(lines), np.array([scan.width_px or 1, scan.height_px or 1])
     low, high = points.min(axis=0), points.max(axis=0)
@@ -52,6 +56,10 @@ class Figure:
         self._lines: list[dict[str, Any]] = []
         self._names: list[tuple[str, str, Points]] = []
 
+    @property
+    def most_names(self) -> int:
+        return max(1, round(np.prod(self._size_mm / LABEL_MM) / CELLS_A_NAME))
+
     def line(self, points: Sequence[Point], colour: str, style: str = "mark", closed: bool = False) -> None:
         """A lone point is drawn as a ring. The styles are in report.typ."""
         on_paper = self._on_paper(points)
@@ -59,14 +67,14 @@ class Figure:
             on_paper = shapely.get_coordinates(shapely.simplify(shapely.LineString(on_paper), FINEST_MM))
         self._lines.append({"points": on_paper.round(2).tolist(), "colour": colour, "style": style, "closed": closed})
 
-    def mark(self, name: str, lines: Sequence[Sequence[Point]], colour: str, closed: bool) -> None:
+    def mark(self, name: str, lines: Lines, colour: str, closed: bool) -> None:
         for line in lines:
             self.line(line, colour, closed=closed)
         if lines:
             first = self._on_paper(lines[0])
             self._names.append((name, colour, first[(len(first) - 1) // 2 : len(first) // 2 + 1].mean(axis=0)))
 
-    def defect(self, defect: Defect, lines: Sequence[Sequence[Point]]) -> None:
+    def defect(self, defect: Defect, lines: Lines) -> None:
         self.mark(defect.name, lines, colour_of(defect.grade), defect.closed)
 
     def scale(self, mm_per_unit: float | None, units: Units) -> None:
@@ -82,6 +90,9 @@ class Figure:
         if marks:  # A name goes beside the marks if it can.
             shapes = shapely.STRtree([shapely.LineString([*each, each[-1]]) for each in marks])
             cost[shapes.query(shapely.box(*(cells - LABEL_MM / 2).T, *(cells + LABEL_MM / 2).T), "intersects")[0]] = 15
+        if bar := self._drawn["bar"]:  # It is at the bottom left.
+            is_hidden = (cells[:, 0] < bar["length"] + BAR_NAME_MM) & (cells[:, 1] > self._size_mm[1] - 2 * LABEL_MM[1])
+            cost[is_hidden] = self._size_mm.sum()
         for name, colour, at in self._names:
             cell = np.argmin(np.linalg.norm(cells - at, axis=1) + cost)
             cost[cell] += self._size_mm.sum()

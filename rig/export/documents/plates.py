@@ -1,6 +1,8 @@
 """The illustrated parts of the report: drawings, maps, and each defect clean beside marked."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +12,7 @@ from rig.core.findings import Standing
 from rig.core.places import Drawing
 from rig.core.scan import Scan
 from rig.export.documents import words
-from rig.export.documents.figures import FRAME, GROWTH, UNGRADED, Figure, colour_of, crop_round
+from rig.export.documents.figures import FRAME, GROWTH, UNGRADED, Figure, Lines, colour_of, crop_round
 from rig.export.documents.pages import Block, Pages, chip, facts, heading, paragraph, table
 from rig.export.material import Box, Material
 from rig.export.units import Units
@@ -43,10 +45,11 @@ class Plates:
         for defect in survey.defects:
             on_sheets[defect.element_id, defect.sheet].append(defect)
         for element in survey.elements:
-            blocks += [self._drawing(element, drawing) for drawing in element.drawings]
+            for drawing in element.drawings:
+                blocks += self._drawing(element, drawing)
             for number, sheet in enumerate(element.sheets):
                 if len(sheet.frames) > 1 and (defects := on_sheets[element.id, number]):
-                    blocks.append(self._map(element, number, sheet, defects))
+                    blocks += self._map(element, number, sheet, defects)
         return [heading("Drawings and maps"), *blocks] if blocks else []
 
     def defects(self) -> list[Block]:
@@ -57,35 +60,33 @@ class Plates:
             blocks += [heading("The defects"), *map(self._card, defects)]
         return blocks
 
-    def _drawing(self, element: ElementSurvey, drawing: Drawing) -> Block:
-        size = np.array([drawing.width_px, drawing.height_px])
-        picture = self.attached(drawing.picture, f"The drawing '{drawing.title}'")
-        figure, shown = Figure((0, 0, drawing.width_px, drawing.height_px), DRAWING_MM, picture), []
-        for defect in self.material.survey.defects:
-            if (placed := defect.on_drawing) and placed.drawing == drawing.id:
-                figure.defect(defect, [np.multiply(line, size).tolist() for line in placed.lines or [(placed.at,)]])
-                shown.append(defect)
-        figure.scale(drawing.width_mm and drawing.width_mm / drawing.width_px, self.units)
-        unpinned = [
-            each.name for each in self.material.survey.defects if each.element_id == element.id and not each.on_drawing
+    def _drawing(self, element: ElementSurvey, drawing: Drawing) -> list[Block]:
+        size = drawing.width_px, drawing.height_px
+        blank = Figure((0, 0, *size), DRAWING_MM, self.attached(drawing.picture, f"The drawing '{drawing.title}'"))
+        blank.scale(drawing.width_mm and drawing.width_mm / drawing.width_px, self.units)
+        own = [each for each in self.material.survey.defects if each.element_id == element.id]
+        shown = [
+            (each, [np.multiply(line, size).tolist() for line in placed.lines or [(placed.at,)]])
+            for each in own
+            if (placed := each.on_drawing) and placed.drawing == drawing.id
         ]
+        unpinned = words.joined(each.name for each in own if not each.on_drawing)
         caption = "" if drawing.width_mm else "It has no scale, so a ring marks each defect's scan. "
-        caption += f"On no drawing: {words.joined(unpinned)}." if unpinned else ""
-        return _plate(f"{element.name}: {drawing.title}", figure, shown, caption)
+        caption += unpinned and f"On no drawing: {unpinned}."
+        return _plates(f"{element.name}: {drawing.title}", blank, shown, caption)
 
-    def _map(self, element: ElementSurvey, number: int, sheet: SheetView, defects: list[Defect]) -> Block:
+    def _map(self, element: ElementSurvey, number: int, sheet: SheetView, defects: list[Defect]) -> list[Block]:
         corners = np.concatenate(list(sheet.frames.values()))
         room = np.ptp(corners, axis=0).max() / 30
         (left, top), (right, bottom) = corners.min(axis=0) - room, corners.max(axis=0) + room
-        figure = Figure((left, top, right, bottom), MAP_MM if len(defects) <= MOST_ON_A_SMALL_MAP else DRAWING_MM)
+        blank = Figure((left, top, right, bottom), MAP_MM if len(defects) <= MOST_ON_A_SMALL_MAP else DRAWING_MM)
         for frame in sheet.frames.values():
-            figure.line(frame, FRAME, "frame", closed=True)
-        for defect in defects:
-            figure.defect(defect, defect.lines_mm)
-        figure.scale(1, self.units)
+            blank.line(frame, FRAME, "frame", closed=True)
+        blank.scale(1, self.units)
         spots = words.joined(scan.spot for scan in element.scans if scan.id in sheet.frames)
         caption = f"{len(sheet.frames)} scans, joined where they overlap." + (spots and f" Spots: {spots}.")
-        return _plate(f"{element.name or words.NO_ELEMENT}: map of sheet {number + 1}", figure, defects, caption)
+        title = f"{element.name or words.NO_ELEMENT}: map of sheet {number + 1}"
+        return _plates(title, blank, [(each, each.lines_mm) for each in defects], caption)
 
     def _whole_frame(self, scan: Scan) -> list[Block]:
         if not (pair := self._pair(scan, (0, 0, scan.width_px or 1, scan.height_px or 1))):
@@ -187,10 +188,18 @@ class Plates:
         return table({"Of": 1.2, "Engineer's word": 2, "Rig's value": 1.3, "By": 1.3, "When": 2.1, "Why": 2.6}, rows)
 
 
-def _plate(title: str, figure: Figure, defects: list[Defect], caption: str) -> Block:
-    key = {each.grade.name if each.grade else words.graded(None): colour_of(each.grade) for each in defects}
-    chips = [{"text": text, "colour": colour} for text, colour in key.items()]
-    return {"is": "plate", "title": title, "figure": figure.content(), "key": chips, "caption": caption}
+def _plates(title: str, blank: Figure, shown: Sequence[tuple[Defect, Lines]], caption: str) -> list[Block]:
+    """More names than can be read on one are spread over several, the most urgent first."""
+    starts, plates = range(0, max(1, len(shown)), blank.most_names), []
+    for number, start in enumerate(starts, 1):
+        figure, key = deepcopy(blank), {}
+        for defect, lines in shown[start : start + blank.most_names]:
+            figure.defect(defect, lines)
+            key[defect.grade.name if defect.grade else words.graded(None)] = colour_of(defect.grade)
+        part = f" ({number} of {len(starts)})" if len(starts) > 1 else ""
+        chips = [{"text": text, "colour": colour} for text, colour in key.items()]
+        plates.append({"is": "plate", "title": title + part, "figure": figure.content(), "key": chips})
+    return [plate | {"caption": caption * (plate is plates[-1])} for plate in plates]
 
 
 def _side_by_side(pair: tuple[Figure, Figure], caption: str) -> Block:

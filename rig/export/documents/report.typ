@@ -42,9 +42,9 @@
   if it.style == "growth" { shape(stroke: pen(colour.transparentize(15%), 7pt)) }
   if it.style == "mark" { shape(stroke: pen(white, 2pt)) + shape(stroke: pen(colour, 1.1pt)) }
 }
+#let leader(it) = place(line(start: at(it.at), end: at(it.middle), stroke: 0.4pt + rgb(it.colour)))
 #let name-tag(it) = {
   let (x, y) = at(it.middle)
-  place(line(start: at(it.at), end: (x, y), stroke: 0.4pt + rgb(it.colour)))
   let words = text(6.5pt, fill: white, weight: "bold", it.name)
   let tag = box(fill: rgb(it.colour), inset: 2pt, radius: 1.5pt, stroke: 0.4pt + white, words)
   place(dx: x - 10mm, dy: y - 2mm, box(width: 20mm, height: 4mm, align(center + horizon, tag)))
@@ -54,6 +54,7 @@
   box(width: width, height: height, clip: true, {
     if it.picture != none { place(image(it.picture, width: width, height: height, fit: "stretch")) }
     it.lines.map(trace).join()
+    it.names.map(leader).join()
     it.names.map(name-tag).join()
     if it.bar != none {
       let bar = box(width: it.bar.length * 1mm, height: 1.1mm, fill: black)
