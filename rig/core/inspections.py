@@ -61,7 +61,8 @@ class Inspection(Record, Particulars):
     date: dt.date
     started_at: dt.datetime
     opened_at: dt.datetime | None
-    """Since when scans of the structure have joined it by themselves. None if they do not."""
+    """Since when scans of the structure have joined it by themselves. None if that was on another rig."""
+    closed: bool = False
     logo: Attachment | None = None
     seen_by_eye: dict[RecordId, SeenByEye] = Field(default_factory=dict)
     """By the element's id."""

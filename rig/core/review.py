@@ -53,7 +53,7 @@ class Finding(Data):
 class Review(Finding):
     """It names a `defect`, or gives `kind` and `points`. Once stored, it has all three."""
 
-    decision: Literal["confirm", "reject", "add"]
+    decision: Literal["confirm", "reject", "add"] = "confirm"
     defect: Id | None = None
     """The id of a crack, spall, sign, look-alike, unexplained thing or added defect."""
     also: tuple[Id, ...] = Field((), max_length=MOST_POINTS)

@@ -131,7 +131,7 @@ class Office:
                 names=self._keep(names),
                 exports=self._exports_of(view),
             )
-            issued = {"issues": (*inspection.issues, issue), "revising": None, "opened_at": None}
+            issued = {"issues": (*inspection.issues, issue), "revising": None}
             self.records.inspections.shelf.save(inspection.model_copy(update=issued))
         return self.view(inspection_id)
 

@@ -45,7 +45,7 @@ class Inspections:
         if changes.date:
             given["date"] = changes.date
         if changes.open is not None:
-            given["opened_at"] = self._now() if changes.open else None
+            given |= {"closed": False, "opened_at": self._now()} if changes.open else {"closed": True}
         with self.shelf.lock:
             old = self.that_takes_scans(inspection_id)
             if "seen_by_eye" in changes.model_fields_set:
@@ -65,7 +65,7 @@ class Inspections:
         if not opened or self._now() - max(opened) > LONGEST_OPEN:
             return None
         last = opened[max(opened)]
-        return None if last.issues or last.id in self._being_issued else last
+        return None if last.closed or last.issues or last.id in self._being_issued else last
 
     def in_the_open_one(self, placed: P) -> P:
         """A scan from before the inspection began stays out of it."""

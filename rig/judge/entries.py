@@ -92,4 +92,5 @@ def _is_speck(entry: Entry) -> bool:
     if entry.length_mm is None:
         return entry.length_px < SPECK_PX
     is_faint = (entry.max_width_mm or 0) < (entry.max_width_uncertainty_mm or 0)
-    return entry.length_mm < (FAINT_SPECK_MM if is_faint else SPECK_MM)
+    # What leaves the frame may be part of a long crack.
+    return entry.length_mm < (FAINT_SPECK_MM if is_faint and not entry.leaves_frame else SPECK_MM)

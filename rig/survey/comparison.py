@@ -1,15 +1,18 @@
 """One scan against the last visit to its place: what Capture's result says at once."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Literal
 
 from rig.core.documents import Data
+from rig.judge.entries import width_order
 from rig.survey.frames import Frame, Sighting
-from rig.survey.growth import growth_of
+from rig.survey.growth import growth_of, is_by_hand, widest_gain_mm
 from rig.survey.looks import Link
 from rig.survey.states import SEEN_SHARE, stretches
 from rig.survey.surveyor import Surveyor
 from rig.survey.views import Defect, Line, Visit
+from rig.survey.visits import to_compare_with
 
 MOST_VISITS = 8
 NO_EARLIER = "No earlier visit shows this place."
@@ -124,9 +127,9 @@ def _earlier(surveyor: Surveyor, frame: Frame) -> tuple[Links, str | None]:
         return [surveyor.link(frame, each, way) for each in others for way in found.get((frame.id, each.id), ())]
 
     links: Links = [
-        (visit.visit, _best(offers))
-        for visit, some in reversed(list(zip(visits, frames, strict=True))[:-1])
-        if (offers := links_with(some))
+        (visits[number].visit, _best(offers))
+        for number in to_compare_with([each.visit for each in visits])
+        if (offers := links_with(frames[number]))
     ]
     spot = frame.scan.place.spot
     before = [each for some in frames for each in some]
@@ -159,6 +162,10 @@ def _change(link: Link, sighting: Sighting) -> Change:
     was = numbers.get(before[0].entry.id)
     if not (growth := growth_of(look, sighting, tuple(before))):
         return Change(**named, state="unchanged", was=was)
+    if not growth.widened_mm and any(map(is_by_hand, [sighting, *before])):
+        growth = replace(
+            growth, widened_mm=widest_gain_mm(entry, max((each.entry for each in before), key=width_order))
+        )
     sizes = {name: value for name, value in vars(growth).items() if name != "where"}
     where = tuple(stretch.points for stretch in stretches(sighting, growth.where))
     return Change(**named, **sizes, state="grown" if growth.is_growth else "unchanged", was=was, where=where)

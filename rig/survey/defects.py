@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from rig.core import polylines
-from rig.core.findings import Entry, Grading
+from rig.core.findings import Entry, Grade, Grading
 from rig.core.places import Element
 from rig.core.review import VALUES
 from rig.judge.grades import Grader
@@ -14,8 +14,9 @@ from rig.survey.frames import Frame, Sighting
 from rig.survey.pins import Pins
 from rig.survey.register import Register
 from rig.survey.sizes import Whole
-from rig.survey.states import change_of, has_looked_at
+from rig.survey.states import change_of, has_looked_at, not_revisited
 from rig.survey.views import Defect, Grew, InScan, Override, Past, State, Visit
+from rig.survey.visits import to_compare_with
 
 RIGS_OWN = {"width_mm": "max_width_mm"}
 """Where an entry has another name than a review."""
@@ -47,20 +48,58 @@ class Rows:
             if any(has_looked_at(whole, visit) for visit in range(last + 1, now)):
                 return None
             state, since = State.NOT_FOUND if has_looked_at(whole, now) else State.NOT_LOOKED_AT, last
-        elif seen_at:
-            since = seen_at[-1]
-            state, growth = change_of(whole, wholes[since])
+        elif before := [visit for visit in to_compare_with(self.visits) if visit in wholes]:
+            since = before[0]
+            state, growth = change_of(whole, [wholes[visit] for visit in before])
+            if self._is_new_since_inspection(whole, since):
+                state, growth, since = State.NEW, None, self._last_to_look(whole)
         else:
-            since = next((visit for visit in reversed(range(now)) if has_looked_at(whole, visit)), -1)
+            since = self._last_to_look(whole)
             state = State.FIRST_SEEN if since < 0 else State.NEW
-        history = [self._past(wholes[visit], visit) for visit in seen_at]
-        return self._row(whole, names, state, self.visits[since] if since >= 0 else None, growth, history), whole
+        earlier = {visit: wholes[visit] for visit in seen_at}
+        return self._row(whole, names, state, self.visits[since] if since >= 0 else None, growth, earlier), whole
+
+    def _last_to_look(self, whole: Whole) -> int:
+        return next((visit for visit in to_compare_with(self.visits) if has_looked_at(whole, visit)), -1)
+
+    def _is_new_since_inspection(self, whole: Whole, seen_at: int) -> bool:
+        """Whether only loose scans saw it before, and the last inspection looked there in vain."""
+        looked_at = self._last_to_look(whole)
+        is_loose = self.visits[-1].inspection and not self.visits[seen_at].inspection
+        return bool(is_loose and looked_at >= 0 and self.visits[looked_at].inspection)
+
+    def _carried_over(self, whole: Whole, earlier: dict[int, Whole]) -> tuple[Grade | None, list[str]]:
+        """Its grade, and remarks. An earlier, worse grade stands until this visit has answered it."""
+        grades, remarks = [whole.grade(self.grader)], []
+        is_answered = any(each.entry.review for each in whole.sightings)
+        for visit, old in reversed(earlier.items()):
+            label = self.visits[visit].label
+            if old.words and not is_answered and (grade := old.grade(self.grader)):
+                grades.append(
+                    grade.model_copy(update={"reason": f"A person's word at {label} stands. Review it again."})
+                )
+            is_answered |= any(each.entry.review for each in old.sightings)
+            for sighting, is_worst in not_revisited(old, self.register.visit_of(whole.sightings[0])):
+                remarks.append(f"Part of it was last seen at {label}, and is not in these sizes.")
+                if is_worst and sighting.entry.grade and "grade" not in whole.words:
+                    reason = f"The part that earned it at {label} was not looked at."
+                    grades.append(sighting.entry.grade.model_copy(update={"reason": reason}))
+        own, known = grades[0], [grade for grade in grades if grade and grade.standard == self.grader.table.name]
+        worst = max(known, key=lambda grade: grade.rank, default=None)
+        return worst if worst and worst.rank > (own.rank if own else 0) else own, remarks
 
     def _row(
-        self, whole: Whole, names: list[str], state: State, since: Visit | None, growth: Grew | None, past: list[Past]
+        self,
+        whole: Whole,
+        names: list[str],
+        state: State,
+        since: Visit | None,
+        growth: Grew | None,
+        earlier: dict[int, Whole],
     ) -> Defect:
         entries, kind = [each.entry for each in whole.sightings], whole.worst.entry.kind
-        grade, lines_mm, loss = whole.grade(self.grader), whole.lines_mm(), whole.said("section_loss_percent")
+        grade, remarks = self._carried_over(whole, earlier)
+        lines_mm, loss = whole.lines_mm(), whole.said("section_loss_percent")
         frame = (whole.on_sheet or whole.sightings)[0].frame
         return Defect(
             **dict(whole.sizes),
@@ -82,10 +121,10 @@ class Rows:
             runs_on=whole.runs_on,
             overrides=tuple(_overrides(whole, self.grading, self.grader)),
             notes=tuple(dict.fromkeys(_note(entry) for entry in entries if entry.note)),
-            remarks=tuple(dict.fromkeys([*whole.worst.entry.remarks, *self._disputes(whole)])),
+            remarks=tuple(dict.fromkeys([*whole.worst.entry.remarks, *self._disputes(whole), *remarks])),
             shown_best=whole.shown_best,
             sightings=tuple(InScan(scan=each.frame.id, entry=each.entry.id) for each in whole.sightings),
-            history=tuple(past),
+            history=tuple(self._past(old, visit) for visit, old in earlier.items()),
             sheet=self.sheets.get(frame),
             lines_mm=tuple(map(polylines.as_points, lines_mm)),
             closed=all(not each.is_line for each in whole.sightings) and any(entry.closed for entry in entries),

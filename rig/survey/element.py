@@ -65,6 +65,14 @@ def survey_element(
     scans = _scan_lines(shown, rows)
     unsettled = [frame for frame, line in zip(shown, scans, strict=True) if not line.retaken_as]
     grade, actions = _together(defects, unsettled, grader)
+    unvisited = [row for row in every if row[0].state is State.NOT_LOOKED_AT]
+    worse = [row.name for row, _ in unvisited if grade and (not row.grade or row.grade.rank > grade.rank)]
+    if grade and worse:
+        grade = verdict.qualified(grade, [f"The grade leaves out what was not looked at again: {', '.join(worse)}."])
+        actions = [
+            *(action for action in actions if action not in (Action.MONITOR, Action.LOOK_CLOSER)),
+            Action.LOOK_CLOSER,
+        ]
     survey = ElementSurvey(
         id=element.id if element else None,
         name=rows.name,
@@ -79,7 +87,7 @@ def survey_element(
         cautions=(REPEATS,) if layout.doubted.intersection(shown) else (),
     )
     absent = [defect for defect, _ in every if defect.state in gone]
-    return Surveyed(survey, defects, absent, Takeoff(rows, found_now, frames, by_eye).quantities())
+    return Surveyed(survey, defects, absent, Takeoff(rows, found_now, unvisited, frames, by_eye).quantities())
 
 
 def _sheets(layout: Layout, shown: list[Frame]) -> tuple[dict[Frame, int], list[SheetView]]:

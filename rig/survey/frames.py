@@ -41,7 +41,7 @@ class Sighting:
 
     @property
     def is_line(self) -> bool:
-        return not self.entry.closed and len(self.entry.lines[0]) > 1
+        return not self.entry.closed and len(set(self.entry.lines[0])) > 1
 
     @cached_property
     def lines(self) -> list[Points]:
@@ -49,9 +49,11 @@ class Sighting:
 
     @cached_property
     def shape(self) -> Shape:
-        if self.entry.closed:
-            return shapely.union_all([polygon(np.array(line)) for line in self.entry.lines])
-        return shapely.MultiLineString(self.entry.lines) if self.is_line else shapely.Point(self.entry.lines[0][0])
+        """An outline with nothing inside it is taken for a point."""
+        if self.is_line:
+            return shapely.MultiLineString(self.entry.lines)
+        inside = shapely.union_all([polygon(np.array(line)) for line in self.entry.lines])
+        return inside if self.entry.closed and inside.area else shapely.Point(self.entry.lines[0][0])
 
     @cached_property
     def points(self) -> Points:

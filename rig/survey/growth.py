@@ -1,7 +1,7 @@
 """How a defect has changed since an earlier frame showed its place. Only what exceeds the uncertainty counts."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import shapely
@@ -9,8 +9,10 @@ from scipy.ndimage import median_filter
 
 from rig.core import polylines
 from rig.core.arrays import Floats, Mask
+from rig.core.findings import Entry
 from rig.survey.frames import STEP_PX, Sighting
 from rig.survey.looks import Look
+from rig.survey.views import Sizes
 
 STRETCH_PX = 120
 """A stretch must be so long to count as wider. A chip is shorter."""
@@ -41,12 +43,17 @@ class Growth:
         return any((self.widened_mm, self.lengthened_mm, self.enlarged_mm2, self.deepened_mm))
 
 
-def growth_of(look: Look, sighting: Sighting, before: tuple[Sighting, ...]) -> Growth | None:
-    """`look` is from its frame to an earlier one, in which it was `before`. None if either has no scale."""
+def growth_of(look: Look, sighting: Sighting, before: tuple[Sighting, ...], among: Mask | None = None) -> Growth | None:
+    """`look` is from its frame to an earlier one, in which it was `before`. None if either has no scale.
+
+    `among` are the points to compare, if not all.
+    """
     mm_per_px = look.frame.scan.mm_per_px
     if not (mm_per_px and look.other.scan.mm_per_px):
         return None
     found = look.found[sighting]
+    if among is not None:
+        found = replace(found, covered=found.covered & among)
     beyond = found.covered & ~found.on_any([each for each in look.other.defects if each.family == sighting.family])
     if not sighting.is_line:
         return _of_area(look, sighting, before, beyond)
@@ -59,8 +66,6 @@ def growth_of(look: Look, sighting: Sighting, before: tuple[Sighting, ...]) -> G
             on, nearest = found.on[each]
             old_mm[on & found.covered] = each.widths_mm[nearest[on & found.covered]]
     wider, widened_mm, uncertainty_mm = _widening(sighting.widths_mm, old_mm, mm_per_px)
-    if any("width_mm" in each.entry.set_by or each.entry.review == "add" for each in (sighting, *before)):
-        widened_mm = widened_mm or _widest_gain_mm(sighting, before)
     return Growth(
         where=wider | (beyond & is_longer),
         widened_mm=widened_mm,
@@ -94,9 +99,12 @@ def _widening(new_mm: Floats, old_mm: Floats, mm_per_px: float) -> tuple[Mask, f
     return wider, None, uncertainty_mm
 
 
-def _widest_gain_mm(sighting: Sighting, before: tuple[Sighting, ...]) -> float | None:
-    """For widths that people gave, which have no profile."""
-    new, old = sighting.entry, max((each.entry for each in before), key=lambda entry: entry.max_width_mm or 0)
+def is_by_hand(sighting: Sighting) -> bool:
+    """Whether its width has no profile of the rig's to go with it."""
+    return "width_mm" in sighting.entry.set_by or sighting.entry.review == "add"
+
+
+def widest_gain_mm(new: Entry | Sizes, old: Entry | Sizes) -> float | None:
     if not (new.max_width_mm and old.max_width_mm):
         return None
     gain_mm = new.max_width_mm - old.max_width_mm

@@ -36,6 +36,7 @@ Key = tuple[int, str | None]
 
 @dataclass(frozen=True)
 class _Sheet:
+    framed: Shape
     seen: Shape
     vouched: Shape
     """The part in which anything worse than the best grade would have shown, and nothing is open."""
@@ -43,45 +44,31 @@ class _Sheet:
 
 
 @dataclass(frozen=True)
+class _Count:
+    """In the element's unit. What was inspected, and is neither defective nor unsure, is good."""
+
+    inspected: float
+    defective: dict[Key, float]
+    unsure: float
+
+
+@dataclass(frozen=True)
 class Takeoff:
     rows: Rows
     defects: list[tuple[Defect, Whole]]
+    unvisited: list[tuple[Defect, Whole]]
+    """Known defects that were not looked at. Their ground is not good on anyone's word."""
     frames: list[Frame]
     """This visit's."""
     by_eye: SeenByEye | None
 
     def quantities(self) -> Quantities:
-        measures, total = self._measures, self._measures.quantity
-        areas_m2, good_m2 = self._areas_m2
-        scanned_m2 = sum(sheet.seen.area for sheet in self._sheets) / 1e6
-        unsure_m2 = max(0, scanned_m2 - good_m2 - sum(areas_m2.values()))
-        share = min(1, scanned_m2 / measures.surface_m2) if measures.surface_m2 else None
-        if self.by_eye:
-            share = max(share or 0, self.by_eye.share)
-
-        if measures.unit == "m2":
-            amounts, unsure = areas_m2, unsure_m2
-            inspected = share * total if share is not None and total else scanned_m2
-        elif measures.unit == "m":
-            amounts, unsure = self._lengths_m(), 0.0
-            inspected = (share or 0) * (total or 0)
-            if scanned_m2:
-                unsure = unsure_m2 / (measures.surface_m2 or math.inf) * (total or 0)
-        else:
-            whole = total or 1
-            inspected, unsure = whole if (share or 0) >= WHOLLY else 0, 0.0
-            keys = [_key(defect) for defect, _ in self.defects]
-            worst = max(keys, key=_badness, default=None)
-            # Of one that is only partly seen, a harmless defect says nothing.
-            amounts = {worst: whole} if worst and (worst[0] or inspected) else {}
-            if not amounts and unsure_m2 > (1 - WHOLLY) * scanned_m2:
-                unsure = inspected
-
-        amounts = _within(amounts, total)
-        unsure = min(unsure, max(0, inspected - sum(amounts.values())))
-        good = max(0, inspected - sum(amounts.values()) - unsure)
-        if not self.rows.grader.best():
-            good, unsure = 0, good + unsure
+        measures, total, scanned_m2, share = self._measures, self._measures.quantity, self._scanned_m2, self._share
+        count = {"m2": self._by_area, "m": self._by_length, "each": self._by_number}[measures.unit]()
+        amounts = _within(count.defective, total)
+        rest = max(0, count.inspected - sum(amounts.values()))
+        unsure = min(count.unsure, rest) if self.rows.grader.best() else rest
+        good = rest - unsure
         by_rank: dict[int, float] = defaultdict(float, {0: good, UNGRADED: unsure})
         for (rank, _), amount in amounts.items():
             by_rank[rank] += amount
@@ -105,6 +92,43 @@ class Takeoff:
             remarks=tuple(self._remarks(scanned_m2)),
         )
 
+    def _by_area(self) -> _Count:
+        total, share = self._measures.quantity, self._share
+        return _Count(share * total if share and total else self._scanned_m2, self._areas_m2[0], self._unsure_m2)
+
+    def _by_length(self) -> _Count:
+        total_m, surface_m2 = self._measures.quantity or 0, self._measures.surface_m2 or math.inf
+        unsure_m = self._unsure_m2 / surface_m2 * total_m + len(self.unvisited) * FOOT_MM / 1e3
+        return _Count((self._share or 0) * total_m, self._lengths_m(), unsure_m)
+
+    def _by_number(self) -> _Count:
+        total = self._measures.quantity or 1
+        inspected = total if (self._share or 0) >= WHOLLY else 0
+        worst = max((_key(defect) for defect, _ in self.defects), key=_badness, default=None)
+        if worst and worst[0]:  # Of several, nobody has said which ones the defects are on.
+            return _Count(inspected, {worst: 1}, unsure=total)
+        if self.unvisited or self._unsure_m2 > (1 - WHOLLY) * self._scanned_m2:
+            return _Count(inspected, {}, unsure=total)
+        return _Count(inspected, {worst: 1} if worst and inspected else {}, unsure=0)
+
+    @cached_property
+    def _scanned_m2(self) -> float:
+        return float(sum(sheet.seen.area for sheet in self._sheets) / 1e6)
+
+    @cached_property
+    def _share(self) -> float | None:
+        surface_m2 = self._measures.surface_m2
+        scanned = min(1, self._scanned_m2 / surface_m2) if surface_m2 else None
+        return max(scanned or 0, self.by_eye.share) if self.by_eye else scanned
+
+    @cached_property
+    def _unsure_m2(self) -> float:
+        areas_m2, good_m2 = self._areas_m2
+        unsure_m2 = max(0, self._scanned_m2 - good_m2 - sum(areas_m2.values()))
+        if self.by_eye:
+            unsure_m2 += sum(_ground(shape).area for _, shape in _shapes(self.unvisited)) / 1e6
+        return unsure_m2
+
     @property
     def _measures(self) -> Measures:
         return self.rows.element.measures if self.rows.element else Measures()
@@ -115,9 +139,10 @@ class Takeoff:
     @cached_property
     def _sheets(self) -> list[_Sheet]:
         layout, grader = self.rows.register.layout, self.rows.grader
-        seen, vouched, still_open = (defaultdict[int, list[Shape]](list) for _ in range(3))
+        framed, seen, vouched, still_open = (defaultdict[int | None, list[Shape]](list) for _ in range(4))
         for frame in (frame for frame in self.frames if frame in layout.poses):
             sheet, move = self.rows.sheets[frame], layout.poses[frame].of
+            framed[sheet].append(shapely.Polygon(move(frame.corners_px)))
             seen[sheet].append(shapely.transform(frame.seen, move))
             if (best := grader.best()) and not verdict.could_hide(frame.scan, best, grader):
                 vouched[sheet].append(seen[sheet][-1])
@@ -125,15 +150,17 @@ class Takeoff:
                 _ground(shapely.transform(each.shape, move)) for each in frame.standing(Standing.OPEN)
             ]
         shapes: dict[int | None, dict[Key, list[Shape]]] = defaultdict(lambda: defaultdict(list))
-        for defect, whole in self.defects:
-            if whole.shape_mm is not None:
-                shapes[defect.sheet][_key(defect)].append(whole.shape_mm)
+        for defect, shape in _shapes(self.defects):
+            shapes[defect.sheet][_key(defect)].append(shape)
+        for defect, shape in _shapes(self.unvisited):
+            still_open[defect.sheet].append(_ground(shape))
 
         sheets = []
-        for sheet, parts in seen.items():
+        for number, parts in seen.items():
             all_seen = shapely.union_all(parts)
-            sure = all_seen if len(vouched[sheet]) == len(parts) else shapely.union_all(vouched[sheet])
-            sheets.append(_Sheet(all_seen, sure.difference(shapely.union_all(still_open[sheet])), shapes[sheet]))
+            sure = all_seen if len(vouched[number]) == len(parts) else shapely.union_all(vouched[number])
+            sure = sure.difference(shapely.union_all(still_open[number]))
+            sheets.append(_Sheet(shapely.union_all(framed[number]), all_seen, sure, shapes[number]))
         return sheets
 
     @cached_property
@@ -144,9 +171,11 @@ class Takeoff:
         for sheet in self._sheets:
             taken = shapely.Polygon()
             for key in sorted(sheet.defects, key=_badness, reverse=True):
-                ground = shapely.union_all([_ground(shape) for shape in sheet.defects[key]])
-                # A defect of the best grade does not vouch for the ground around it.
-                ground = ground.intersection(sheet.seen if key[0] else sheet.vouched)
+                strips = [_ground(shape) for shape in sheet.defects[key] if not shape.area]
+                areas = [shape for shape in sheet.defects[key] if shape.area]
+                ground = shapely.union_all([shapely.union_all(strips).intersection(sheet.framed), *areas])
+                if not key[0]:  # A defect of the best grade does not vouch for the ground around it.
+                    ground = ground.intersection(sheet.vouched)
                 areas_m2[key] += ground.difference(taken).area / 1e6
                 taken = taken.union(ground)
             good_m2 += sheet.vouched.difference(taken).area / 1e6
@@ -203,6 +232,8 @@ class Takeoff:
             remarks.append("Its surface area has not been given, so none of it can be counted as good.")
         elif measures.surface_m2 and scanned_m2 > measures.surface_m2 / WHOLLY:
             remarks.append("More was scanned than its whole surface. Check its size, and that the scans have joined.")
+        if measures.unit == "each" and (measures.quantity or 1) > 1:
+            remarks.append("Its defects are counted on one of them. Make each an element of its own.")
         if left_out := [defect.name for defect, _ in self.defects if defect.sheet is None]:
             remarks.append(f"For want of a scale, the quantities leave out {', '.join(left_out)}.")
         if any(defect.runs_on or (defect.grade and defect.grade.is_lower_bound) for defect, _ in self.defects):
@@ -217,6 +248,21 @@ def _key(defect: Defect) -> Key:
 def _badness(key: Key) -> tuple[float, str]:
     """What could not be graded may be anything, so it goes before the best grade."""
     return 0.5 if key[0] == UNGRADED else key[0], str(key[1])
+
+
+def _shapes(defects: list[tuple[Defect, Whole]]) -> list[tuple[Defect, Shape]]:
+    """Where a person has given a size that the shape does not hold, a disc of that size stands in for it."""
+    shapes = []
+    for defect, whole in defects:
+        if (shape := whole.shape_mm) is None:
+            continue
+        if "area_mm2" in whole.words and defect.area_mm2:
+            shape = shape.centroid.buffer(math.sqrt(defect.area_mm2 / math.pi))
+        elif "length_mm" in whole.words and (defect.length_mm or 0) > shape.length:
+            shape = shape.centroid.buffer(math.sqrt((defect.length_mm or 0) * FOOT_MM / math.pi))
+        if not shape.is_empty:
+            shapes.append((defect, shape))
+    return shapes
 
 
 def _ground(shape_mm: Shape) -> Shape:

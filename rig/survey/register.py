@@ -14,7 +14,7 @@ from rig.survey.frames import Frame, Sighting
 from rig.survey.layout import Layout
 from rig.survey.looks import Look
 
-NEARLY_ALL = 0.8
+NEARLY_ALL, ALL = 0.8, 0.95
 
 
 @dataclass(frozen=True)
@@ -63,6 +63,27 @@ class Register:
         for look in self.looks(sighting, visit):
             covered |= look.found[sighting].covered
         return covered
+
+    def looked_for(self, sighting: Sighting, visit: int) -> Mask:
+        """Of those, the ones at which that visit would have found it. Only a person finds what a person added."""
+        looked = np.zeros(len(sighting.points), bool)
+        is_later = visit > self.visit_of(sighting)
+        if is_later and sighting.entry.review == "add":
+            return looked
+        for look in self.looks(sighting, visit):
+            found, finest_mm = look.found[sighting], look.other.scan.detection_limit_mm or 0
+            if sighting.family != "crack" or finest_mm <= (sighting.entry.max_width_mm or np.inf):
+                still_open = look.other.standing(Standing.OPEN) if is_later else []
+                looked |= found.covered & ~found.on_any(still_open)
+        return looked
+
+    def is_spoken_for(self, sighting: Sighting, among: list[Sighting]) -> bool:
+        """Whether a person has given their own values for all that it shows, in other frames."""
+        spoken = [each for each in among if each.entry.set_by]
+        if sighting.entry.set_by or not spoken:
+            return False
+        shown = [look.found[sighting].on_any(spoken) for look in self.looks(sighting, self.visit_of(sighting))]
+        return bool(shown) and bool(np.any(shown, axis=0).mean() >= ALL)
 
     def rejected_as(self, sighting: Sighting) -> list[tuple[Look, Sighting]]:
         """What people rejected in other frames of the visit, and is the same thing."""

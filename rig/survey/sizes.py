@@ -54,12 +54,14 @@ class Whole:
         return getattr(self.words[name][1], name) if name in self.words else None
 
     @cached_property
+    def deciding(self) -> list[Sighting]:
+        """A word on one frame says nothing of what only another shows."""
+        return [each for each in self.sightings if not self.register.is_spoken_for(each, self.sightings)]
+
+    @cached_property
     def worst(self) -> Sighting:
         """The one that sets its grade, and whose picture shows it best."""
-        for name in ("grade", "section_loss_percent", "width_mm", "depth_mm"):
-            if name in self.words:
-                return self.words[name][0]
-        return max(self.sightings, key=lambda each: _urgency(each.entry))
+        return max(self.deciding, key=lambda each: _urgency(each.entry))
 
     @property
     def shown_best(self) -> InScan:
@@ -67,8 +69,8 @@ class Whole:
 
     @cached_property
     def sizes(self) -> Sizes:
-        widest, deepest = self._by("width_mm", "max_width_mm"), self._by("depth_mm", "depth_mm")
-        across_mm = self._by("across_mm", "across_mm").across_mm
+        widest, deepest = self._with_most("max_width_mm"), self._with_most("depth_mm")
+        across_mm = self._with_most("across_mm").across_mm
         if across_mm and len(self.sightings) > 1 and "across_mm" not in self.words and self.shape_mm is not None:
             corners = shapely.get_coordinates(self.shape_mm.convex_hull)
             across_mm = max(across_mm, round(float(np.linalg.norm(corners[:, None] - corners, axis=-1).max()), 1))
@@ -79,7 +81,7 @@ class Whole:
             length_mm=self._total("length_mm"),
             area_mm2=self._total("area_mm2"),
             volume_mm3=None if "depth_mm" in self.words else self._total("volume_mm3"),
-            step_mm=self._by("step_mm", "step_mm").step_mm,
+            step_mm=self._with_most("step_mm").step_mm,
             across_mm=across_mm,
             spacing_mm=min(spacings_mm, default=None),
         )
@@ -132,11 +134,8 @@ class Whole:
         parts = [] if self.shape_mm is None else shapely.get_parts(self.shape_mm)
         return [shapely.get_coordinates(getattr(part, "exterior", part)) for part in parts]
 
-    def _by(self, said_as: str, size: str) -> Entry:
-        """The entry whose value stands: a person's, or else the largest."""
-        if said_as in self.words:
-            return self.words[said_as][0].entry
-        return max((each.entry for each in self.sightings), key=lambda entry: getattr(entry, size) or 0)
+    def _with_most(self, size: str) -> Entry:
+        return max((each.entry for each in self.deciding), key=lambda entry: getattr(entry, size) or 0)
 
     def _total(self, size: str) -> float | None:
         parts = [(getattr(each.entry, size), fresh.mean()) for each, fresh in self.fresh.items()]

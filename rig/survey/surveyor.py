@@ -161,7 +161,7 @@ class Surveyor:
         return tuple(kept)
 
     def _survey_element(self, scope: _Scope) -> Surveyed:
-        name, visits = partial(self._name, scope.structure_id, scope.is_partial), [visit for visit, _ in scope.visits]
+        name, visits = partial(self._name, scope), [visit for visit, _ in scope.visits]
         return survey_element(self._lay_out(scope.visits), visits, scope.element, name, scope.by_eye, scope.of_all)
 
     def _lay_out(self, visits: Visits) -> Layout:
@@ -174,19 +174,28 @@ class Surveyor:
         ]
         return lay_out(visit_of, offers)
 
-    def _name(self, structure_id: str | None, is_partial: bool, groups: list[list[Sighting]]) -> list[list[str]]:
+    def _name(self, scope: _Scope, groups: list[list[Sighting]]) -> list[list[str]]:
         """Part of a visit may show one defect in pieces, so it only looks the names up."""
-        if not structure_id:
+        if not (structure_id := scope.structure_id):
             return [[group[-1].entry.id] for group in groups]
         with self.names.lock:
             old = self.names.find(structure_id) or Names(id=structure_id)
-            if is_partial:
-                return [[name_of(numbered([group], old)[0][0][0])] for group in groups]
-            numbers, new = numbered(groups, old)
+            if scope.is_partial:
+                return [[name_of(numbered([group], old, set())[0][0][0])] for group in groups]
+            numbers, new = numbered(groups, old, self._owned_elsewhere(old, scope.element))
             if new != old:
                 with suppress(OSError):  # A full disk must not hide the register.
                     self.names.save(new)
         return [list(map(name_of, each)) for each in numbers]
+
+    def _owned_elsewhere(self, names: Names, element: Element | None) -> set[int]:
+        """A scan that is moved to another element must not take a name that others still show."""
+        elements = {row.id: row.summary.element_id for row in self._rows(names.id)}
+        owners: dict[int, str | None] = {}
+        for key, number in names.numbers.items():  # In the order in which they were named.
+            if (scan_id := key.partition("/")[0]) in elements:
+                owners.setdefault(number, elements[scan_id])
+        return {number for number, owner in owners.items() if owner != (element.id if element else None)}
 
     def _survey(
         self,

@@ -76,6 +76,8 @@ class Grew(Data):
     lengthened_mm: float | None = None
     enlarged_mm2: float | None = None
     deepened_mm: float | None = None
+    corroded_percent: float | None = None
+    """How much more of its section a bar has lost."""
     where: tuple[Stretch, ...] = ()
 
 

@@ -46,5 +46,20 @@ def visits_of(rows: list[Row], inspections: Shelf[Inspection]) -> list[VisitScan
     return sorted([*by_inspection.values(), *days], key=lambda each: each.order)
 
 
+def to_compare_with(visits: list[Visit]) -> list[int]:
+    """The numbers of those before the last, in the order in which they count.
+
+    An inspection is against the last inspection, and a trial shot on its own day must not hide a year's growth.
+    """
+    now, earlier = visits[-1], list(reversed(range(len(visits) - 1)))
+    if not now.inspection:
+        return earlier
+    return sorted(earlier, key=lambda number: (not visits[number].inspection, _is_trial(visits[number], now)))
+
+
+def _is_trial(visit: Visit, inspection: Visit) -> bool:
+    return not visit.inspection and visit.date == inspection.date
+
+
 def _taken_at(row: Row) -> dt.datetime:
     return row.summary.taken_at or row.summary.started_at

@@ -105,3 +105,95 @@ def test_an_element_is_not_good_where_something_is_open(rig):
     (wall,), (quantities,) = inspection["elements"], inspection["quantities"]
     assert (wall["grade"]["is_lower_bound"], wall["actions"]) == (True, ["Review what is open."])
     assert (quantities["by_grade"]["CS1 good"], quantities["ungraded"]) == approx((0.12 - 0.03, 0.03), abs=1e-4)
+
+
+def review(rig, scan, **word):
+    rig[1].post(f"/scans/{scan['id']}/reviews", json={"by": "Ada", **word}).raise_for_status()
+
+
+def again(rig, inspection):
+    return rig[1].get(f"/inspections/{inspection['id']}").raise_for_status().json()
+
+
+def long_crack(right_end_mm):
+    return Crack(((50, 150), (650, 150)), 0.2, (480, 700, right_end_mm))
+
+
+def test_a_word_on_one_frame_does_not_hide_a_worse_part_in_another(rig):
+    inspection, (left, _) = inspect(rig, [long_crack(2)], (0, 300))
+    review(rig, left, defect="C1", width_mm=0.2, grade="CS1")
+    (crack,) = again(rig, inspection)["defects"]
+    assert (crack["max_width_mm"], crack["grade"]["name"]) == (2, "CS3 poor")
+
+
+def test_a_word_on_one_frame_holds_for_its_retake(rig):
+    inspection, (first, _) = inspect(rig, [Crack(ACROSS, 2)], (0, 0))
+    review(rig, first, defect="C1", width_mm=0.2)
+    assert again(rig, inspection)["defects"][0]["grade"]["name"] == "CS1 good"
+
+
+def test_a_visit_that_sees_only_part_neither_lowers_the_grade_nor_hides_later_growth(rig):
+    inspect(rig, [long_crack(0.5)], (0, 300))
+    (partly,) = inspect(rig, [long_crack(0.5)])[0]["defects"]
+    assert (partly["grade"]["name"], "not in these sizes" in partly["remarks"][0]) == ("CS2 fair", True)
+    later, _ = inspect(rig, [long_crack(2)], (0, 300))
+    assert later["defects"][0]["growth"]["widened_mm"] == approx(1.5)
+
+
+def test_confirming_a_width_is_no_growth(rig):
+    inspect(rig, [long_crack(0.6)], (0, 300))
+    path = f"/inspections/{inspect(rig, [long_crack(0.6)], (0, 300))[0]['id']}/defects/D1/reviews"
+    assert rig[1].post(path, json={"width_mm": 0.6}).json()["defects"][0]["state"] == "unchanged"
+
+
+def test_last_years_word_stands_until_it_is_answered(rig):
+    _, (scan,) = inspect(rig, [Crack(ACROSS)])
+    review(rig, scan, defect="C1", grade="CS4")
+    review(rig, scan, decision="add", kind="hollow sound", points=[[100, 100]])
+    inspection, (scan,) = inspect(rig, [Crack(ACROSS)])
+    assert (inspection["defects"][0]["grade"]["name"], inspection["absent"][0]["state"]) == (
+        "CS4 severe",
+        "not looked at",
+    )
+    review(rig, scan, defect="C1")
+    assert again(rig, inspection)["defects"][0]["grade"]["name"] == "CS1 good"
+
+
+@pytest.mark.parametrize(("things", "left_mm"), [([], 1000), ([Crack(ACROSS, 2, relief=False)], 0)])
+def test_an_element_is_not_good_while_a_known_defect_is_unaccounted_for(rig, things, left_mm):
+    inspect(rig, [Crack(ACROSS, 2)])
+    inspection, _ = inspect(rig, things, (left_mm,))
+    assert (inspection["elements"][0]["grade"]["is_lower_bound"], inspection["absent"][0]["state"]) == (
+        True,
+        "not looked at",
+    )
+
+
+def test_a_trial_shot_before_the_inspection_hides_no_growth(rig):
+    first, _ = inspect(rig, [Crack(ACROSS, 0.3)])
+    later = [Crack(ACROSS, 0.6), Spall((100, 20, 160, 70))]
+    photograph(rig, WALL, later, inspection=None)
+    defects = inspect(rig, later)[0]["defects"]
+    assert {(each["state"], each["since"]["inspection"]) for each in defects} == {
+        ("grown", first["id"]),
+        ("new", first["id"]),
+    }
+
+
+@pytest.mark.parametrize("points", [[[9, 9]], [[9, 9]] * 3, [[9, 9], [50, 50], [90, 90]]])
+def test_a_size_that_a_person_gives_counts_whatever_was_drawn(rig, points):
+    inspection, (scan,) = inspect(rig, [])
+    review(rig, scan, decision="add", kind="spall", points=points, area_mm2=2e6, depth_mm=40)
+    assert again(rig, inspection)["quantities"][0]["by_grade"]["CS3 poor"] == approx(2, rel=0.01)
+
+
+def test_a_scan_that_is_moved_away_takes_no_name_with_it(rig):
+    inspection, (_, right) = inspect(rig, [long_crack(0.2)], (0, 300))
+    rig[1].patch(f"/scans/{right['id']}", json={"place": {"element": "Cap"}})
+    assert {each["element"]: each["name"] for each in again(rig, inspection)["defects"]} == {"Wall": "D1", "Cap": "D2"}
+
+
+def test_closing_an_inspection_does_not_reopen_the_one_before(rig):
+    inspect(rig, [])
+    rig[1].patch(f"/inspections/{inspect(rig, [])[0]['id']}", json={"open": False})
+    assert photograph(rig, WALL, [])["inspection"] is None
