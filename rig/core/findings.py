@@ -33,6 +33,7 @@ class Standing(StrEnum):
 
 class Action(StrEnum):
     ASSESS = "Have an engineer assess the defects."
+    CARRY_OUT = "Carry out the actions that have been decided."
     REVIEW = "Review what is open."
     RETAKE = "Retake what could not be judged."
     LOOK_CLOSER = "Check for what the picture could not show."

@@ -81,7 +81,7 @@ class Office:
                     "An issued inspection is exported only whole, as it was issued. Leave the element out."
                 )
             if issue and f"{kind} {wanted.units}" not in issue.exports:
-                raise NotFoundError(f"The inspection was issued with no {kind}, since none of its scans has a scale.")
+                raise NotFoundError(f"The inspection was issued with no {kind}. A drawing needs a scan with a scale.")
             if issue:
                 return self.attachments.path(issue.exports[f"{kind} {wanted.units}"]).read_bytes()
             survey = self.view(wanted.inspection)

@@ -7,7 +7,7 @@ from typing import Literal
 from rig.core.documents import Data
 from rig.judge.entries import width_order
 from rig.survey.frames import Frame, Sighting
-from rig.survey.growth import growth_of, is_by_hand, widest_gain_mm
+from rig.survey.growth import goes_by_widest, growth_of, widest_gain_mm
 from rig.survey.looks import Link
 from rig.survey.states import SEEN_SHARE, stretches
 from rig.survey.surveyor import Surveyor
@@ -162,7 +162,7 @@ def _change(link: Link, sighting: Sighting) -> Change:
     was = numbers.get(before[0].entry.id)
     if not (growth := growth_of(look, sighting, tuple(before))):
         return Change(**named, state="unchanged", was=was)
-    if not growth.widened_mm and any(map(is_by_hand, [sighting, *before])):
+    if not growth.widened_mm and goes_by_widest([sighting], before):
         growth = replace(
             growth, widened_mm=widest_gain_mm(entry, max((each.entry for each in before), key=width_order))
         )

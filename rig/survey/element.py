@@ -140,8 +140,11 @@ def _together(defects: list[Defect], frames: list[Frame], grader: Grader) -> tup
         hidden = [why for frame in frames if frame.is_usable for why in verdict.could_hide(frame.scan, grade, grader)]
         is_unsettled = needed or any(not defect.grade for defect in defects)
         grade = verdict.qualified(grade, [UNSETTLED, *hidden[:1]] if is_unsettled else hidden[:1])
-    if any(not each.grade or each.grade.rank or each.grade.is_lower_bound or each.growth for each in defects):
-        needed.add(Action.ASSESS)
+    for defect in defects:
+        if any(override.what == "action" for override in defect.overrides):
+            needed.add(Action.CARRY_OUT)
+        elif not defect.grade or defect.grade.rank or defect.grade.is_lower_bound or defect.growth:
+            needed.add(Action.ASSESS)
     if not needed and grade and grade.is_lower_bound:
         needed.add(Action.LOOK_CLOSER)
     if not needed and defects:

@@ -99,9 +99,11 @@ def _widening(new_mm: Floats, old_mm: Floats, mm_per_px: float) -> tuple[Mask, f
     return wider, None, uncertainty_mm
 
 
-def is_by_hand(sighting: Sighting) -> bool:
-    """Whether its width has no profile of the rig's to go with it."""
-    return "width_mm" in sighting.entry.set_by or sighting.entry.review == "add"
+def goes_by_widest(new: list[Sighting], old: list[Sighting]) -> bool:
+    """Like is compared with like: a card with a card, and else the rig's profiles, if both visits have them."""
+    visits = new, old
+    both_by_card = all(any("width_mm" in each.entry.set_by for each in sightings) for sightings in visits)
+    return both_by_card or any(all(each.entry.length_px is None for each in sightings) for sightings in visits)
 
 
 def widest_gain_mm(new: Entry | Sizes, old: Entry | Sizes) -> float | None:

@@ -232,6 +232,10 @@ class Takeoff:
             remarks.append("Its surface area has not been given, so none of it can be counted as good.")
         elif measures.surface_m2 and scanned_m2 > measures.surface_m2 / WHOLLY:
             remarks.append("More was scanned than its whole surface. Check its size, and that the scans have joined.")
+        if measures.unit == "each" and self.defects:
+            remarks.append(
+                "It counts as a whole, in the state of its worst defect, however little of it was inspected."
+            )
         if measures.unit == "each" and (measures.quantity or 1) > 1:
             remarks.append("Its defects are counted on one of them. Make each an element of its own.")
         if left_out := [defect.name for defect, _ in self.defects if defect.sheet is None]:

@@ -6,7 +6,7 @@ import numpy as np
 from rig.core import polylines
 from rig.core.arrays import Mask
 from rig.survey.frames import Sighting
-from rig.survey.growth import Growth, growth_of, is_by_hand, widest_gain_mm
+from rig.survey.growth import Growth, goes_by_widest, growth_of, widest_gain_mm
 from rig.survey.sizes import Whole
 from rig.survey.views import Grew, State, Stretch
 
@@ -27,7 +27,7 @@ def change_of(now: Whole, before: list[Whole]) -> tuple[State, Grew | None]:
     found = [(sighting, growth) for sighting in now.sightings for growth in _growths(now, sighting, before)]
     grown = {sighting: growth for sighting, growth in reversed(found) if growth.is_growth}
     sizes = {}
-    if any(map(is_by_hand, [*now.sightings, *before[0].sightings])):
+    if goes_by_widest(now.sightings, before[0].sightings):
         sizes["widened_mm"] = widest_gain_mm(now.sizes, before[0].sizes)
     lost, lost_before = now.said("section_loss_percent"), before[0].said("section_loss_percent")
     if None not in (lost, lost_before) and lost > lost_before:

@@ -197,3 +197,12 @@ def test_closing_an_inspection_does_not_reopen_the_one_before(rig):
     inspect(rig, [])
     rig[1].patch(f"/inspections/{inspect(rig, [])[0]['id']}", json={"open": False})
     assert photograph(rig, WALL, [])["inspection"] is None
+
+
+def test_two_card_readings_are_compared_with_each_other(rig):
+    for width_mm in (0.3, 0.6):
+        inspection, (scan,) = inspect(rig, [Crack(ACROSS)])
+        review(rig, scan, defect="C1", width_mm=width_mm, action="Seal it.")
+    inspection = again(rig, inspection)
+    assert inspection["defects"][0]["growth"]["widened_mm"] == approx(0.3)
+    assert inspection["elements"][0]["actions"] == ["Carry out the actions that have been decided."]

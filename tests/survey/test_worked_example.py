@@ -56,7 +56,7 @@ def test_each_defect_stands_once_under_its_old_name(first, second):
     rows = [(each["name"], each["element"], each["kind"], each["state"]) for each in second["defects"]]
     assert [row[1:] for row in sorted(rows)] == [
         ("Deck", "crack", "grown"),
-        ("Girder 2", "crack", "grown"),
+        ("Girder 2", "crack", "unchanged"),
         ("Column 1", "exposed rebar", "first seen"),
         ("Deck", "spall", "new"),
     ]

@@ -1,4 +1,4 @@
-"""The defects as a DXF at full size: each element's drawings, then its sheets, one below another."""
+"""The defects as a DXF in millimetres: each element's drawings, then its sheets, one below another."""
 
 import io
 import re
@@ -91,7 +91,7 @@ class _Board:
         import ezdxf
 
         self._units, self._top_mm = units, 0.0
-        self._file = ezdxf.filemanagement.new(units=ezdxf.units.IN if units.name == "in" else ezdxf.units.MM)
+        self._file = ezdxf.filemanagement.new(units=ezdxf.units.MM)
         self._space = self._file.modelspace()
         for layer in ("FRAMES", "DRAWINGS", "LABELS", "NAMES"):
             self._file.layers.add(layer, color=FRAME_COLOUR if layer == "FRAMES" else TEXT_COLOUR)
@@ -110,7 +110,7 @@ class _Board:
         # CAD reads %%, ^ and \ as codes.
         plain = " ".join(text.replace("%", "%%%").replace("^", "^ ").replace("\\", "/").split())
         attributes = {"layer": layer, "insert": self._placed(at_mm).tolist()}
-        self._space.add_text(plain, height=height_mm / self._units.size_mm, dxfattribs=attributes)
+        self._space.add_text(plain, height=height_mm, dxfattribs=attributes)
 
     def line(self, points_mm: Points, layer: str, closed: bool = False) -> None:
         self._space.add_lwpolyline(self._placed(points_mm).tolist(), close=closed, dxfattribs={"layer": layer})
@@ -121,7 +121,7 @@ class _Board:
             if len(line) > 1:
                 self.line(line, layer, defect.closed)
             else:
-                self._space.add_circle(self._placed(line[0]).tolist(), text_mm / self._units.size_mm, {"layer": layer})
+                self._space.add_circle(self._placed(line[0]).tolist(), text_mm, {"layer": layer})
         if lines_mm:
             size = words.width(defect, self._units) or words.depth(defect, self._units)
             label = words.joined(
@@ -149,4 +149,4 @@ class _Board:
         return name.upper()
 
     def _placed(self, points_mm: Points) -> Points:
-        return np.asarray(((points_mm + np.array([0, self._top_mm])) * (1, -1) / self._units.size_mm).round(4))
+        return np.asarray(((points_mm + np.array([0, self._top_mm])) * (1, -1)).round(4))
