@@ -101,14 +101,12 @@ def test_the_workbook_holds_numbers_as_numbers(export):
     )
 
 
-@pytest.mark.parametrize(("units", "size_mm"), [("mm", 1), ("in", 25.4)])
-def test_the_drawing_has_each_defect_at_full_size_on_its_layer(export, units, size_mm):
+@pytest.mark.parametrize("units", ["mm", "in"])
+def test_the_drawing_has_each_defect_in_millimetres_on_its_layer(export, units):
     space = drawing_of(export("defects.dxf", units=units)).modelspace()
 
     def sizes_mm(layer):
-        return [
-            size_mm * np.ptp(each.get_points("xy"), axis=0) for each in space.query(f'LWPOLYLINE[layer=="{layer}"]')
-        ]
+        return [np.ptp(each.get_points("xy"), axis=0) for each in space.query(f'LWPOLYLINE[layer=="{layer}"]')]
 
     np.testing.assert_allclose(sizes_mm("DRAWINGS"), [(5000, 2500)], atol=1)
     np.testing.assert_allclose(sizes_mm("SPALLS_CS3_POOR"), [(100, 50)] * 2, atol=1)
