@@ -3,6 +3,7 @@
 import socket
 import threading
 import time
+import time
 from contextlib import contextmanager
 from types import SimpleNamespace
 
@@ -35,8 +36,8 @@ class ServedRig:
         self._held_at, self._report = None, Job.report
         self.sees(CRACK)
         monkeypatch.setattr(Job, "report", lambda job, step: self._pass(job, step))
-        # The rig's clock stands still, so no press is late however busy the machine.
-        monkeypatch.setattr(clock, "time", SimpleNamespace(monotonic=lambda: 0))
+        self.clock_s = 0  # It stands still unless a test moves it, so no press is late however busy the machine.
+        monkeypatch.setattr(clock, "time", SimpleNamespace(monotonic=lambda: self.clock_s))
         monkeypatch.setattr(watch, "HEARTBEAT_S", 0.5)  # A stop waits for the last poll.
         if not is_analysed:
             monkeypatch.setattr(scanner, "observe", self._observe)

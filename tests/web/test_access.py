@@ -28,7 +28,7 @@ def test_the_owner_makes_a_link_for_a_viewer_who_is_offered_only_what_works(tabl
     audit(owner, "access")
 
     viewer = tablet(token=field(owner, "Link").input_value().partition("#token=")[2])
-    exports = ["PDF report", "CSV", "DXF", "Evidence ZIP"]
+    exports = ["PDF report", "XLSX", "CSV", "DXF", "Evidence ZIP"]
     offers = viewer.locator("main").locator("button:not(.defect), summary")
     screens = {
         "/": ("Defects found", []),
@@ -44,7 +44,7 @@ def test_the_owner_makes_a_link_for_a_viewer_who_is_offered_only_what_works(tabl
         expect(offers).to_have_text(offered)
     row(viewer, "C1 crack").click()
     sees(viewer, "Width along C1")
-    expect(offers).to_have_count(5)
+    expect(offers).to_have_count(6)
 
     press(owner, "Revoke The client")
     press(owner, "Revoke")

@@ -5,8 +5,14 @@ import { resumePress } from "./capture/press.js";
 import { CaptureScreen } from "./capture/screen.js";
 import { HistoryScreen } from "./history/screen.js";
 import { TrashScreen } from "./history/trash.js";
+import { DefectScreen } from "./inspections/defect.js";
+import { DrawingScreen } from "./inspections/drawings.js";
+import { InspectionsScreen } from "./inspections/list.js";
+import { InspectionScreen } from "./inspections/screen.js";
 import { pair, Unpaired } from "./pairing.js";
+import { ElementScreen } from "./places/element.js";
 import { MapScreen } from "./places/map.js";
+import { NextPinScreen, ScanPinScreen } from "./places/pin.js";
 import { StructureScreen, StructuresScreen } from "./places/structures.js";
 import { RigScreen } from "./rig/screen.js";
 import { ScanScreen } from "./scan/screen.js";
@@ -17,15 +23,22 @@ import { link, match, useRoute } from "./shared/route.js";
 import { followRig, useMay, useRig } from "./shared/state.js";
 import { count } from "./shared/words.js";
 
-const TABS = { Scan: "/", History: "/scans", Structures: "/structures", Rig: "/rig" };
+const TABS = { Scan: "/", History: "/scans", Inspections: "/inspections", Structures: "/structures", Rig: "/rig" };
 // A screen is given its pattern's parts, and `query`.
 const SCREENS = [
   { pattern: "/", tab: "Scan", Screen: CaptureScreen },
+  { pattern: "/here/pin", tab: "Scan", Screen: NextPinScreen },
   { pattern: "/scans", tab: "History", Screen: HistoryScreen },
   { pattern: "/scans/:id", tab: "History", Screen: ScanScreen },
+  { pattern: "/scans/:id/pin", tab: "History", Screen: ScanPinScreen },
   { pattern: "/trash", tab: "History", Screen: TrashScreen },
+  { pattern: "/inspections", tab: "Inspections", Screen: InspectionsScreen },
+  { pattern: "/inspections/:id", tab: "Inspections", Screen: InspectionScreen },
+  { pattern: "/inspections/:id/defects/:name", tab: "Inspections", Screen: DefectScreen },
+  { pattern: "/inspections/:id/drawings/:drawingId", tab: "Inspections", Screen: DrawingScreen },
   { pattern: "/structures", tab: "Structures", Screen: StructuresScreen },
   { pattern: "/structures/:id", tab: "Structures", Screen: StructureScreen },
+  { pattern: "/structures/:structureId/elements/:id", tab: "Structures", Screen: ElementScreen },
   { pattern: "/map", tab: "Structures", Screen: MapScreen },
   { pattern: "/rig", tab: "Rig", Screen: RigScreen },
   { pattern: ".*", Screen: NoSuchScreen },

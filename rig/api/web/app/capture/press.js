@@ -7,30 +7,26 @@ import { insist, refresh, rig, rigClockS } from "../shared/state.js";
 import { keptStore } from "../shared/store.js";
 
 const DEADLINE_S = 5; // Any later, the rig may stand somewhere else.
-const QUICKEST_REBOOT_MS = 15_000;
 const NOTHING_SCANNED = [409, 503, 507]; // The rig gives these only after it has looked for the key.
 
-// Empty; or { key, byS, atMs } while its fate is unknown; or { refusal, lastScan } if it scanned nothing.
+// Empty; or { key, byS } while its fate is unknown; or { refusal, lastScan } if it scanned nothing.
 export const press = keptStore("press", {});
 
-export const newPress = () => ({ key: newKey(), byS: rigClockS() + DEADLINE_S, atMs: Date.now() });
+export const newPress = () => ({ key: newKey(), byS: rigClockS() + DEADLINE_S });
 
 export function resumePress() {
   if (press.get().key) deliver(press.get());
 }
 
-export async function deliver({ key, byS, atMs }) {
-  press.set({ key, byS, atMs });
+export async function deliver({ key, byS }) {
+  press.set({ key, byS });
   const isSettled = () => press.get().key !== key;
   const settle = (fate) => isSettled() || press.set(fate);
   const unsubscribe = rig.subscribe(
     ({ running }) => running?.some((scan) => scan.idempotency_key === key) && settle({}),
   );
-  const attempt = (silenceMs) => {
-    // A reboot sets the rig's clock back, which would revive the deadline. So an old press only asks what became of it.
-    const query = { here: true, by_s: Math.abs(Date.now() - atMs) < QUICKEST_REBOOT_MS ? byS : 0 };
-    return request("POST", "/scans", { query, headers: { "Idempotency-Key": key }, silenceMs });
-  };
+  const attempt = (silenceMs) =>
+    request("POST", "/scans", { query: { here: true, by_s: byS }, headers: { "Idempotency-Key": key }, silenceMs });
 
   const error = await insist(attempt, isSettled).then(
     () => null,

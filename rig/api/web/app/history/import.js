@@ -4,7 +4,7 @@ import { html, useState } from "../../vendor/preact-htm.js";
 import { send } from "../shared/actions.js";
 import { useDraft } from "../shared/drafts.js";
 import { Form, Size } from "../shared/fields.js";
-import { link, route } from "../shared/route.js";
+import { goTo, route } from "../shared/route.js";
 import { count } from "../shared/words.js";
 
 const FATES = {
@@ -35,7 +35,7 @@ export function Import() {
     const body = formOf("files", pictures);
     if (mm_per_px) body.append("mm_per_px", mm_per_px);
     const scan = await send("POST", "/scans/import", { body });
-    if (!zips.length && route.get().path === "/scans") location.hash = link(`/scans/${scan.id}`);
+    if (!zips.length && route.get().path === "/scans") goTo(`/scans/${scan.id}`);
   };
   return html`<details class="card grow">
     <summary>Import</summary>

@@ -14,11 +14,11 @@ import { Import } from "./import.js";
 const PAGE = 24;
 const VERDICTS = { sound: "Sound", defects: "Defects", review: "To review", unusable: "Retake" };
 
-export function HistoryScreen({ query: { search, structure, element, verdict, pages } }) {
+export function HistoryScreen({ query: { search, structure, element, verdict, inspection, pages } }) {
   const { damaged } = useRig();
   const mayOperate = useMay("operate");
   const { value: structures } = useLoaded("/structures");
-  const filters = { search, structure, element, verdict };
+  const filters = { search, structure, element, verdict, inspection };
   const filter = (changes) => replaceRoute("/scans", { ...filters, ...changes });
   const chosen = named(structures, structure);
   const elements = new Set((chosen ? [chosen] : (structures ?? [])).flatMap((each) => scannedNames(each.elements)));
@@ -36,6 +36,7 @@ export function HistoryScreen({ query: { search, structure, element, verdict, pa
     <div class="row top">
       ${mayOperate && html`<${Import} />`}
       ${chosen && html`<a class="button" href=${link(`/structures/${chosen.id}`)}>Maps and exports</a>`}
+      ${inspection && html`<button aria-pressed="true" onClick=${() => filter({ inspection: null })}>Of one inspection ✕</button>`}
       <a class="button" href=${link("/trash")}>Trash</a>
       ${Object.keys(damaged).map((id) => html`<a class="button danger" href=${link(`/scans/${id}`)}>${scanName(id)} is damaged</a>`)}
     </div>

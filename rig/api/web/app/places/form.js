@@ -15,6 +15,7 @@ const OF_ELEMENT = ["structure", "element"];
 // As the rig matches names, so that the form can show the grading that a save will bring.
 const nameKey = (name) => (name ?? "").normalize("NFKC").toLowerCase().trim().replace(/\s+/g, " ");
 export const named = (records, name) => records?.find((record) => nameKey(record.name) === nameKey(name));
+export const elementPath = (structureId, elementId) => `/structures/${structureId}/elements/${elementId}`;
 export const scannedNames = (records) => (records ?? []).filter(({ scans }) => scans).map(({ name }) => name);
 
 // `path` is what takes the PATCH, and the second argument is what it holds now.
@@ -38,8 +39,8 @@ export function usePlaceDraft(path, { place, grading }) {
   return { ...draft, ...recordsOf(draft.values), structures, standards, regrades: "grading" in body, submit };
 }
 
-export function PlaceForm({ label, draft, children }) {
-  const { structures, structure, standards, values } = draft;
+export function PlaceForm({ label, draft, isFrozen, children }) {
+  const { structures, structure, element, standards, values } = draft;
   const heading = `${label}: ${placeName(values) || "not set"}`;
   // A grading is meant for the element that is shown, wherever another tablet moves the rig or the scan meanwhile.
   const gradingField = (key) => ({
@@ -49,7 +50,7 @@ export function PlaceForm({ label, draft, children }) {
       draft.pin(...OF_ELEMENT);
     },
   });
-  if (!useMay("operate")) return html`<p class="card"><strong>${heading}</strong></p>`;
+  if (!useMay("operate") || isFrozen) return html`<p class="card"><strong>${heading}</strong></p>`;
   return html`<details class="card">
     <summary>${heading} ${draft.isDirty && html`<${Unsaved} />`}</summary>
     <${Form} aria-label="Place" onSubmit=${() => draft.isDirty && draft.submit()}>
@@ -61,6 +62,7 @@ export function PlaceForm({ label, draft, children }) {
       <${GradingFields} values=${values} field=${gradingField} standards=${standards} />
       <${Consequences} ...${draft} />
       <${SaveRow} draft=${draft} />
+      ${element && html`<a class="button" href=${link(elementPath(structure.id, element.id))}>Measures and drawings</a>`}
       ${children}
     <//>
   </details>`;

@@ -3,8 +3,10 @@
 import { html } from "../../vendor/preact-htm.js";
 import { LONG_WORK_MS, useLoaded, Waiting } from "../shared/loading.js";
 import { Figures } from "../shared/parts.js";
-import { size, useUnits, widest } from "../shared/units.js";
-import { dotted } from "../shared/words.js";
+import { allSizes } from "../shared/sizes.js";
+import { useUnits } from "../shared/units.js";
+import { capital, dotted } from "../shared/words.js";
+import { Diagram, NamedShapes } from "./diagram.js";
 
 export function MapScreen({ query: { structure, element } }) {
   const query = { structure, element };
@@ -19,29 +21,29 @@ export function MapScreen({ query: { structure, element } }) {
   </div>`;
 }
 
-function Sheet({ frames, cracks, spalls }) {
+function Sheet({ frames, cracks, spalls, signs }) {
   const units = useUnits();
   const corners = Object.values(frames).flat();
   const [xs, ys] = [0, 1].map((axis) => corners.map((corner) => corner[axis]));
   const [left, top] = [Math.min(...xs), Math.min(...ys)];
   const [width, height] = [Math.max(...xs) - left, Math.max(...ys) - top];
-  const middle = ({ points_mm }) => points_mm[points_mm.length >> 1];
+  const defects = [...cracks, ...spalls, ...signs];
+  const shapes = defects.map(({ name, kind, lines_mm, outline_mm }) => {
+    const lines = (lines_mm ?? [outline_mm]).filter((line) => line.length);
+    return { name, kind, lines, closed: !lines_mm, at: lines[0]?.[lines[0].length >> 1] };
+  });
   return html`<section class="card">
-    <svg class="sheet" viewBox="${left - 2} ${top - 2} ${width + 4} ${height + 4}" role="img" aria-label="Defect map">
-      <g class="marks">
-        ${Object.values(frames).map((frame) => html`<polygon points=${frame.join(" ")} fill="#8882" stroke="var(--line)" />`)}
-        ${spalls.map((spall) => html`<polygon points=${spall.outline_mm.join(" ")} fill="#cc79c8" />`)}
-        ${cracks.map((crack) => html`<polyline points=${crack.points_mm.join(" ")} stroke="var(--defects)" stroke-width="3" />`)}
-      </g>
-      ${cracks.map((crack, index) => html`<text x=${middle(crack)[0]} y=${middle(crack)[1]} dx="0.7em" dy="-0.5em" font-size=${Math.max(width / 45, height / 20)} fill="currentColor">J${index + 1}</text>`)}
-    </svg>
-    ${cracks.map(
-      (crack, index) =>
+    <${Diagram} label="Defect map" box=${[left - 2, top - 2, width + 4, height + 4]}>
+      ${(zoom) => html`
+        ${Object.values(frames).map((frame) => html`<polygon points=${frame.join(" ")} fill="#8884" stroke="var(--line)" />`)}
+        <${NamedShapes} shapes=${shapes.filter(({ at }) => at)} zoom=${zoom} />`}
+    <//>
+    ${defects.map(
+      (defect) =>
         html`<${Figures} of=${{
-          Crack: `J${index + 1}`,
-          Length: size(crack.length_mm, units, 0),
-          Widest: widest(crack, units),
-          Scans: crack.scans.length,
+          [capital(defect.kind)]: defect.name,
+          ...allSizes(defect, units),
+          Scans: defect.scans.length,
         }} />`,
     )}
   </section>`;

@@ -4,28 +4,30 @@ import { html } from "../../vendor/preact-htm.js";
 import { send } from "../shared/actions.js";
 import { SaveRow, Unsaved, useDraft } from "../shared/drafts.js";
 import { Exports } from "../shared/exports.js";
-import { ActionButton, Form, Text } from "../shared/fields.js";
+import { ActionButton, Form, NOT_BLANK, Text } from "../shared/fields.js";
 import { useLoaded, Waiting } from "../shared/loading.js";
 import { Notice } from "../shared/parts.js";
 import { link } from "../shared/route.js";
 import { useMay } from "../shared/state.js";
 import { count, dotted } from "../shared/words.js";
+import { elementPath } from "./form.js";
 import { GradingFields, gradingFields, gradingPatch, useStandards } from "./grading.js";
 
-// A mistyped name leaves a record with no scans behind.
-const scanned = (records) => records.filter(({ scans }) => scans);
-const NOT_BLANK = ".*\\S.*";
+// A mistyped name leaves a record behind that has no scans, and of which nothing has been said.
+const isMeant = ({ scans, elements, drawings, measures }) =>
+  scans || drawings?.length || measures?.quantity || elements?.some(isMeant);
+const meant = (records) => records.filter(isMeant);
 
 export function StructuresScreen() {
   const { value: structures, error } = useLoaded("/structures");
   if (!structures) return html`<${Waiting} error=${error} />`;
   return html`<div class="column narrow">
     <h1>Structures</h1>
-    ${!scanned(structures).length && html`<p>There are none yet. Name one in a scan's place.</p>`}
-    ${scanned(structures).map(
+    ${!meant(structures).length && html`<p>There are none yet. Name one in a scan's place.</p>`}
+    ${meant(structures).map(
       ({ id, name, elements, scans }) => html`<a key=${id} class="card" href=${link(`/structures/${id}`)}>
         <h2>${name}</h2>
-        <span class="faint">${dotted(count(scanned(elements).length, "element"), count(scans, "scan"))}</span>
+        <span class="faint">${dotted(count(meant(elements).length, "element"), count(scans, "scan"))}</span>
       </a>`,
     )}
   </div>`;
@@ -45,11 +47,12 @@ export function StructureScreen({ id }) {
       <h1>${structure.name}</h1>
       <div class="row">
         <a class="button" href=${link("/scans", { structure: structure.name })}>${count(structure.scans, "scan")}</a>
+        <a class="button" href=${link("/inspections", { structure: structure.name })}>Its inspections</a>
         <${Exports} of=${{ structure: structure.name }} />
       </div>
       ${mayOperate && html`<${Rename} structure=${structure} />`}
     </section>
-    ${scanned(structure.elements).map(
+    ${meant(structure.elements).map(
       (element) =>
         html`<${Element} key=${element.id} structure=${structure} element=${element} standards=${standards} />`,
     )}
@@ -70,7 +73,7 @@ function Rename({ structure }) {
 
 function Element({ structure, element, standards }) {
   const { name, grading, scans, graded_otherwise } = element;
-  const path = `/structures/${structure.id}/elements/${element.id}`;
+  const path = elementPath(structure.id, element.id);
   const place = { structure: structure.name, element: name };
   const table = standards[grading.standard];
   const mayOperate = useMay("operate");
@@ -87,6 +90,7 @@ function Element({ structure, element, standards }) {
     <div class="row">
       <a class="button" href=${link("/scans", place)}>${count(scans, "scan")}</a>
       <a class="button" href=${link("/map", place)}>Map</a>
+      <a class="button" href=${link(path)}>Measures and drawings</a>
       <${Exports} of=${place} />
     </div>
     ${

@@ -7,7 +7,10 @@ import { KIND_OPTIONS, MEASURED, Measurement, Note, Reviewer, sendReview } from 
 
 const BLANK = { points: null, kind: "crack", width_mm: null, depth_mm: null, note: "" };
 const FEWEST_POINTS = { crack: 2, spall: 3 };
-const HOW = { crack: "Tap along the crack, at least twice.", spall: "Tap round the spall, at least three times." };
+const HOW = {
+  crack: "Tap along the crack, at least twice. The rig measures its width if it can, unless you give one.",
+  spall: "Tap round the spall, at least three times. The rig measures its depth if it can, unless you give one.",
+};
 
 // A defect is being added while its `points` are not null.
 export const useAddition = (scan) => useDraft(`/scans/${scan.id}/reviews/new`, BLANK);
@@ -19,7 +22,7 @@ export function AddDefect({ scan, draft }) {
   const save = () => draft.save(() => sendReview(scan, { decision: "add", kind, points, note, ...measurement }));
   return html`<${Form} class="card" aria-label="Add a defect" onSubmit=${save}>
     <h1>Add a defect</h1>
-    <p class="faint">${HOW[kind] ?? "Tap once where it is, or round it."}</p>
+    <p class="faint">${HOW[kind] ?? "Tap round it to give it an area, or once where it is."}</p>
     <div class="row">
       <${Choice} label="Kind" options=${KIND_OPTIONS} ...${draft.field("kind")} />
       <${Measurement} kind=${kind} draft=${draft} />

@@ -4,27 +4,16 @@ import { html, useEffect, useRef } from "../../vendor/preact-htm.js";
 import { Unsaved, useHasDraft } from "../shared/drafts.js";
 import { Figures, Remarks } from "../shared/parts.js";
 import { Plot } from "../shared/plot.js";
-import { useMay } from "../shared/state.js";
-import { depth, size, useUnits, widest, width, within } from "../shared/units.js";
+import { allSizes, mainSize } from "../shared/sizes.js";
+import { size, useUnits } from "../shared/units.js";
 import { dotted, gradeName } from "../shared/words.js";
+import { NEWS } from "./changes.js";
+import { Overrides } from "./overrides.js";
 import { Review, reviewDraftName } from "./review.js";
 
 const REVIEWS = { confirm: "confirmed", reject: "rejected", add: "added" };
 
 const name = ({ kind, members }) => (kind === "speck" && members.length > 1 ? `${members.length} specks` : kind);
-
-// The figure that the grade goes by, if there is one.
-function measure(entry, units) {
-  const figures = {
-    Widest: widest(entry, units),
-    "Median width": width(entry, units),
-    Depth: depth(entry, units),
-    Area: size(entry.area_mm2, units, 0, 2),
-  };
-  return Object.entries(figures)
-    .find(([, figure]) => figure)
-    ?.join(" ");
-}
 
 export function Defects({ entries, ...rest }) {
   if (!entries.length) return null;
@@ -33,27 +22,26 @@ export function Defects({ entries, ...rest }) {
   </ul>`;
 }
 
-function Row({ scan, entry, selected, select, comparison }) {
-  const [units, mayOperate, row] = [useUnits(), useMay("operate"), useRef()];
+function Row({ scan, entry, selected, select, changes, mayChange }) {
+  const [units, row] = [useUnits(), useRef()];
   const isUnsaved = useHasDraft(reviewDraftName(scan, entry));
   const isOpen = entry.members.includes(selected);
   useEffect(() => {
     if (isOpen) row.current.scrollIntoView({ block: "nearest" });
   }, [isOpen]);
-  const changes = comparison?.changes?.filter(({ crack }) => entry.members.includes(scan.cracks[crack]?.id)) ?? [];
-  const growth = new Set(changes.map(({ state }) => state).filter((state) => ["new", "grown"].includes(state)));
+  const change = changes.rows.find(({ entries }) => entries.includes(entry.id));
   const state = entry.standing === "open" ? "open" : REVIEWS[entry.review];
   return html`<li class="list" ref=${row}>
     <button class="defect" aria-expanded=${isOpen} onClick=${() => select(isOpen ? null : entry.id)}>
-      <span>${entry.id} ${name(entry)} ${isUnsaved && html`<${Unsaved} />`}</span>
+      <span>${dotted(`${entry.id} ${name(entry)}`, change?.defect?.name)} ${isUnsaved && html`<${Unsaved} />`}</span>
       <span>${gradeName(entry.grade)}</span>
-      <span>${dotted(measure(entry, units), state, ...growth)}</span>
+      <span>${dotted(mainSize(entry, units), state, NEWS.includes(change?.state) && change.state)}</span>
     </button>
     ${
       isOpen &&
       html`<div class="card">
-        <${Detail} scan=${scan} entry=${entry} piece=${selected} comparison=${comparison}>
-          ${mayOperate ? html`<${Review} scan=${scan} entry=${entry} piece=${selected} />` : entry.note && html`<p>${entry.note}</p>`}
+        <${Detail} scan=${scan} entry=${entry} piece=${selected} change=${change} history=${changes.comparison?.history}>
+          ${mayChange ? html`<${Review} scan=${scan} entry=${entry} piece=${selected} />` : entry.note && html`<p>${entry.note}</p>`}
         <//>
       </div>`
     }
@@ -61,31 +49,27 @@ function Row({ scan, entry, selected, select, comparison }) {
 }
 
 // The figures are the whole entry's. The plots are of the piece that was tapped.
-function Detail({ scan, entry, piece, comparison, children }) {
+function Detail({ scan, entry, piece, change, history, children }) {
   const units = useUnits();
   const index = scan.cracks.findIndex(({ id }) => id === piece);
-  const change = comparison?.changes?.find(({ crack }) => crack === index);
   const figures = {
-    Length: size(entry.length_mm, units, 0),
+    ...allSizes(entry, units),
     Pieces: entry.members.length > 1 ? entry.members.length : null,
-    Widest: widest(entry, units),
-    "Median width": entry.width_uncertainty_mm == null || entry.width_is_lower_bound ? null : width(entry, units),
-    Step: within(entry.step_mm || null, entry.step_uncertainty_mm, units, 1),
-    "Pattern spacing": size(entry.spacing_mm, units, 0),
-    Depth: depth(entry, units),
-    Across: size(entry.across_mm, units, 0),
-    Area: size(entry.area_mm2, units, 0, 2),
-    Volume: size(entry.volume_mm3, units, 0, 3),
-    "Wider by": size(change?.widened_mm, units),
-    "Longer by": size(change?.lengthened_mm, units, 0),
+    Severity: entry.severity,
+    "Wider by": size(change?.growth?.widened_mm, units),
+    "Longer by": size(change?.growth?.lengthened_mm, units, 0),
+    "Larger by": size(change?.growth?.enlarged_mm2, units, 0, 2),
+    "Deeper by": size(change?.growth?.deepened_mm, units, 1),
   };
   const remarks = [...entry.remarks, entry.grade?.reason, entry.by && `Reviewed by ${entry.by}.`];
-  const sightings = comparison?.history?.[index]?.filter((each) => each.width_mm != null) ?? [];
+  const sightings = history?.[index]?.filter((each) => each.width_mm != null) ?? [];
   const day = (each) => new Date(each.at).toLocaleDateString();
   return html`
     <${Figures} of=${figures} />
+    ${entry.action && html`<p><strong>${entry.action}</strong></p>`}
+    <${Overrides} of=${change?.defect?.overrides ?? []} />
     <${Remarks} of=${remarks} />
-    ${change?.state === "unchanged" && html`<p class="faint">Unchanged since the last visit, within the uncertainty.</p>`}
+    ${change?.state === "unchanged" && html`<p class="faint">Unchanged since ${change.since}, within the uncertainty.</p>`}
     ${children}
     ${scan.cracks[index]?.widths_px.length > 1 && html`<${WidthProfile} crack=${scan.cracks[index]} mmPerPx=${scan.mm_per_px} />`}
     ${

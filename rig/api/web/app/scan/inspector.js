@@ -37,7 +37,7 @@ const groupOf = ({ kind, standing }) =>
   standing === "look-alike" ? "Look-alikes" : Object.keys(GROUPS).find((name) => GROUPS[name].includes(kind));
 
 // `drawing` is the draft of a defect that is being added. Taps then go to it.
-export function Inspector({ scan, selected, select, hidden, setHidden, drawing }) {
+export function Inspector({ scan, selected, select, hidden, setHidden, grown, drawing }) {
   const units = useUnits();
   const layers = scan.is_photo ? PHOTO_LAYERS : LAYERS;
   const [layer, setLayer] = useState(Object.keys(layers)[0]);
@@ -45,6 +45,7 @@ export function Inspector({ scan, selected, select, hidden, setHidden, drawing }
   const reading = useLoaded(probe && `/scans/${scan.id}/${probe.tool}`, { query: probe?.at, version: "once" });
   const visible = scan.entries.filter((entry) => !hidden[groupOf(entry)]);
   const groups = [...Object.keys(GROUPS), "Look-alikes"].filter((name) => scan.entries.map(groupOf).includes(name));
+  if (grown.length) groups.push("Growth");
 
   const tap = (point, zoom) => {
     if (point[0] < 0 || point[1] < 0 || point[0] > scan.width_px - 1 || point[1] > scan.height_px - 1) return;
@@ -68,7 +69,8 @@ export function Inspector({ scan, selected, select, hidden, setHidden, drawing }
   return html`
     <${Viewer} scan=${scan} layer=${layer} onTap=${tap} caption=${caption}
       legend=${layer === "depth" && scan.mm_per_px && html`<${DepthScale} id=${scan.id} />`}>
-      <${Marks} scan=${scan} entries=${visible} selected=${selected} drawn=${drawing?.values.points} spot=${!drawing && spot} />
+      <${Marks} scan=${scan} entries=${visible} selected=${selected} grown=${hidden.Growth ? [] : grown}
+        drawn=${drawing?.values.points} spot=${!drawing && spot} />
     <//>
     <div class="strip">
       <${Choice} label="Layer" isPlain value=${layer} options=${Object.entries(layers)} onChange=${showLayer} />

@@ -10,8 +10,12 @@ const OF_DEFECT = {
   efflorescence: "#3c82ff",
 };
 const OF_STANDING = { defect: "#ff9bf5", open: "#5ee6c0", "look-alike": "#96aaff", rejected: "#fff" };
+const OF_GROWTH = "#ff3b1f";
 
-function Mark({ points, closed, colour, bold, dashed }) {
+export const colourOf = (kind, standing = "defect") =>
+  (standing === "defect" && OF_DEFECT[kind]) || OF_STANDING[standing];
+
+export function Mark({ points, closed, colour, bold, dashed }) {
   const Shape = closed ? "polygon" : "polyline";
   const path = [points[0], ...points].join(" "); // Twice, so that a lone point shows as a dot.
   const weight = points.length === 1 ? 18 : bold ? 5 : 2;
@@ -19,13 +23,14 @@ function Mark({ points, closed, colour, bold, dashed }) {
     <${Shape} points=${path} stroke=${colour} stroke-width=${weight} stroke-dasharray=${dashed ? "2 8" : null} />`;
 }
 
-export function Marks({ scan, entries, selected, drawn, spot }) {
+// `grown` has the `points` of each stretch or area that has grown, and whether they are `closed`.
+export function Marks({ scan, entries, selected, grown, drawn, spot }) {
   const unseen = scan.blind_spots.flatMap((spot) => spot.outlines).map((outline) => `M${outline.join(" ")}Z`);
   const stripe = Math.max(scan.width_px, scan.height_px) / 60;
   const marks = entries.flatMap(({ lines, members, closed, kind, standing }) =>
     lines.map(
       (points, index) => html`<${Mark} points=${points} closed=${closed} bold=${members[index] === selected}
-        colour=${(standing === "defect" && OF_DEFECT[kind]) || OF_STANDING[standing]} dashed=${standing !== "defect"} />`,
+        colour=${colourOf(kind, standing)} dashed=${standing !== "defect"} />`,
     ),
   );
   return html`
@@ -33,6 +38,10 @@ export function Marks({ scan, entries, selected, drawn, spot }) {
       <rect width=${stripe / 4} height=${stripe} fill="#101418" opacity="0.6" />
     </pattern>
     ${unseen.length > 0 && html`<path d=${unseen.join("")} fill="url(#unseen)" fill-rule="evenodd" />`}
+    ${grown.map(
+      ({ points, closed }) =>
+        html`<${closed ? "polygon" : "polyline"} class="growth" points=${points.join(" ")} stroke=${OF_GROWTH} stroke-width="18" opacity="0.6" />`,
+    )}
     ${marks}
     ${drawn?.length > 0 && html`<${Mark} points=${drawn} colour=${OF_STANDING.open} />`}
     ${spot && html`<${Mark} points=${[spot]} colour="#fff" />`}`;

@@ -3,7 +3,7 @@
 import { html } from "../../vendor/preact-htm.js";
 import { send } from "../shared/actions.js";
 import { useDraft } from "../shared/drafts.js";
-import { Choice, Form, Size, Text } from "../shared/fields.js";
+import { Choice, Figure, Form, Size, Text } from "../shared/fields.js";
 import { keptStore, useStore } from "../shared/store.js";
 import { capital } from "../shared/words.js";
 
@@ -11,18 +11,36 @@ const KINDS = ["crack", "spall", "exposed rebar", "rust", "efflorescence", "holl
 export const KIND_OPTIONS = KINDS.map((kind) => [kind, capital(kind)]);
 export const MEASURED = { crack: { label: "Widest", key: "width_mm" }, spall: { label: "Depth", key: "depth_mm" } };
 const LONGEST_NOTE = 2000;
-const reviewer = keptStore("reviewer", "");
+const BARE_BAR = ["exposed rebar", "spall"]; // The kinds in which a bar's loss of section can be seen.
+const SEVERITIES = ["1", "2", "3", "4", "5"];
+export const reviewer = keptStore("reviewer", "");
 
 export const reviewDraftName = (scan, entry) => `/scans/${scan.id}/reviews/${entry.id}`;
 export const sendReview = (scan, review) =>
   send("POST", `/scans/${scan.id}/reviews`, { body: { ...review, by: reviewer.get().trim() || null } });
 
-export const Note = ({ draft }) => html`<${Text} label="Note" maxlength=${LONGEST_NOTE} ...${draft.field("note")} />`;
-export const Reviewer = () => html`<${Text} label="Your name" value=${useStore(reviewer)} onChange=${reviewer.set} />`;
+export const Note = ({ draft, ...rest }) =>
+  html`<${Text} label="Note" maxlength=${LONGEST_NOTE} ...${rest} ...${draft.field("note")} />`;
+export const Reviewer = (props) =>
+  html`<${Text} label="Your name" ...${props} value=${useStore(reviewer)} onChange=${reviewer.set} />`;
 
 export function Measurement({ kind, draft }) {
   const { label, key } = MEASURED[kind] ?? {};
   return key ? html`<${Size} key=${key} label=${label} ...${draft.field(key)} />` : null;
+}
+
+// The values that a person can put above the rig's. One that is left empty is the rig's again.
+export function WordFields({ kind, grades, draft }) {
+  const { severity, action } = draft.values;
+  return html`
+    <div class="row">
+      <${Measurement} kind=${kind} draft=${draft} />
+      ${BARE_BAR.includes(kind) && html`<${Figure} label="Section loss, %" least=${0} most=${100} ...${draft.field("section_loss_percent")} />`}
+      <${Choice} label="Grade" none="By the table" options=${grades ?? []} ...${draft.field("grade")} />
+      <${Choice} label="Severity" none="The rig's" options=${SEVERITIES} value=${severity?.toString()}
+        onChange=${(chosen) => draft.set({ severity: chosen && Number(chosen) })} />
+    </div>
+    <${Text} label="Action" maxlength=${LONGEST_NOTE} value=${action} onChange=${(typed) => draft.set({ action: typed || null })} />`;
 }
 
 export function Review({ scan, entry, piece }) {
@@ -33,6 +51,9 @@ export function Review({ scan, entry, piece }) {
     width_mm: ofPerson("width_mm", entry.max_width_mm),
     depth_mm: ofPerson("depth_mm", entry.depth_mm),
     grade: ofPerson("grade", entry.grade?.name),
+    section_loss_percent: entry.section_loss_percent,
+    severity: entry.severity,
+    action: entry.action,
     note: entry.note,
   });
   const { kind, note } = draft.values;
@@ -54,9 +75,8 @@ export function Review({ scan, entry, piece }) {
     }
     <details>
       <summary>Measure or grade it yourself</summary>
-      <div class="row">
-        <${Measurement} kind=${kind ?? (entry.closed ? "spall" : "crack")} draft=${draft} />
-        <${Choice} label="Grade" none="By the table" options=${scan.table?.grades ?? []} ...${draft.field("grade")} />
+      <div class="column">
+        <${WordFields} kind=${kind ?? (entry.closed ? "spall" : "crack")} grades=${scan.table?.grades} draft=${draft} />
         <${Reviewer} />
       </div>
     </details>

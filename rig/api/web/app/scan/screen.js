@@ -2,54 +2,60 @@
 
 import { html, useState } from "../../vendor/preact-htm.js";
 import { Restore } from "../history/trash.js";
+import { Frozen, Membership, useMembership } from "../inspections/membership.js";
 import { PlaceForm, usePlaceDraft } from "../places/form.js";
+import { PinLink } from "../places/pin.js";
 import { send } from "../shared/actions.js";
 import { Exports } from "../shared/exports.js";
 import { ActionButton } from "../shared/fields.js";
 import { useLoaded, Waiting } from "../shared/loading.js";
-import { Notice, Remarks, Result } from "../shared/parts.js";
+import { Notice, Result } from "../shared/parts.js";
 import { Picture } from "../shared/pictures.js";
 import { link } from "../shared/route.js";
 import { useMay, useRig } from "../shared/state.js";
 import { origin, scanName, title } from "../shared/words.js";
 import { AddDefect, useAddition } from "./add.js";
+import { Changes, useChanges } from "./changes.js";
 import { Defects } from "./defects.js";
 import { Inspector } from "./inspector.js";
 
-export function ScanScreen({ id }) {
+export function ScanScreen({ id, query }) {
   const { value: scan, error } = useLoaded(`/scans/${id}`);
   if (error) return html`<${Missing} id=${id} error=${error} />`;
-  return scan ? html`<${Scan} scan=${scan} />` : html`<${Waiting} />`;
+  return scan ? html`<${Scan} scan=${scan} entry=${query.entry} />` : html`<${Waiting} />`;
 }
 
-function Scan({ scan }) {
+function Scan({ scan, entry }) {
   const path = `/scans/${scan.id}`;
   const damage = useRig().damaged[scan.id];
-  const mayOperate = useMay("operate");
+  const membership = useMembership(scan);
+  const mayChange = useMay("operate") && !membership.isFrozen;
   const place = usePlaceDraft(path, scan);
   const addition = useAddition(scan);
-  const [selected, select] = useState(null); // The id of one member of an entry.
+  const [selected, select] = useState(entry); // The id of one member of an entry.
   const [hidden, setHidden] = useState({ "Look-alikes": true });
-  const version = JSON.stringify([scan.place, scan.earlier.length, scan.reviews.length]);
-  const changes = useLoaded(scan.verdict && scan.place.spot && `${path}/changes`, { version });
+  const changes = useChanges(scan);
+  const grown = changes.rows.flatMap(({ where }) => where);
   const entries = scan.entries.filter((entry) => entry.standing !== "look-alike" || !hidden["Look-alikes"]);
-  const drawing = mayOperate && addition.values.points ? addition : null;
+  const drawing = mayChange && addition.values.points ? addition : null;
 
   const picture = scan.verdict
-    ? html`<${Inspector} ...${{ scan, selected, select, hidden, setHidden, drawing }} />`
+    ? html`<${Inspector} ...${{ scan, selected, select, hidden, setHidden, grown, drawing }} />`
     : html`<${PlainPicture} scan=${scan} />`;
   const findings = html`
     <div><h1>${title(scan)}</h1><p class="faint">${origin(scan)}</p></div>
     ${damage && html`<p class="problem" role="status">${damage}</p>`}
-    <${Result} scan=${scan}>
-      ${mayOperate && html`<${NextStep} scan=${scan} />`}
-      <${Remarks} of=${[changes.value?.remark, changes.error?.message]} />
+    <${Frozen} inspection=${membership.own} />
+    <${Result} scan=${scan} changes=${html`<${Changes} ...${changes} />`}>
+      ${mayChange && html`<${NextStep} scan=${scan} />`}
     <//>
-    <${Defects} scan=${scan} entries=${entries} selected=${selected} select=${select} comparison=${changes.value} />
-    ${mayOperate && scan.verdict && html`<button onClick=${() => addition.set({ points: [] })}>Add a defect</button>`}
-    <${PlaceForm} label="Place" draft=${place} />
+    <${Defects} ...${{ scan, entries, selected, select, changes, mayChange }} />
+    ${mayChange && scan.verdict && html`<button onClick=${() => addition.set({ points: [] })}>Add a defect</button>`}
+    <${PlaceForm} label="Place" draft=${place} isFrozen=${membership.isFrozen} />
+    ${mayChange && !place.isDirty && html`<${PinLink} path=${path} element=${place.element} pin=${scan.pin} />`}
+    <${Membership} scan=${scan} mayChange=${mayChange} ...${membership} />
     ${scan.verdict && html`<section class="card"><h2>Export</h2><${Exports} of=${{ scan: scan.id }} /></section>`}
-    ${mayOperate && scan.status !== "running" && html`<${Delete} id=${scan.id} />`}`;
+    ${mayChange && scan.status !== "running" && html`<${Delete} id=${scan.id} />`}`;
   return html`<div class="split">
     <div class="column">${picture}</div>
     <div class="column side" key=${drawing ? "adding" : "findings"} role="region" aria-label="Findings" tabindex="0">

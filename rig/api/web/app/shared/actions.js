@@ -25,12 +25,14 @@ function keyFor(method, path, query, body) {
 }
 
 // Gives the rig's answer, once the screen shows what the action did.
-export async function send(method, path, { query, body } = {}) {
+// One that `countsOnceAnyway` needs no key. A form's bytes differ at each try, so the rig would take it for another.
+export async function send(method, path, { query, body, countsOnceAnyway } = {}) {
   const key = keyFor(method, path, query, body);
+  const headers = countsOnceAnyway ? {} : { "Idempotency-Key": key };
   const forget = () => unanswered.get().key === key && unanswered.set({});
   const untilMs = performance.now() + PATIENCE_MS;
   const answer = await insist(
-    (silenceMs) => request(method, path, { query, body, headers: { "Idempotency-Key": key }, silenceMs }),
+    (silenceMs) => request(method, path, { query, body, headers, silenceMs }),
     () => !isLive() && performance.now() > untilMs,
   ).catch((error) => {
     if (error instanceof Refusal) forget();
@@ -40,6 +42,12 @@ export async function send(method, path, { query, body } = {}) {
   await refresh();
   await allLoaded();
   return answer;
+}
+
+export function sendPicture(method, path, fields) {
+  const body = new FormData();
+  for (const [name, value] of Object.entries(fields)) if (value) body.append(name, value);
+  return send(method, path, { body, countsOnceAnyway: true });
 }
 
 const described = ([name, part]) => (part instanceof File ? [part.name, part.size, part.lastModified] : [name, part]);

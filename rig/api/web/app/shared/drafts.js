@@ -13,6 +13,7 @@ function keep(name, edits) {
 }
 
 export const useHasDraft = (name) => name in useStore(drafts);
+export const useDraftNames = () => Object.keys(useStore(drafts));
 
 // `saved` has the rig's value of each field. Where those depend on what was typed, it is a function of the edits.
 // Only edits are kept, so a field that nobody touched follows the rig, and is never sent.

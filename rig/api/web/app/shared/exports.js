@@ -8,6 +8,7 @@ import { useUnits } from "./units.js";
 
 const KINDS = {
   "report.pdf": "PDF report",
+  "defects.xlsx": "XLSX",
   "defects.csv": "CSV",
   "defects.dxf": "DXF",
   "evidence.zip": "Evidence ZIP",
@@ -21,11 +22,13 @@ async function download(kind, query) {
   setTimeout(() => URL.revokeObjectURL(href), KEPT_MS);
 }
 
-// `of` names a scan, or a structure and perhaps an element.
+// `of` names a scan, a structure or an inspection, and perhaps an element or a revision of it.
 export function Exports({ of }) {
   const units = useUnits();
+  const isPart = of.inspection && (of.element || of.revision); // An inspection's evidence comes only whole.
+  const kinds = Object.entries(KINDS).filter(([kind]) => !(isPart && kind === "evidence.zip"));
   return html`<div class="row" role="group" aria-label="Export">
-    ${Object.entries(KINDS).map(
+    ${kinds.map(
       ([kind, name]) =>
         html`<${ActionButton} busyLabel="Preparing…" work=${() => download(kind, { ...of, units })}>${name}<//>`,
     )}

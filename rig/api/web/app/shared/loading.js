@@ -16,7 +16,8 @@ export const allLoaded = () => Promise.all(underWay);
 
 // Gives { value, error }, which are only ever those of this path and query, and `previous`, which may be another's.
 // With no path it loads nothing. With a `version` it is loaded again only when that changes.
-export function useLoaded(path, { query, version, silenceMs } = {}) {
+// No action waits for what `isAside`.
+export function useLoaded(path, { query, version, silenceMs, isAside } = {}) {
   const address = path && withQuery(path, query);
   const [held, hold] = useState({});
   useLayoutEffect(() => {
@@ -37,7 +38,7 @@ export function useLoaded(path, { query, version, silenceMs } = {}) {
       if (state.revision === revision) return;
       revision = state.revision;
       const loading = load().then(() => underWay.delete(loading));
-      underWay.add(loading);
+      if (!isAside) underWay.add(loading);
     };
     const unsubscribe = version === undefined ? rig.subscribe(follow) : null;
     follow(rig.get());

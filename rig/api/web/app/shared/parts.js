@@ -12,7 +12,7 @@ export function Figures({ of }) {
 
 export const Remarks = ({ of }) => of.filter(Boolean).map((remark) => html`<p class="faint">${remark}</p>`);
 
-export function Result({ scan, children }) {
+export function Result({ scan, changes, children }) {
   const units = useUnits();
   const [crack, spall] = [scan.widest, scan.deepest].map((id) => scan.entries.find((entry) => entry.id === id));
   const figures = {
@@ -29,6 +29,7 @@ export function Result({ scan, children }) {
   return html`<section class="card" aria-label="Result">
     <h2 class="verdict ${outcome(scan)}" aria-live="polite">${OUTCOMES[outcome(scan)]}</h2>
     <${Figures} of=${figures} />
+    ${changes}
     ${scan.error && html`<p>${scan.error}</p>`}
     ${scan.standing_reason && html`<p>${scan.standing_reason}</p>`}
     ${scan.actions.length > 0 && html`<p><strong>${scan.actions.join(" ")}</strong></p>`}

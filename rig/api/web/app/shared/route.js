@@ -13,6 +13,10 @@ export const useRoute = () => useStore(route);
 export const link = (path, query) => `#${withQuery(path, query)}`;
 addEventListener("hashchange", () => route.set(parse(location.hash)));
 
+export function goTo(path, query) {
+  location.hash = link(path, query);
+}
+
 // It adds no step for Back to go through.
 export function replaceRoute(path, query) {
   route.set(parse(link(path, query)));

@@ -13,6 +13,26 @@ export function size(mm, units, places = 2, power = 1) {
   return `${(mm / MM_PER_UNIT[units] ** power).toFixed(places + more)} ${units}${["", "", "²", "³"][power]}`;
 }
 
+const M_PER_FT = 0.3048;
+const BULK_UNITS = {
+  mm: { m: ["m", 1], m2: ["m²", 1] },
+  in: { m: ["ft", M_PER_FT], m2: ["ft²", M_PER_FT ** 2] },
+};
+
+// An element's quantities go in feet where sizes go in inches. `per` is how many of the rig's unit make one.
+export function bulkUnit(unit, units) {
+  const [name, per] = BULK_UNITS[units][unit] ?? [unit, 1];
+  return { name, per };
+}
+
+// However small it is, what is there never reads as 0.
+export function amount(value, unit, units) {
+  if (value == null) return null;
+  const { name, per } = bulkUnit(unit, units);
+  const shown = value / per;
+  return `${Number(shown < 1 ? shown.toPrecision(2) : shown.toFixed(2))} ${name}`;
+}
+
 // A person's measurement has no uncertainty, and a lower bound has none that means anything.
 export function within(mm, uncertaintyMm, units, places = 2, isLowerBound = false) {
   if (mm == null) return null;

@@ -21,7 +21,8 @@ export const scanName = (id) => `Scan ${Number.parseInt(id, 10)}`;
 export const placeName = ({ structure, element, spot }) => dotted(structure, element, spot);
 export const title = (scan) => dotted(scanName(scan.id), placeName(scan.place));
 
+export const moment = (at) => new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+
 export function origin(scan) {
-  const when = new Date(scan.taken_at ?? scan.started_at);
-  return dotted(when.toLocaleString([], { dateStyle: "medium", timeStyle: "short" }), scan.simulated && "simulated");
+  return dotted(moment(scan.taken_at ?? scan.started_at), scan.simulated && "simulated");
 }
