@@ -12,7 +12,7 @@ from tests.web.proxy import Proxy
 from tests.web.served import ServedRig
 
 AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
-SMALL_TARGETS = """() => [...document.querySelectorAll("a, button, input, select, summary")]
+SMALL_TARGETS = """() => [...document.querySelectorAll("a, button, input, select, summary, textarea")]
   .map((each) => [each.outerHTML.slice(0, 80), each.getBoundingClientRect()])
   .filter(([, box]) => box.width && Math.min(box.width, box.height) < 47.5).map(([name]) => name)"""
 TOO_WIDE = """() => [...document.querySelectorAll("body, main, .side")]
@@ -20,7 +20,7 @@ TOO_WIDE = """() => [...document.querySelectorAll("body, main, .side")]
 NO_ADDRESS_BAR = "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup"
 """Its pop-ups are two hidden pages in each window, which cost more than most of these tests."""
 OF_THE_NETWORK = "Failed to load resource", "Tile %s failed to load"
-PATIENCE_MS = 60_000
+PATIENCE_MS = 15_000
 expect.set_options(timeout=PATIENCE_MS)
 
 
@@ -94,5 +94,21 @@ def audit():
             assert [
                 (each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")
             ] == []
+
+    return check
+
+
+@pytest.fixture
+def look(audit):
+    """Audits a screen on a phone in the dark. With RIG_SCREENSHOTS set, on a tablet too."""
+
+    def check(page, name):
+        before = page.viewport_size
+        for size in ["tablet", "phone"] if os.environ.get("RIG_SCREENSHOTS") else ["phone"]:
+            page.set_viewport_size(SIZES[size])
+            page.emulate_media(color_scheme="dark" if size == "phone" else "light")
+            audit(page, name)
+        page.set_viewport_size(before)
+        page.emulate_media(color_scheme="light")
 
     return check

@@ -51,6 +51,10 @@ def open_place(page):
     page.locator("details:has([aria-label=Place]) > summary").click()
 
 
+def unfold(page, words):
+    page.locator("summary", has_text=words).click()
+
+
 def fill_in(page, **fields):
     for name, value in fields.items():
         control = field(page, name)

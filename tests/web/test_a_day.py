@@ -1,6 +1,5 @@
 """Every screen in turn, with nothing made up: the scans are analysed, compared and reported."""
 
-import os
 import subprocess
 from dataclasses import replace
 
@@ -10,7 +9,7 @@ from playwright.sync_api import expect
 from rig.simulator import features
 from rig.simulator.scene import Finish
 from tests.helpers import crack, cracked, needs, rng
-from tests.web.hands import SIZES, capture, fill_in, follow, open_place, press, result, row, save, sees, tap_at
+from tests.web.hands import capture, fill_in, follow, open_place, press, result, row, save, sees, tap_at
 
 STRUCTURE = "<img src=x> Brücke 橋"
 
@@ -22,19 +21,12 @@ def scene(width_mm):
 
 @needs("pdftotext")
 @pytest.mark.parametrize("rig", [{"size": (960, 640), "is_analysed": True}], indirect=True)
-def test_an_inspectors_day(tablet, rig, audit):
+def test_an_inspectors_day(tablet, rig, audit, look):
     page = tablet(size="tablet")
-
-    def look(name):
-        for size in SIZES if os.environ.get("RIG_SCREENSHOTS") else ("phone", "tablet"):
-            page.set_viewport_size(SIZES[size])
-            page.emulate_media(color_scheme="dark" if size == "phone" else "light")
-            audit(page, name)
-
     rig.bench.place(scene(0.25))
     open_place(page)
     fill_in(page, Structure=STRUCTURE, Element="Pier 3", Spot="North face", Type="reinforced")
-    look("place")
+    look(page, "place")
     press(page, "Live preview")
     sees(page, "Exposure good")
     capture(page, 1)
@@ -45,7 +37,7 @@ def test_an_inspectors_day(tablet, rig, audit):
     open_place(page)
     capture(page, 2)
     expect(page.get_by_role("img", name="Scan 2")).to_be_visible()
-    look("result")
+    look(page, "result")
 
     follow(page, "Inspect")
     line = rig.get(f"/scans/{rig.scans()[-1].id}")["cracks"][0]["points"]
@@ -54,7 +46,7 @@ def test_an_inspectors_day(tablet, rig, audit):
     expect(page.locator(".pill")).to_contain_text("Here: 0.")
     sees(page, "Wider by")
     expect(page.get_by_role("img", name="Width over time")).to_be_visible()
-    look("viewer")
+    look(page, "viewer")
     fill_in(page, Note="=seen by eye")
     press(page, "Confirm")
     expect(row(page, "C1 crack")).to_contain_text("confirmed")
@@ -68,7 +60,7 @@ def test_an_inspectors_day(tablet, rig, audit):
         with page.expect_response(lambda response, layer=layer: f"/tiles/{layer}/" in response.url) as tile:
             fill_in(page, Layer=layer)
         assert tile.value.ok
-    look("depth")
+    look(page, "depth")
     fill_in(page, Layer="torch")
     expect(page.locator(".torch canvas")).to_be_visible()
     audit(page, "torch")
@@ -81,17 +73,17 @@ def test_an_inspectors_day(tablet, rig, audit):
     follow(page, "History")
     fill_in(page, Structure=STRUCTURE)
     expect(page.locator(".gallery img")).to_have_count(2)
-    look("history")
+    look(page, "history")
     follow(page, "Maps and exports")
     page.get_by_text("Rename or set the grading").click()
-    look("structure")
+    look(page, "structure")
     follow(page, "Map")
     expect(page.get_by_role("img", name="Defect map")).to_be_visible()
-    look("map")
+    look(page, "map")
     follow(page, "Rig")
     sees(page, "Make a link")
-    look("rig")
+    look(page, "rig")
     rig.api.delete(f"/scans/{rig.scans()[0].id}")
     follow(page, "Trash")
     press(page, "Empty the trash")
-    look("trash")
+    look(page, "trash")

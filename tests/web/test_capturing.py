@@ -142,3 +142,14 @@ def test_a_restart_fails_a_capture_in_words_and_finishes_an_analysis(tablet, rig
     rig.start()
     expect(result(page)).to_contain_text("Scan 2")
     expect(result(page)).to_contain_text("Defects found")
+
+
+def test_the_simulated_rig_is_set_down_for_the_next_capture(tablet, rig):
+    page = tablet()
+    back = page.get_by_role("button", name="a year later")
+    expect(back).to_be_disabled()
+    press(page, "Along a long crack")
+    sees(page, "The rig is set down")
+    capture(page, 1)
+    expect(back).to_be_enabled()
+    expect(page.get_by_text("The rig is set down")).to_have_count(0)

@@ -1,7 +1,6 @@
 // The inspection that the next scan joins.
 
 import { html, useRef } from "../../vendor/preact-htm.js";
-import { inspectionName } from "../inspections/words.js";
 import { LONG_WORK_MS, useLoaded } from "../shared/loading.js";
 import { link } from "../shared/route.js";
 
@@ -14,6 +13,8 @@ export function useJoined({ inspection, running, revision }) {
 }
 
 export function Joining({ inspection }) {
-  if (!inspection) return html`<a class="button long" href=${link("/inspections")}>Scans join no inspection</a>`;
-  return html`<a class="button long" href=${link(`/inspections/${inspection.id}`)}>Scans join: ${inspectionName(inspection)}</a>`;
+  if (!inspection) return html`<a class="button long" href=${link("/inspections")}>No inspection is open here</a>`;
+  return html`<a class="button long" href=${link(`/inspections/${inspection.id}`)}>
+    <span>Scans join: ${inspection.structure} · <span class="date">${inspection.date}</span></span>
+  </a>`;
 }

@@ -1,6 +1,6 @@
 // One defect of the register: its pictures, its history, and the engineer's word on it.
 
-import { html, useState } from "../../vendor/preact-htm.js";
+import { html, useRef, useState } from "../../vendor/preact-htm.js";
 import { Drawing } from "../places/drawing.js";
 import { useStandards } from "../places/grading.js";
 import { grownIn, NEWS } from "../scan/changes.js";
@@ -9,13 +9,14 @@ import { Overrides } from "../scan/overrides.js";
 import { Note, Reviewer, reviewer, WordFields } from "../scan/review.js";
 import { Viewer } from "../scan/viewer.js";
 import { send } from "../shared/actions.js";
-import { Unsaved, useDraft } from "../shared/drafts.js";
-import { Choice, Form, NOT_BLANK } from "../shared/fields.js";
+import { SaveRow, Unsaved, useDraft } from "../shared/drafts.js";
+import { AskFirst, Choice, Form, NOT_BLANK } from "../shared/fields.js";
 import { useLoaded, Waiting } from "../shared/loading.js";
 import { Figures, Notice, Remarks } from "../shared/parts.js";
 import { Plot } from "../shared/plot.js";
 import { goTo, link } from "../shared/route.js";
 import { allSizes, mainSize } from "../shared/sizes.js";
+import { useStore } from "../shared/store.js";
 import { size, useUnits } from "../shared/units.js";
 import { dotted, gradeName, scanName } from "../shared/words.js";
 import { useInspection } from "./loading.js";
@@ -102,22 +103,32 @@ function Word({ inspectionPath, defect, grading }) {
   const said = (key) => [key, defect.overrides.find(({ what }) => what === key)?.value ?? null];
   const draft = useDraft(path, { ...Object.fromEntries(WORDS.map(said)), note: "" });
   const say = (word) => send("POST", path, { body: { ...word, by: reviewer.get().trim() } });
-  const reject = async ({ target: { form } }) => {
-    const work = ({ note }) => say({ decision: "reject", note });
-    if (form.reportValidity() && (await draft.save(work))) goTo(inspectionPath);
+  const card = useRef();
+  const save = async () => {
+    if (!(await draft.save(say)) || !card.current) return;
+    card.current.open = false; // What now stands is shown just above it.
+    card.current.scrollIntoView({ block: "end" });
   };
-  return html`<details class="card">
+  const { note } = draft.values;
+  const isSigned = Boolean(useStore(reviewer).trim() && note.trim());
+  const reject = async () => {
+    await say({ decision: "reject", note });
+    draft.discard();
+    goTo(inspectionPath);
+  };
+  return html`<details class="card" ref=${card}>
     <summary>The engineer's word ${draft.isDirty && html`<${Unsaved} />`}</summary>
-    <${Form} aria-label="The engineer's word" onSubmit=${() => draft.save(say)}>
-      <${WordFields} kind=${defect.kind} grades=${grades} draft=${draft} />
-      <${Note} label="Why" required pattern=${NOT_BLANK} draft=${draft} />
-      <${Reviewer} required pattern=${NOT_BLANK} />
-      <div class="row">
-        <button class="primary grow" disabled=${draft.busy}>${draft.busy ? "Saving…" : "Save"}</button>
-        ${draft.isDirty && html`<button type="button" class="grow" disabled=${draft.busy} onClick=${draft.discard}>Discard</button>`}
-        <button type="button" class="danger grow" disabled=${draft.busy} onClick=${reject}>Not a defect</button>
-      </div>
-    <//>
+    <div class="column">
+      <${Form} aria-label="The engineer's word" onSubmit=${save}>
+        <${WordFields} kind=${defect.kind} grades=${grades} draft=${draft} />
+        <${Note} label="Why" required pattern=${NOT_BLANK} draft=${draft} />
+        <${Reviewer} required pattern=${NOT_BLANK} />
+        <${SaveRow} draft=${draft} />
+      <//>
+      <${AskFirst} key=${note} disabled=${!isSigned} question="Reject ${defect.name} in each scan that shows it?" yes="Reject"
+        work=${reject}>It is no defect<//>
+      ${!isSigned && html`<p class="faint">To reject it, first say why and give your name.</p>`}
+    </div>
   </details>`;
 }
 

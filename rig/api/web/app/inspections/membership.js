@@ -33,6 +33,6 @@ export function Membership({ scan, own, offered, mayChange }) {
   const options = offered.map((each) => [each.id, dotted(inspectionName(each), each.job_number, statusName(each))]);
   return html`<${Form} class="card" aria-label="Its inspection" onSubmit=${() => draft.save((body) => send("PATCH", path, { body }))}>
     ${isOffered && html`<${Choice} label="Inspection" none="None" options=${options} ...${draft.field("inspection")} /><${SaveRow} draft=${draft} />`}
-    ${own && html`<a class="button" href=${link(`/inspections/${own.id}`)}>Go to the inspection of ${own.date}</a>`}
+    ${own && html`<a class="button" href=${link(`/inspections/${own.id}`)}>Go to its inspection</a>`}
   <//>`;
 }

@@ -79,7 +79,7 @@ function ByCode({ defects, unit }) {
   const row = ({ code, kind, by_grade, ungraded, severity, extent }) => {
     const amounts = Object.entries({ ...by_grade, "Not graded": ungraded }).filter(([, value]) => value);
     const words = amounts.map(([name, value]) => `${name}: ${amount(value, unit, units)}`);
-    return html`<p><strong>${code} ${kind}</strong><br />${dotted(...words, severity && `severity ${severity}`, extent && `extent ${extent}`)}</p>`;
+    return html`<p><strong>${code} ${kind}</strong><br />${dotted(words.join(", ") || "No quantity of its own", severity && `severity ${severity}`, extent && `extent ${extent}`)}</p>`;
   };
   return defects.map(row);
 }

@@ -4,7 +4,7 @@ import { html, useLayoutEffect, useRef, useState } from "../../vendor/preact-htm
 import { colourOf, Mark } from "../scan/marks.js";
 
 const NAME_PX = 16;
-const NEAREST_NAMES_PX = [70, 20]; // Across and down. Any nearer would cover each other, so they share a label.
+const LABEL_PX = { width: 70, height: 32 }; // Names that are any nearer would cover each other, so they share a label.
 const MOST_IN_A_LABEL = 3;
 
 // Its one child is a function of the zoom.
@@ -23,21 +23,27 @@ export function Diagram({ label, box, children: draw }) {
   </svg>`;
 }
 
+function topOf(outline) {
+  const [xs, ys] = [0, 1].map((axis) => outline.map((point) => point[axis]));
+  return [(Math.min(...xs) + Math.max(...xs)) / 2, Math.min(...ys)];
+}
+
 // A shape has a `name`, a `kind`, `lines` that may be `closed`, and the point where it is `at`.
 export function NamedShapes({ shapes, zoom }) {
   const labels = [];
-  for (const { name, at } of shapes) {
-    const near = labels.find((label) =>
-      NEAREST_NAMES_PX.every((px, axis) => Math.abs(label.at[axis] - at[axis]) * zoom < px),
-    );
-    if (near) near.names.push(name);
-    else labels.push({ at, names: [name] });
+  for (const { name, at, lines, closed } of shapes) {
+    const [x, y] = closed ? topOf(lines.flat()) : at;
+    const isNear = (label) =>
+      Math.abs(label.x - x) * zoom < LABEL_PX.width && Math.abs(label.y - y) * zoom < LABEL_PX.height;
+    const near = labels.find(isNear);
+    if (near) Object.assign(near, { names: [...near.names, name], y: Math.min(near.y, y) });
+    else labels.push({ x, y, names: [name] });
   }
   const words = (names) => (names.length > MOST_IN_A_LABEL ? `${names[0]} +${names.length - 1}` : names.join(", "));
   return html`
     ${shapes.flatMap(({ kind, lines, closed }) => lines.map((points) => html`<${Mark} points=${points} closed=${closed} colour=${colourOf(kind)} />`))}
     ${labels.map(
-      ({ at, names }) =>
-        html`<text transform="translate(${at.join(" ")}) scale(${1 / zoom})" y="-12" text-anchor="middle" font-size=${NAME_PX}>${words(names)}</text>`,
+      ({ x, y, names }) =>
+        html`<text transform="translate(${x} ${y}) scale(${1 / zoom})" y="-12" text-anchor="middle" font-size=${NAME_PX}>${words(names)}</text>`,
     )}`;
 }

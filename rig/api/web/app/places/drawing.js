@@ -37,7 +37,8 @@ export function ZoomableDrawing({ drawing, defects, onTap, caption, more }) {
     const shares = [x / width_px, y / height_px];
     if (shares.every((share) => share >= 0 && share <= 1)) onTap?.(shares);
   };
-  const marks = (zoom) => html`<${Defects} drawing=${drawing} defects=${defects} zoom=${zoom} />${more?.(zoom)}`;
+  const marks = (zoom) => html`<rect width=${width_px} height=${height_px} stroke="#888" />
+    <${Defects} drawing=${drawing} defects=${defects} zoom=${zoom} />${more?.(zoom)}`;
   return html`<${Zoomable} key=${drawing.id} picture=${drawing} tilePx=${Math.max(width_px, height_px)} pathOf=${() => pathOf(drawing)}
     label="${drawing.title}. Pinch to zoom." onTap=${tap} caption=${caption} marks=${marks} onWhite />`;
 }

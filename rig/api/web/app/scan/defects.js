@@ -22,7 +22,7 @@ export function Defects({ entries, ...rest }) {
   </ul>`;
 }
 
-function Row({ scan, entry, selected, select, changes, mayChange }) {
+function Row({ scan, entry, selected, select, changes, mayChange, isFrozen }) {
   const [units, row] = [useUnits(), useRef()];
   const isUnsaved = useHasDraft(reviewDraftName(scan, entry));
   const isOpen = entry.members.includes(selected);
@@ -42,6 +42,7 @@ function Row({ scan, entry, selected, select, changes, mayChange }) {
       html`<div class="card">
         <${Detail} scan=${scan} entry=${entry} piece=${selected} change=${change} history=${changes.comparison?.history}>
           ${mayChange ? html`<${Review} scan=${scan} entry=${entry} piece=${selected} />` : entry.note && html`<p>${entry.note}</p>`}
+          ${isFrozen && html`<p class="faint">It has been issued. To review it, start a revision of its inspection.</p>`}
         <//>
       </div>`
     }
@@ -66,7 +67,7 @@ function Detail({ scan, entry, piece, change, history, children }) {
   const day = (each) => new Date(each.at).toLocaleDateString();
   return html`
     <${Figures} of=${figures} />
-    ${entry.action && html`<p><strong>${entry.action}</strong></p>`}
+    ${entry.action && !change?.defect && html`<p><strong>${entry.action}</strong></p>`}
     <${Overrides} of=${change?.defect?.overrides ?? []} />
     <${Remarks} of=${remarks} />
     ${change?.state === "unchanged" && html`<p class="faint">Unchanged since ${change.since}, within the uncertainty.</p>`}

@@ -29,7 +29,8 @@ function Scan({ scan, entry }) {
   const path = `/scans/${scan.id}`;
   const damage = useRig().damaged[scan.id];
   const membership = useMembership(scan);
-  const mayChange = useMay("operate") && !membership.isFrozen;
+  const { isFrozen } = membership;
+  const mayChange = useMay("operate") && !isFrozen;
   const place = usePlaceDraft(path, scan);
   const addition = useAddition(scan);
   const [selected, select] = useState(entry); // The id of one member of an entry.
@@ -49,9 +50,9 @@ function Scan({ scan, entry }) {
     <${Result} scan=${scan} changes=${html`<${Changes} ...${changes} />`}>
       ${mayChange && html`<${NextStep} scan=${scan} />`}
     <//>
-    <${Defects} ...${{ scan, entries, selected, select, changes, mayChange }} />
+    <${Defects} ...${{ scan, entries, selected, select, changes, mayChange, isFrozen }} />
     ${mayChange && scan.verdict && html`<button onClick=${() => addition.set({ points: [] })}>Add a defect</button>`}
-    <${PlaceForm} label="Place" draft=${place} isFrozen=${membership.isFrozen} />
+    <${PlaceForm} label="Place" draft=${place} isFrozen=${isFrozen} />
     ${mayChange && !place.isDirty && html`<${PinLink} path=${path} element=${place.element} pin=${scan.pin} />`}
     <${Membership} scan=${scan} mayChange=${mayChange} ...${membership} />
     ${scan.verdict && html`<section class="card"><h2>Export</h2><${Exports} of=${{ scan: scan.id }} /></section>`}
