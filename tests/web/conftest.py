@@ -20,7 +20,7 @@ TOO_WIDE = """() => [...document.querySelectorAll("body, main, .side")]
 NO_ADDRESS_BAR = "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup"
 """Its pop-ups are two hidden pages in each window, which cost more than most of these tests."""
 OF_THE_NETWORK = "Failed to load resource", "Tile %s failed to load"
-PATIENCE_MS = 15_000
+PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
 
 

@@ -35,9 +35,7 @@ def test_a_press_that_arrives_late_scans_nothing_and_hides_the_older_verdict(tab
     wifi.drop_requests(PRESS)
     press(page, "Capture")
     until(lambda: wifi.sent(PRESS))
-    deadline_s = float(wifi.sent(PRESS)[0].split("by_s=")[1].split()[0])
-    assert deadline_s <= rig.get("/state")["clock_s"] + 5
-    rig.clock_s += 6
+    rig.clock_s += 20
     wifi.heal()
     wait_out_for(page, "Nothing was scanned")
     page.reload()

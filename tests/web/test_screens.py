@@ -23,7 +23,7 @@ def test_the_cue_and_the_picture_stay_in_sight(tablet, rig, audit, size):
     rig.scan("Bridge", "Pier 1")
     page = tablet(size=size)
     open_place(page)
-    page.get_by_role("link", name="Inspect").scroll_into_view_if_needed()
+    page.get_by_role("link", name="Inspect", exact=True).scroll_into_view_if_needed()
     with rig.held_at("L"):
         press(page, "Capture")
         expect(page.locator(".lamps .on")).to_have_text(["L"])
