@@ -28,6 +28,7 @@ PARTS = {
     "doctor": Power.CALIBRATE,
     "calibration": Power.CALIBRATE,
     "tokens": Power.OWN,
+    "webhooks": Power.OWN,
 }
 router = APIRouter(tags=["access"])
 

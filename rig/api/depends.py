@@ -14,7 +14,9 @@ from rig.station.health import Health
 from rig.station.owner import HardwareOwner
 from rig.station.scanner import Scanner
 from rig.station.station import Station
+from rig.station.webhooks import Webhooks
 from rig.station.wizard import Wizard
+from rig.store.journal import Journal
 from rig.store.scans import Scans
 from rig.survey.surveyor import Surveyor
 from rig.system.clock import Clock
@@ -34,6 +36,8 @@ HardwareDep = Annotated[HardwareOwner, _part(lambda station: station.hardware)]
 WizardDep = Annotated[Wizard, _part(lambda station: station.wizard)]
 HealthDep = Annotated[Health, _part(lambda station: station.health)]
 TokensDep = Annotated[Tokens, _part(lambda station: station.tokens)]
+WebhooksDep = Annotated[Webhooks, _part(lambda station: station.webhooks)]
+JournalDep = Annotated[Journal, _part(lambda station: station.journal)]
 RecordsDep = Annotated[Records, _part(lambda station: station.records)]
 ScansDep = Annotated[Scans, _part(lambda station: station.records.scans)]
 OfficeDep = Annotated[Office, _part(lambda station: station.office)]

@@ -3,11 +3,13 @@
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, UploadFile
+from pydantic import Field
 
 from rig.api.depends import HereDep, OfficeDep, RecordsDep
 from rig.core.documents import Data
 from rig.core.errors import BusyError, NotFoundError
 from rig.core.inspections import Revising
+from rig.core.moments import Moment, day_of
 from rig.core.patches import ScanChanges
 from rig.core.places import Name, Place, Placed, name_key
 from rig.core.review import Finding, Review
@@ -21,6 +23,21 @@ LOGO_PX = 1000
 
 class Signer(Data):
     by: Name
+
+
+class Listing(Data):
+    structure: str | None = None
+    dated_from: Moment | None = Field(None, alias="from")
+    dated_to: Moment | None = Field(None, alias="to")
+    status: Literal["open", "closed", "issued", "revising"] | None = None
+
+    def holds(self, line: InspectionLine) -> bool:
+        return (
+            (not self.structure or name_key(line.structure) == name_key(self.structure))
+            and (not self.dated_from or day_of(self.dated_from) <= line.date)
+            and (not self.dated_to or line.date <= day_of(self.dated_to))
+            and self.status in (None, line.status)
+        )
 
 
 class DefectReview(Finding):
@@ -38,11 +55,12 @@ def start(records: RecordsDep, here: HereDep, office: OfficeDep, new: NewInspect
 
 
 @router.get("")
-def list_inspections(records: RecordsDep, office: OfficeDep, structure: str | None = None) -> list[InspectionLine]:
+def list_inspections(
+    records: RecordsDep, office: OfficeDep, query: Annotated[Listing, Query()]
+) -> list[InspectionLine]:
     """Newest first."""
     every = sorted(records.inspections.shelf.all(), key=lambda each: (each.date, each.started_at), reverse=True)
-    lines = [office.line(each) for each in every]
-    return [line for line in lines if not structure or name_key(line.structure) == name_key(structure)]
+    return [line for line in map(office.line, every) if query.holds(line)]
 
 
 @router.get("/{inspection_id}")

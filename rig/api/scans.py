@@ -1,22 +1,28 @@
 """The routes of scans."""
 
 import asyncio
+import re
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, File, Form, Header, Query, Response, UploadFile
+from fastapi import APIRouter, File, Form, Header, HTTPException, Query, Response, UploadFile
 from fastapi.concurrency import run_in_threadpool
-from pydantic import Field, Json
+from pydantic import Field, Json, field_validator
 
 from rig.api.access import PREFIX
-from rig.api.depends import CacheDep, HereDep, OfficeDep, RecordsDep, ScannerDep, ScansDep
+from rig.api.depends import CacheDep, HereDep, JournalDep, OfficeDep, RecordsDep, ScannerDep
 from rig.core.documents import Data
 from rig.core.errors import InputError, StoppingError
+from rig.core.moments import checked_moment, span_s
 from rig.core.patches import ScanChanges
 from rig.core.places import ScanRequest
 from rig.core.review import Review
 from rig.core.scan import ID_PATTERN, Scan, Selection, Status, Summary
 from rig.export.drawn import gauged
+from rig.inspection.records import Records
+from rig.station.chronicle import GONE
 from rig.station.job import Job
+from rig.store.index import ranks_called
+from rig.store.journal import CURSOR, Entry, Journal
 
 router = APIRouter(prefix="/scans", tags=["scans"])
 Wait = Annotated[
@@ -36,12 +42,23 @@ class Listing(Selection):
     before: str | None = Field(None, pattern=ID_PATTERN)
     deleted: bool = False
     """List the trash."""
+    changed_since: str | None = None
+    """The `cursor` of an earlier list, or an event's id. A date or a time serves too, but rests on the rig's clock."""
+
+    @field_validator("changed_since")
+    @classmethod
+    def _is_cursor_or_moment(cls, since: str | None) -> str | None:
+        return since if since is None or re.match(CURSOR, since) else checked_moment(since)
 
 
 class Page(Data):
     items: list[Summary]
     next: str | None
     """Give it as `before` for the next page."""
+    cursor: str | None
+    """On the first page. Give it as `changed_since` next time."""
+    gone: list[str]
+    """On the first page, with `changed_since`: the scans that have been deleted since."""
 
 
 async def _finished(job: Job) -> Scan:
@@ -98,11 +115,37 @@ async def import_files(
 
 
 @router.get("")
-def list_scans(scans: ScansDep, query: Annotated[Listing, Query()]) -> Page:
-    """Newest first."""
-    index, limit = scans.trash_index if query.deleted else scans.index, query.limit
-    items = index.select(query, limit + 1, query.before)
-    return Page(items=items[:limit], next=items[limit - 1].id if len(items) > limit else None)
+def list_scans(records: RecordsDep, journal: JournalDep, query: Annotated[Listing, Query()]) -> Page:
+    """Newest first. 410 if the journal no longer goes back to `changed_since`."""
+    for words in filter(None, [query.grade, query.min_grade]):
+        _check_grade(records, words)
+    cursor = journal.cursor  # It is read first, so that whatever changes meanwhile is listed next time.
+    changed = _changed(journal, query.changed_since) if query.changed_since else None
+    index, limit = records.scans.trash_index if query.deleted else records.scans.index, query.limit
+    items = index.select(query, limit + 1, query.before, changed)
+    return Page(
+        items=items[:limit],
+        next=items[limit - 1].id if len(items) > limit else None,
+        cursor=None if query.before else cursor,
+        gone=[] if query.before else [each for each, entry in (changed or {}).items() if entry.name in GONE],
+    )
+
+
+def _changed(journal: Journal, since: str) -> dict[str, Entry]:
+    """The last entry of each thing that has changed."""
+    entries = journal.after(since) if re.match(CURSOR, since) else journal.since(span_s(since)[0])
+    if entries is None:
+        raise HTTPException(410, "The journal no longer goes back to that cursor. List all of the scans again.")
+    return {entry.subject: entry for entry in entries}
+
+
+def _check_grade(records: Records, words: str) -> None:
+    """A misspelt grade must not pass for one that no scan has."""
+    applied = [row.grades for row in records.scans.index.rows()]
+    tables = dict.fromkeys([*(table.grades for table in records.places.standards().values()), *applied])
+    if not any(ranks_called(words, grades) for grades in tables):
+        known = ", ".join(name for grades in tables for name in grades)
+        raise InputError(f"No standard has the grade '{words}'. Give one of {known}; or its first word.")
 
 
 @router.get("/{scan_id}")

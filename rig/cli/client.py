@@ -1,5 +1,6 @@
 """Calling the daemon."""
 
+import json
 import ssl
 import threading
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from typing import Any
 import httpx
 
 from rig.core import files
-from rig.core.errors import RigError
+from rig.core.errors import InputError, RigError
 from rig.system.settings import Settings
 
 
@@ -26,6 +27,10 @@ class Client:
 
     def call(self, method: str, path: str, **arguments: Any) -> Any:
         """The answer's JSON, if it has any."""
+        try:
+            json.dumps(arguments.get("json"), allow_nan=False, ensure_ascii=False).encode()
+        except ValueError as error:
+            raise InputError("An option is no finite number, or no UTF-8 text. Correct it.") from error
         with self._stream(method, path, **arguments) as response:
             return response.json() if response.read() else None
 

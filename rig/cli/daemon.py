@@ -75,8 +75,11 @@ def pair(data: options.Data = None, url: options.Url = None) -> None:
 @app.command()
 def scan(
     structure: str | None = None,
-    part: Annotated[str | None, typer.Option(help="The element's name, such as 'Pier 3'.")] = None,
+    part: options.Part = None,
     spot: str | None = None,
+    inspection: Annotated[
+        str | None, typer.Option(help="Its id, or '' for none.", show_default="the structure's open one")
+    ] = None,
     reference: Annotated[str | None, typer.Option(help="Your own name for the scan.")] = None,
     standard: Annotated[str | None, typer.Option(help="aashto, aci, en1992, or your own table's name.")] = None,
     element: options.Element = None,
@@ -87,15 +90,13 @@ def scan(
     json: options.Json = False,
 ) -> None:
     """Capture with the running daemon, and print what it found."""
-    from rig.cli.client import Client
-    from rig.system.settings import Settings
-
-    client = Client(Settings.given(data=data, url=url))
+    client = options.daemon(data, url)
     grading = {"standard": standard, "element": element and element.lower(), "exposure": exposure}
     request = {
         "place": {"structure": structure, "element": part, "spot": spot},
         "reference": reference,
         "grading": {name: value for name, value in grading.items() if value},  # The element keeps the rest.
+        **options.stated(inspection=inspection),
     }
     with show.progress(2) as update:
         update(description="Hold still")

@@ -6,7 +6,22 @@ import sys
 
 import typer
 
-from rig.cli import analyze, bench, daemon, dataset, install, model, operate, study, technician, train
+from rig.cli import (
+    analyze,
+    bench,
+    daemon,
+    dataset,
+    element,
+    inspection,
+    install,
+    model,
+    operate,
+    stored,
+    study,
+    technician,
+    train,
+    webhook,
+)
 from rig.core.errors import RigError
 
 app = typer.Typer(
@@ -16,8 +31,11 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for part in (analyze, daemon, operate, technician, install, bench, train, study):
+for part in (analyze, daemon, stored, operate, technician, install, bench, train, study):
     app.add_typer(part.app)
+app.add_typer(inspection.app, name="inspection")
+app.add_typer(element.app, name="element")
+app.add_typer(webhook.app, name="webhook")
 app.add_typer(dataset.app, name="dataset")
 app.add_typer(model.app, name="model")
 

@@ -27,7 +27,9 @@ class Role(StrEnum):
 
 @app.command()
 def export(
-    out: Annotated[Path, typer.Argument(help="A .pdf report, a .csv table, a .dxf drawing or a .zip of the evidence.")],
+    out: Annotated[
+        Path, typer.Argument(help="A .pdf report, an .xlsx or .csv table, a .dxf drawing or an evidence .zip.")
+    ],
     scan: str | None = None,
     structure: str | None = None,
     inspection: str | None = None,

@@ -3,11 +3,15 @@
 import socket
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
+from urllib.parse import quote
 
 from typer import Option
 
 from rig.core.errors import InputError
+
+if TYPE_CHECKING:
+    from rig.cli.client import Client
 
 Json = Annotated[bool, Option("--json", help="One JSON object a line on standard output.")]
 Scale = Annotated[float | None, Option(help="The scale. Without one, no millimetres are given.")]
@@ -22,6 +26,28 @@ Url = Annotated[
 Standard = Annotated[str, Option(help="aashto, aci, en1992, or your own table: its name or its file.")]
 Element = Annotated[str | None, Option(help="reinforced or prestressed. Needed for grades.")]
 Exposure = Annotated[str | None, Option(help="As the standard names it, such as XC3. AASHTO needs none.")]
+Part = Annotated[str | None, Option(help="The element's name, such as 'Pier 3'.")]
+From = Annotated[str | None, Option("--from", help="A date or a time, such as 2027-05-04.")]
+To = Annotated[str | None, Option("--to", help="A date counts to its end.")]
+
+
+def daemon(data: Path | None, url: str | None) -> "Client":
+    from rig.cli.client import Client
+    from rig.system.settings import Settings
+
+    return Client(Settings.given(data=data, url=url))
+
+
+def stated(**values: object) -> dict[str, Any]:
+    """Those options that were given. An empty text becomes the null that clears a value."""
+    return {name: None if value == "" else value for name, value in values.items() if value is not None}
+
+
+def segment(name: str) -> str:
+    """As one part of a path, whatever it holds."""
+    if not name.strip("."):
+        raise InputError(f"'{name}' is no id. Copy one from the list.")
+    return quote(name, safe="")
 
 
 def need_extra(extra: str, *modules: str) -> None:

@@ -12,7 +12,7 @@ import typer
 from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
-from rich.table import Table
+from rich.table import Column, Table
 
 from rig.core.errors import RigError
 
@@ -69,6 +69,22 @@ def each(
         raise typer.Exit(1)
 
 
+def one(record: Record, as_json: bool, show: Callable[[Record], None]) -> None:
+    if as_json:
+        print(json.dumps(record))
+    else:
+        show(record)
+
+
+def many(records: list[Record], as_json: bool, show: Callable[[list[Record]], None]) -> None:
+    if as_json:
+        sys.stdout.writelines(f"{json.dumps(record)}\n" for record in records)
+    elif records:
+        show(records)
+    else:
+        print("There are none.", file=sys.stderr)
+
+
 def findings(record: Record) -> None:
     name = record.get("input") or record["id"]
     verdict = record["standing_verdict"]
@@ -78,9 +94,9 @@ def findings(record: Record) -> None:
         console.print(f"  {remark}")
     rows = [entry for entry in record["entries"] if entry["standing"] != "look-alike"]
     cracks = [_crack_row(entry) for entry in rows if entry["length_px"] is not None]
-    _table(["Crack", "Length", "Width", "Widest", "Step", "Grade", "Notes"], cracks)
+    table(["Crack", "Length", "Width", "Widest", "Step", "Grade", "Notes"], cracks)
     areas = [_area_row(entry) for entry in rows if entry["area_px"] is not None]
-    _table(["Spall or sign", "Area", "Depth", "Volume", "Grade", "Notes"], areas)
+    table(["Spall or sign", "Area", "Depth", "Volume", "Grade", "Notes"], areas)
     listed = {entry["id"] for entry in rows if entry["length_px"] is not None or entry["area_px"] is not None}
     others = {
         "Unexplained": [entry for entry in rows if entry["id"] not in listed],
@@ -93,7 +109,7 @@ def findings(record: Record) -> None:
         finest = f", down to cracks of {record['detection_limit_mm']:.2g} mm" if record["detection_limit_mm"] else ""
         console.print(f"  Judged {record['coverage']:.0%} of the frame{finest}.")
     if grade := record["grade"]:
-        console.print(" ".join([f"  {grade['standard']}: {_label(grade)}.", grade["reason"], *grade["cautions"]]))
+        console.print(" ".join([f"  {grade['standard']}: {label(grade)}.", grade["reason"], *grade["cautions"]]))
     elif record["no_grade_reason"]:
         console.print(f"  {record['no_grade_reason']}")
 
@@ -117,21 +133,21 @@ def reading(record: Record) -> None:
 
 
 def width(crack: Record) -> str:
-    return _within(crack["width_mm"], crack["width_uncertainty_mm"], ".2f") or _number(crack["width_px"], ".1f", "px")
+    return within(crack["width_mm"], crack["width_uncertainty_mm"], ".2f") or number(crack["width_px"], ".1f", "px")
 
 
 def _crack_row(crack: Record) -> list[str]:
-    length = _number(crack["length_mm"], ".0f", "mm") or _number(crack["length_px"], ".0f", "px")
-    widest = _within(crack["max_width_mm"], crack["max_width_uncertainty_mm"], ".2f", crack["width_is_lower_bound"])
-    step = _within(crack["step_mm"] or None, crack["step_uncertainty_mm"], ".1f")
-    median = _number(crack["width_mm"], ".2f", "mm") if widest else width(crack)
+    length = number(crack["length_mm"], ".0f", "mm") or number(crack["length_px"], ".0f", "px")
+    widest = within(crack["max_width_mm"], crack["max_width_uncertainty_mm"], ".2f", crack["width_is_lower_bound"])
+    step = within(crack["step_mm"] or None, crack["step_uncertainty_mm"], ".1f")
+    median = number(crack["width_mm"], ".2f", "mm") if widest else width(crack)
     return [crack["id"], length, "" if crack["width_is_lower_bound"] else median, widest, step, *_remarks(crack)]
 
 
 def _area_row(entry: Record) -> list[str]:
-    area = _number(entry["area_mm2"], ".0f", "mm²") or _number(entry["area_px"], ".0f", "px")
-    depth = _within(entry["depth_mm"], entry["depth_uncertainty_mm"], ".1f", entry["depth_is_lower_bound"])
-    return [f"{entry['id']} {entry['kind']}", area, depth, _number(entry["volume_mm3"], ".0f", "mm³"), *_remarks(entry)]
+    area = number(entry["area_mm2"], ".0f", "mm²") or number(entry["area_px"], ".0f", "px")
+    depth = within(entry["depth_mm"], entry["depth_uncertainty_mm"], ".1f", entry["depth_is_lower_bound"])
+    return [f"{entry['id']} {entry['kind']}", area, depth, number(entry["volume_mm3"], ".0f", "mm³"), *_remarks(entry)]
 
 
 def _remarks(entry: Record) -> list[str]:
@@ -143,16 +159,16 @@ def _remarks(entry: Record) -> list[str]:
         "pattern": entry["spacing_mm"] is not None,
         "leaves the frame": entry["leaves_frame"],
     }
-    return [_label(entry["grade"]) if entry["grade"] else "", ", ".join(note for note, holds in notes.items() if holds)]
+    return [label(entry["grade"]) if entry["grade"] else "", ", ".join(note for note, holds in notes.items() if holds)]
 
 
-def _label(grade: Record) -> str:
+def label(grade: Record) -> str:
     from rig.core.findings import Grade
 
     return Grade(**grade).label
 
 
-def _within(value_mm: float | None, uncertainty_mm: float | None, form: str, is_lower_bound: bool = False) -> str:
+def within(value_mm: float | None, uncertainty_mm: float | None, form: str, is_lower_bound: bool = False) -> str:
     if value_mm is None:
         return ""
     if is_lower_bound:
@@ -160,14 +176,16 @@ def _within(value_mm: float | None, uncertainty_mm: float | None, form: str, is_
     return f"{value_mm:{form}} mm" if uncertainty_mm is None else f"{value_mm:{form}} ± {uncertainty_mm:{form}} mm"
 
 
-def _number(value: float | None, form: str, unit: str) -> str:
-    return "" if value is None else f"{value:{form}} {unit}"
+def number(value: float | None, form: str, unit: str) -> str:
+    return "" if value is None else f"{value:{form}} {unit}".rstrip()
 
 
-def _table(headings: list[str], rows: list[list[str]]) -> None:
+def table(headings: list[str], rows: list[list[str]]) -> None:
     if rows:
         used = [index for index in range(len(headings)) if any(row[index] for row in rows)]
-        table = Table(*(headings[index] for index in used), box=box.SIMPLE_HEAD)
+        # An id is copied into the next command, so it is never cut short.
+        columns = [Column(headings[index], no_wrap=headings[index] == "Id", overflow="fold") for index in used]
+        drawn = Table(*columns, box=box.SIMPLE_HEAD)
         for row in rows:
-            table.add_row(*(row[index] for index in used))
-        console.print(table)
+            drawn.add_row(*(row[index] for index in used))
+        console.print(drawn)

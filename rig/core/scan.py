@@ -10,6 +10,7 @@ from rig.core.calibration import DailyCheck
 from rig.core.documents import Data
 from rig.core.findings import Findings, Grade, Verdict
 from rig.core.lights import Light
+from rig.core.moments import Moment
 from rig.core.places import Place, Placed, ScanRequest, Text
 from rig.core.profile import Sensor
 from rig.core.review import Review
@@ -121,5 +122,12 @@ class Selection(Place):
     status: Status | None = None
     verdict: Verdict | None = None
     """The standing one."""
+    taken_from: Moment | None = Field(None, alias="from")
+    taken_to: Moment | None = Field(None, alias="to")
+    """Both ends count. A picture that does not say when it was taken goes by when it came to the rig."""
+    grade: Text | None = None
+    """Its whole name or its first word."""
+    min_grade: Text | None = None
+    """That grade, or a worse one of the same standard."""
     search: Text | None = None
     """Words from the number, place, reference or notes, in any order. A number matches only as a whole."""

@@ -148,7 +148,7 @@ class Records:
                 stored = self.scans.read(scan_id)
                 scan = self._up_to_date(stored, self.places.save_if_new)
                 if self.inspections.freezes(stored):
-                    self.scans.index.put(scan)  # Lists show a new name, but the file stays as it was issued.
+                    self.scans.list_as(scan)  # Lists show a new name, but the file stays as it was issued.
                 else:
                     self.scans.write(scan)
             except OSError as error:

@@ -9,12 +9,16 @@ from rig.analysis.observe import SOFTWARE
 from rig.core.documents import Data
 from rig.station.button import Button
 from rig.station.scanner import FULL, Scanner
+from rig.station.webhooks import Webhooks
+from rig.store.journal import Journal
 from rig.system import checks
 from rig.system.checks import Check
 from rig.system.own_files import faults_in
 from rig.system.settings import Settings
 
 MOST_NAMED = 3
+UNSAVED = "cannot be saved. Free some space, or restart the rig and check its card."
+REPLACED = "was damaged, and has been replaced"
 
 
 class HealthReport(Data):
@@ -32,6 +36,8 @@ class HealthReport(Data):
 class Health:
     scanner: Scanner
     button: Button
+    journal: Journal
+    webhooks: Webhooks
     settings: Settings
     root: Path
 
@@ -61,7 +67,17 @@ class Health:
         if self.button.fault:
             yield _fault("Button", self.button.fault, "warning")
         if not scans.is_writable():
-            yield _fault("Saving", "Scans cannot be saved. Free some space, or restart the rig and check its card.")
+            yield _fault("Saving", f"Scans {UNSAVED}")
+        if self.journal.is_unsaved:
+            yield _fault("Journal", f"The journal of changes {UNSAVED}", "warning")
+        elif self.journal.was_damaged:
+            cost = "Scripts may be told to list everything again. A restart clears this."
+            yield _fault("Journal", f"The journal of changes {REPLACED}. {cost}", "warning")
+        if self.webhooks.is_unsaved:
+            yield _fault("Webhooks", f"Messages that wait for a webhook {UNSAVED}", "warning")
+        elif self.webhooks.has_lost_messages:
+            cost = "What waited in it is lost, so check the latest scans. A restart clears this."
+            yield _fault("Webhooks", f"A webhook's outbox {REPLACED}. {cost}", "warning")
         if damaged := sorted(scans.damaged):
             named = ", ".join(damaged[:MOST_NAMED]) + (" and more" if len(damaged) > MOST_NAMED else "")
             count = "A stored scan is" if len(damaged) == 1 else f"{len(damaged)} stored scans are"

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from rig.core.errors import RigError
 from rig.inspection.records import Records
+from rig.store.journal import Journal
 
 log = logging.getLogger(__name__)
 PAUSE_S = 1
@@ -19,8 +20,8 @@ REST = 10
 class Patrol:
     """Each scan's checksums are tested once after a start, newest first, and again whenever its files change."""
 
-    def __init__(self, records: Records, is_idle: Callable[[], bool]) -> None:
-        self._records, self._is_idle = records, is_idle
+    def __init__(self, records: Records, journal: Journal, is_idle: Callable[[], bool]) -> None:
+        self._records, self._journal, self._is_idle = records, journal, is_idle
         self._tested: dict[str, object] = {}
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="patrol", daemon=True)
@@ -33,6 +34,7 @@ class Patrol:
     def _run(self) -> None:
         scans = self._records.scans
         while not self._closing.wait(PAUSE_S):
+            self._journal.mend()
             if scans.unsaved:
                 self._records.catch_up()
             for scan_id in dict.fromkeys([*scans.damaged, *(row.id for row in scans.index.rows())]):

@@ -73,6 +73,8 @@ class Scanner:
     scratch: Path
     count: Callable[[Scan, float], None]
     """It is told of each finished scan, and its seconds."""
+    ended: Callable[[str], None]
+    """It is given the id of each scan that has no job any more."""
     stopping: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
@@ -243,7 +245,9 @@ class Scanner:
 
     def _finish(self, job: Job, scan: Scan) -> None:
         self.records.catch_up()  # Its request may have set the element's grading.
-        del self._jobs[scan.id]
+        with self.records.scans.locked(scan.id):  # So that its end is told before any other change.
+            del self._jobs[scan.id]
+            self.ended(scan.id)
         self.count(scan, seconds := time.monotonic() - job.started_s)
         facts = {"scan": scan.id, "status": scan.status, "verdict": scan.verdict, "error": scan.error}
         log.info("Scan %s %s", scan.id, scan.status, extra=facts | {"seconds": round(seconds, 2)})

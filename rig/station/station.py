@@ -15,6 +15,7 @@ from rig.inspection.inspections import Inspections
 from rig.inspection.places import Places
 from rig.inspection.records import Records
 from rig.station.button import Button
+from rig.station.chronicle import Chronicle
 from rig.station.devices import Devices
 from rig.station.events import Events
 from rig.station.health import Health
@@ -22,8 +23,10 @@ from rig.station.metrics import Metrics
 from rig.station.owner import HardwareOwner
 from rig.station.patrol import Patrol
 from rig.station.scanner import Scanner
+from rig.station.webhooks import Webhooks
 from rig.station.wizard import Wizard
 from rig.store.attachments import Attachments
+from rig.store.journal import Journal
 from rig.store.scans import Scans
 from rig.store.shelf import Shelf
 from rig.survey.overlaps import Overlaps
@@ -47,11 +50,18 @@ class Station:
 
         changed = events.stored_changed
         self.tokens = Tokens(data / "tokens.json", settings.usable_token(), changed)
-        inspections = Inspections(Shelf(data, Inspection, changed), clock.now)
+
+        def inspection_changed() -> None:
+            chronicle.note_inspections()
+            changed()
+
+        inspections = Inspections(Shelf(data, Inspection, inspection_changed), clock.now)
         places = Places(Shelf(data, Structure, changed), inspections, settings.standards)
         self.records = records = Records(Scans(data, rig, changed), places, clock.now)
         records.catch_up()
         records.convert_trash()
+        self.journal = Journal(data / "journal.jsonl")
+        chronicle = Chronicle(self.journal, records, clock, lambda scan_id: bool(self.scanner.job(scan_id)))
         cache = Cache(data / "cache", records, self.models.usable)
         surveyor = Surveyor(records, Overlaps(data / "overlaps", cache.stack), Shelf(data, Names, changed))
         self.office = Office(records, surveyor, cache, Attachments(data))
@@ -69,16 +79,20 @@ class Station:
             events=events,
             scratch=_emptied(data / "scratch"),
             count=self.metrics.count,
+            ended=chronicle.note_scan,
         )
+        self.webhooks = Webhooks(data, rig, surveyor, clock, is_idle=lambda: not self.scanner.running())
+        records.scans.watchers += [chronicle.note_scan, lambda scan_id: self.webhooks.wake()]
         self.scanner.resume()
         self.wizard = Wizard(self.hardware)
         self._button = Button(profile.panel, self.scanner)
-        self.health = Health(self.scanner, self._button, settings, root)
-        self._patrol = Patrol(records, is_idle=lambda: not self.scanner.running())
+        self.health = Health(self.scanner, self._button, self.journal, self.webhooks, settings, root)
+        self._patrol = Patrol(records, self.journal, is_idle=lambda: not self.scanner.running())
 
     def close(self) -> None:
         self._patrol.close()
         self.scanner.close()
+        self.webhooks.close()
         self._button.close()
         self._lock.release()
 

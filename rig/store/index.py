@@ -1,13 +1,18 @@
 """The list of scans, in memory. It is read from the folders at each start, so it can be neither stale nor damaged."""
 
+import hashlib
 import heapq
+import json
+import math
 import threading
 from collections import defaultdict
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from operator import itemgetter
 
 from rig.core.errors import NotFoundError
+from rig.core.moments import span_s
 from rig.core.places import Place, name_key
 from rig.core.scan import Scan, Selection, Summary, number_of
 from rig.store.search import Query, Searchable
@@ -25,12 +30,19 @@ class Row:
     rig: str | None
     imported: bool
     clock_trusted: bool
+    review_count: int
+    grades: tuple[str, ...]
+    """Those of its standard, best first."""
+    revision: str
+    """It is new after each analysis, review, regrade and PATCH, and the same after a restart."""
 
     @classmethod
     def of(cls, scan: Scan) -> "Row":
         texts = f"Scan {scan.number}", *dict(scan.place).values(), scan.reference, *(each.note for each in scan.entries)
+        summary = Summary.of(scan)
+        state = summary.model_dump_json(), len(scan.reviews), len(scan.earlier), scan.element_revision, scan.error
         return cls(
-            summary=Summary.of(scan),
+            summary=summary,
             words=Searchable.of(scan.id, texts),
             format=scan.format,
             element_revision=scan.element_revision,
@@ -38,6 +50,9 @@ class Row:
             rig=scan.rig,
             imported=scan.imported,
             clock_trusted=scan.clock_trusted,
+            review_count=len(scan.reviews),
+            grades=scan.table.grades if scan.table else (),
+            revision=hashlib.sha256(json.dumps(state).encode()).hexdigest()[:16],
         )
 
     @property
@@ -61,6 +76,9 @@ class Index:
             return self._rows[scan_id]
         except KeyError as error:
             raise NotFoundError(f"There is no scan '{scan_id}'. Check the list.") from error
+
+    def find(self, scan_id: str) -> Row | None:
+        return self._rows.get(scan_id)
 
     def put(self, scan: Scan) -> None:
         row = Row.of(scan)
@@ -88,23 +106,48 @@ class Index:
                 ids = [each for each in ids if number_of(each) < number_of(before)]
             return [self._rows[each] for each in ids if each in self._rows]
 
-    def select(self, selection: Selection, limit: int | None = None, before: str | None = None) -> list[Summary]:
+    def select(
+        self,
+        selection: Selection,
+        limit: int | None = None,
+        before: str | None = None,
+        among: Container[str] | None = None,
+    ) -> list[Summary]:
         """Paging by the last id seen is stable while new scans arrive."""
         query = Query(selection.search or "")
         names = {part: name_key(name) for part in Place.model_fields if (name := getattr(selection, part))}
+        from_s = span_s(selection.taken_from)[0] if selection.taken_from else -math.inf
+        to_s = span_s(selection.taken_to)[1] if selection.taken_to else math.inf
 
         def is_wanted(row: Row) -> bool:
             scan = row.summary
             return (
-                all(name_key(getattr(scan.place, part)) == name for part, name in names.items())
+                (among is None or row.id in among)
+                and all(name_key(getattr(scan.place, part)) == name for part, name in names.items())
                 and selection.reference in (None, scan.reference)
                 and selection.inspection in (None, scan.inspection)
                 and selection.status in (None, scan.status)
                 and selection.verdict in (None, scan.standing_verdict)
+                and from_s <= (scan.taken_at or scan.started_at).timestamp() <= to_s
+                and _is_graded_as(row, selection)
                 and query.finds(row.words)
             )
 
         return [row.summary for row in islice(filter(is_wanted, self.rows(before)), limit)]
+
+
+def ranks_called(words: str, grades: Sequence[str]) -> list[int]:
+    """By a grade's whole name or its first word."""
+    wanted = name_key(words)
+    return [rank for rank, name in enumerate(map(name_key, grades)) if wanted in (name, name.partition(" ")[0])]
+
+
+def _is_graded_as(row: Row, selection: Selection) -> bool:
+    if not (grade := row.summary.grade):
+        return not (selection.grade or selection.min_grade)
+    if selection.grade and not ranks_called(selection.grade, [grade.name]):
+        return False
+    return not selection.min_grade or any(grade.rank >= rank for rank in ranks_called(selection.min_grade, row.grades))
 
 
 def _newest_first(rows: list[Row]) -> list[str]:

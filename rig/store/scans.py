@@ -29,6 +29,8 @@ class Scans:
         self._locks: WeakValueDictionary[str, threading.RLock] = WeakValueDictionary()
         self._locks_lock = threading.Lock()
         self.index, self.trash_index = Index(), Index()
+        self.watchers: list[Callable[[str], object]] = []
+        """Each is given a scan's id when that may have changed, while the scan's lock is still held."""
         self.damaged: dict[str, str] = {}
         """What is wrong with each, by id. They are left as they are."""
         self.unsaved: dict[str, Scan | None] = {}
@@ -93,6 +95,11 @@ class Scans:
             self.unsaved.pop(scan.id, None)
             self._list(scan)
 
+    def list_as(self, scan: Scan) -> None:
+        """Its file stays as it is."""
+        with self.locked(scan.id):
+            self._list(scan)
+
     def is_writable(self) -> bool:
         return not self.unsaved and os.access(self._home, os.W_OK)
 
@@ -129,7 +136,7 @@ class Scans:
             self.unsaved.pop(scan_id, None)
             if scan and folder.id in self.deleted():
                 self.trash_index.put(scan)
-            self._changed()
+            self._tell(scan_id)
 
     def deleted(self) -> list[str]:
         return [folder.id for folder in folders_in(self._trash)]
@@ -146,12 +153,17 @@ class Scans:
             (folder.path / RECORD).unlink(missing_ok=True)  # First, so that a half is never a scan.
             self.trash_index.drop(scan_id)
             shutil.rmtree(folder.path)
-            self._changed()
+            self._tell(scan_id)
 
     def _list(self, scan: Scan) -> None:
         if scan.rig == self._rig:
             self._count.reach(scan.number)
         self.index.put(scan)
+        self._tell(scan.id)
+
+    def _tell(self, scan_id: str) -> None:
+        for watcher in self.watchers:
+            watcher(scan_id)
         self._changed()
 
     @contextmanager

@@ -3,6 +3,7 @@
 import errno
 import logging
 import secrets
+import shutil
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -10,6 +11,7 @@ from filelock import FileLock, Timeout
 from rig.core import files
 from rig.core.documents import Data, read_stored, sealed
 from rig.core.errors import BusyError, DamagedError
+from rig.system.hooks import BOOK, OUTBOXES
 
 log = logging.getLogger(__name__)
 
@@ -55,9 +57,10 @@ def identify(data: Path, root: Path, renew: bool = False) -> Identity:
     if known and not renew and (known.board == board or None in (known.board, board)):
         return known
     if known:
-        log.warning("This is a new rig: it gets a new token, and must be calibrated.")
-        for name in ("token", "tokens.json"):
+        log.warning("This is a new rig: it gets a new token, has no webhooks, and must be calibrated.")
+        for name in ("token", "tokens.json", BOOK):
             (data / name).unlink(missing_ok=True)
+        shutil.rmtree(data / OUTBOXES, ignore_errors=True)
         if (calibration := data / "calibration.json").exists():  # Another lens's millimetres would be wrong.
             calibration.replace(data / f"calibration.{known.rig}.json")
     files.write_text(path, sealed(identity))

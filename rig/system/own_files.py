@@ -13,6 +13,7 @@ from rig.judge.standards import table_files
 from rig.store.attachments import Attachments, is_whole
 from rig.store.count import StoredCount
 from rig.store.shelf import FOLDERS, SET_ASIDE, record_files
+from rig.system.hooks import BOOK, HookBook
 from rig.system.identity import Identity
 from rig.system.registry import Registry
 from rig.system.settings import Settings
@@ -22,6 +23,7 @@ NO_CALIBRATION = "Scans give no millimetres from the next start on. Restore it f
 FILES: dict[str, tuple[type[Data], str]] = {
     "identity.json": (Identity, "Delete it and restart the rig, which then gets a new name."),
     "tokens.json": (TokenBook, "Named tokens let nobody in. Restore it from a copy and restart, or add them again."),
+    BOOK: (HookBook, "No webhook is called after a restart. Restore it from a copy, or add them again."),
     "count.json": (StoredCount, "The count goes on from the last scan that is here. The next scan mends it."),
     "here.json": (Placed, "The rig has gone back to its last scan's place. Set the place again."),
     "calibration.json": (Calibration, NO_CALIBRATION),

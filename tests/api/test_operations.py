@@ -163,6 +163,8 @@ def test_schemathesis_finds_no_500(tmp_path):
             "fuzzing",
             "--exclude-path",
             "/api/v1/events",
+            "--exclude-path",
+            "/api/v1/webhooks",  # The rig would call whatever addresses were made up.
         ]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, env=os.environ | {"no_proxy": "*"})
     assert done.returncode == 0, done.stdout[-4000:]
