@@ -1,5 +1,6 @@
 """Every screen in turn, with nothing made up: the scans are analysed, compared and reported."""
 
+import re
 import subprocess
 from dataclasses import replace
 
@@ -33,9 +34,11 @@ def test_an_inspectors_day(tablet, rig, audit, look):
     expect(result(page)).to_contain_text("CS2 fair")
 
     rig.bench.place(scene(0.4), replace(rig.bench.view, shift_mm=(3, -2), turn_deg=4))
-    fill_in(page, Spot="North face")
+    rig.api.post("/inspections", json={"structure": STRUCTURE})
     open_place(page)
     capture(page, 2)
+    expect(result(page)).to_contain_text(re.compile("Since the scans of .*D. crack: grown, .* mm wider"))
+    expect(page.locator(".pill")).to_contain_text("1 grown")
     expect(page.get_by_role("img", name="Scan 2")).to_be_visible()
     look(page, "result")
 
@@ -78,7 +81,7 @@ def test_an_inspectors_day(tablet, rig, audit, look):
     page.get_by_text("Rename or set the grading").click()
     look(page, "structure")
     follow(page, "Map")
-    expect(page.get_by_role("img", name="Defect map")).to_be_visible()
+    expect(page.get_by_role("img", name="Defect map")).to_contain_text("D1")
     look(page, "map")
     follow(page, "Rig")
     sees(page, "Make a link")

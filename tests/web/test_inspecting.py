@@ -71,6 +71,7 @@ def test_scans_join_an_inspection_which_is_issued_and_revised(tablet, rig, look)
     sees(page, "Issued by Ada")
 
     follow(page, "Still open: 1")
+    look(page, "open")
     follow(page, "Scan 2 · Pier 1: review Q1")
     sees(page, "has been issued, so this scan cannot be changed")
     expect(row(page, "Q1")).to_have_attribute("aria-expanded", "true")
@@ -105,6 +106,7 @@ def test_an_element_gets_its_measures_in_feet_and_a_drawing_on_which_scans_are_p
     fill_in(page, **{"Real width, ft": "10"})
     press(page, "Upload")
     expect(page.get_by_role("img", name="Elevation")).to_be_visible()
+    look(page, "element")
     (girder,) = rig.get("/structures")[0]["elements"]
     assert girder["measures"] == pytest.approx({"number": "109", "unit": "m", "quantity": 30.48, "area_m2": 92.90304})
     assert girder["drawings"][0]["width_mm"] == pytest.approx(3048)

@@ -34,6 +34,7 @@ export function growthInWords(growth, units) {
     longer: size(growth?.lengthened_mm, units, 0),
     larger: size(growth?.enlarged_mm2, units, 0, 2),
     deeper: size(growth?.deepened_mm, units, 1),
+    "more section lost": growth?.corroded_percent && `${growth.corroded_percent}%`,
   };
   return Object.entries(sizes)
     .flatMap(([how, by]) => (by ? [`${by} ${how}`] : []))
