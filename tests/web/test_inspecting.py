@@ -151,7 +151,7 @@ def test_the_worked_example_reads_as_it_was_worked_out(tablet, rig, look):
         expect(page.locator(".word")).to_contain_text(words)
     look(page, "defect")
     follow(page, "Its scan")
-    expect(result(page)).to_contain_text("D1 crack: grown, 1.80 mm wider")
+    expect(result(page)).to_contain_text("D1 crack: grown, 0.40 mm wider")
     expect(page.locator(".growth")).to_have_count(1)
     look(page, "grown")
 
