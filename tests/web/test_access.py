@@ -32,7 +32,7 @@ def test_the_owner_makes_a_link_for_a_viewer_who_is_offered_only_what_works(tabl
     offers = viewer.locator("main").locator("button:not(.defect), summary")
     screens = {
         "/": ("Defects found", []),
-        "/scans": ("Scan 1", []),
+        "/scans": ("Scan 1", ["More filters"]),
         "/trash": ("Scan 2", []),
         "/rig": ("This rig", []),
         f"/structures/{rig.scans()[0].structure_id}": ("Pier 1", 2 * exports),
@@ -67,3 +67,17 @@ def test_a_locked_rig_shows_its_fault_to_a_tablet_that_cannot_pair(tablet, rig, 
     page = tablet(token=token, size="phone")
     sees(page, rig.get("/health")["problems"][0])
     audit(page, "unpaired")
+
+
+def test_the_owner_adds_a_webhook_whose_secret_is_shown_once(tablet, rig, wifi, look):
+    page = tablet("/rig")
+    fill_in(page, **{"Address to call": f"{wifi.url}/alarms"})
+    field(page, "Graded poor").uncheck()
+    press(page, "Add a webhook")
+    assert field(page, "Secret").input_value().startswith("whsec_")
+    assert [hook["on"] for hook in rig.get("/webhooks")] == [["unusable", "grown"]]
+    look(page, "webhooks")
+    press(page, f"Remove {wifi.url}/alarms")
+    press(page, "Remove")
+    expect(field(page, "Secret")).to_have_count(0)
+    assert rig.get("/webhooks") == []

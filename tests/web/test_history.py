@@ -3,14 +3,14 @@
 from playwright.sync_api import expect
 
 from tests.helpers import flip_a_digit, photo_bytes
-from tests.web.hands import button, field, fill_in, follow, press, result, sees
+from tests.web.hands import button, field, fill_in, follow, press, result, sees, unfold
 
 
 def titles(page):
     return page.locator(".gallery strong, [aria-label='Deleted scans'] strong")
 
 
-def test_scans_are_found_as_people_type_and_back_keeps_the_search(tablet, rig):
+def test_scans_are_found_as_people_type_and_back_keeps_the_search(tablet, rig, look):
     places = ("Lab3", "Pier 2", "North face"), ("lab3", "Pier 12", None), ("Lab3", "Pier 1", None)
     ids = [rig.scan(*place) for place in places]
     rig.api.post(f"/scans/{ids[1]}/reviews", json={"decision": "confirm", "defect": "C1", "note": "Seeping water"})
@@ -34,6 +34,17 @@ def test_scans_are_found_as_people_type_and_back_keeps_the_search(tablet, rig):
     page.go_back()
     expect(field(page, "Search")).to_have_value("pier")
     expect(titles(page)).to_have_text([twelve])
+
+    unfold(page, "More filters")
+    for matching, other in (
+        ({"From": "2000-01-01"}, {"From": "2999-01-01"}),
+        ({"Grade": "CS2 fair"}, {"Grade": "CS3 poor"}),
+    ):
+        fill_in(page, **other)
+        sees(page, "No scan matches.")
+        fill_in(page, **matching)
+        expect(titles(page)).to_have_text([twelve])
+    look(page, "filters")
 
 
 def test_a_long_history_is_shown_a_page_at_a_time(tablet, rig):
@@ -85,7 +96,7 @@ def test_an_import_names_what_became_of_each_file(tablet, rig, audit):
     zips = {f"{each}.zip": rig.api.get(f"/exports/evidence.zip?scan={each}").content for each in (lost, kept)}
     rig.api.delete(f"/scans/{lost}?for_good=true")
     page = tablet("/scans")
-    page.locator("summary").click()
+    unfold(page, "Import")
 
     def choose(files):
         chosen = [{"name": name, "mimeType": "", "buffer": content} for name, content in files.items()]

@@ -72,6 +72,9 @@ def test_a_note_on_a_spall_or_an_added_defect_stays_until_the_rig_has_it(tablet,
         expect(row(page, name)).not_to_contain_text("Not saved")
     entries = [(entry["review"], entry["note"]) for entry in rig.get(path)["entries"]]
     assert entries == [("confirm", "About S1 spall"), ("add", "About A1 rust")]
+    rig.api.post(f"{path}/reviews", json={"decision": "confirm", "defect": "S1", "depth_mm": 12})
+    row(page, "S1 spall").click()
+    sees(page, "The rig's depth8.0 ± 0.5 mm")
 
 
 def test_a_person_settles_what_the_rig_could_not(tablet, rig, audit):

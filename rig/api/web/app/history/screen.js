@@ -2,23 +2,24 @@
 
 import { html } from "../../vendor/preact-htm.js";
 import { named, scannedNames } from "../places/form.js";
+import { useStandards } from "../places/grading.js";
 import { Choice, Text } from "../shared/fields.js";
 import { useLoaded, Waiting } from "../shared/loading.js";
 import { Picture } from "../shared/pictures.js";
 import { link, replaceRoute } from "../shared/route.js";
 import { useMay, useRig } from "../shared/state.js";
 import { useUnits, widest } from "../shared/units.js";
-import { dotted, gradeName, OUTCOMES, origin, outcome, scanName, title } from "../shared/words.js";
+import { capital, dotted, gradeName, OUTCOMES, origin, outcome, scanName, title } from "../shared/words.js";
 import { Import } from "./import.js";
 
 const PAGE = 24;
 const VERDICTS = { sound: "Sound", defects: "Defects", review: "To review", unusable: "Retake" };
 
-export function HistoryScreen({ query: { search, structure, element, verdict, inspection, pages } }) {
+export function HistoryScreen({ query: { search, structure, element, verdict, inspection, from, to, grade, pages } }) {
   const { damaged } = useRig();
   const mayOperate = useMay("operate");
   const { value: structures } = useLoaded("/structures");
-  const filters = { search, structure, element, verdict, inspection };
+  const filters = { search, structure, element, verdict, inspection, from, to, grade };
   const filter = (changes) => replaceRoute("/scans", { ...filters, ...changes });
   const chosen = named(structures, structure);
   const elements = new Set((chosen ? [chosen] : (structures ?? [])).flatMap((each) => scannedNames(each.elements)));
@@ -34,6 +35,7 @@ export function HistoryScreen({ query: { search, structure, element, verdict, in
       <${Choice} label="Verdict" none="Any" value=${verdict} options=${Object.entries(VERDICTS)} onChange=${(verdict) => filter({ verdict })} />
     </div>
     <div class="row top">
+      <${MoreFilters} filters=${filters} filter=${filter} />
       ${mayOperate && html`<${Import} />`}
       ${chosen && html`<a class="button" href=${link(`/structures/${chosen.id}`)}>Maps and exports</a>`}
       ${inspection && html`<button aria-pressed="true" onClick=${() => filter({ inspection: null })}>Of one inspection ✕</button>`}
@@ -44,6 +46,19 @@ export function HistoryScreen({ query: { search, structure, element, verdict, in
       <${Pages} filters=${filters} pages=${shownPages} showMore=${() => filter({ pages: shownPages + 1 })} />
     </ul>
   </div>`;
+}
+
+function MoreFilters({ filters: { from, to, grade }, filter }) {
+  const grades = new Set(Object.values(useStandards()).flatMap((table) => table.grades));
+  const chosen = dotted(from && `from ${from}`, to && `to ${to}`, grade);
+  return html`<details class="card grow">
+    <summary>${chosen ? capital(chosen) : "More filters"}</summary>
+    <div class="row roomy">
+      <${Text} label="From" type="date" value=${from} onChange=${(from) => filter({ from })} />
+      <${Text} label="To" type="date" value=${to} onChange=${(to) => filter({ to })} />
+      <${Choice} label="Grade" none="Any" value=${grade} options=${[...grades]} onChange=${(grade) => filter({ grade })} />
+    </div>
+  </details>`;
 }
 
 // Each page starts where the one before it ends, so all of them follow the rig.

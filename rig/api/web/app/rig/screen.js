@@ -8,6 +8,7 @@ import { link } from "../shared/route.js";
 import { useMay, useRig } from "../shared/state.js";
 import { chosenUnits, useUnits } from "../shared/units.js";
 import { Tokens } from "./tokens.js";
+import { Webhooks } from "./webhooks.js";
 import { Wizard } from "./wizard.js";
 
 const UNITS = { mm: "Millimetres", in: "Inches" };
@@ -34,7 +35,7 @@ export function RigScreen() {
       </div>
     </section>
     ${mayCalibrate ? html`<${Wizard} /><${Doctor} />` : html`<p>Calibration and the doctor need a technician's link.</p>`}
-    ${isOwner && html`<${Tokens} />`}
+    ${isOwner && html`<${Tokens} /><${Webhooks} />`}
   </div>`;
 }
 

@@ -5,7 +5,7 @@ import { Unsaved, useHasDraft } from "../shared/drafts.js";
 import { Figures, Remarks } from "../shared/parts.js";
 import { Plot } from "../shared/plot.js";
 import { allSizes, mainSize } from "../shared/sizes.js";
-import { size, useUnits } from "../shared/units.js";
+import { depth, size, useUnits, widest } from "../shared/units.js";
 import { dotted, gradeName } from "../shared/words.js";
 import { NEWS } from "./changes.js";
 import { Overrides } from "./overrides.js";
@@ -53,8 +53,15 @@ function Row({ scan, entry, selected, select, changes, mayChange, isFrozen }) {
 function Detail({ scan, entry, piece, change, history, children }) {
   const units = useUnits();
   const index = scan.cracks.findIndex(({ id }) => id === piece);
+  // The register has the rig's own values, but a scan of no structure is in none.
+  const rigsOwn = (key, things, inWords) => {
+    const own = !change?.defect && key in entry.set_by && things.find(({ id }) => id === piece);
+    return own ? inWords(own, units) : null;
+  };
   const figures = {
     ...allSizes(entry, units),
+    [`The rig's widest of ${piece}`]: rigsOwn("width_mm", scan.cracks, widest),
+    "The rig's depth": rigsOwn("depth_mm", scan.spalls, depth),
     Pieces: entry.members.length > 1 ? entry.members.length : null,
     Severity: entry.severity,
     "Wider by": size(change?.growth?.widened_mm, units),
