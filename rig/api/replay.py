@@ -35,9 +35,10 @@ class Replay:
             return
 
         name, body = (offered(request), request.headers["idempotency-key"]), await request.body()
-        sha256 = hashlib.sha256(
-            repr((scope["method"], scope["path"], scope["query_string"], body)).encode()
-        ).hexdigest()
+        # A form gets a new boundary each time that it is sent.
+        boundary = request.headers.get("content-type", "").partition("boundary=")[2].encode()
+        asked = repr((scope["method"], scope["path"], scope["query_string"])).encode() + body.replace(boundary, b"")
+        sha256 = hashlib.sha256(asked).hexdigest()
         if name not in self._answers:
             self._answers[name] = _Answer(sha256, asyncio.create_task(self._answer(name, scope, body)))
             if len(self._answers) > MOST_KEPT:

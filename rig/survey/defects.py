@@ -155,6 +155,8 @@ def _overrides(whole: Whole, grading: Grading, grader: Grader) -> list[Override]
         if what == "grade":
             grades = [entry.grade for entry in own if entry.grade]
             rigs_value = max(grades, key=lambda grade: grade.rank).name if grades else None
+        elif what == "severity":
+            rigs_value = codes.severity_of(whole.worst.entry.kind, whole.sizes, whole.said("section_loss_percent"))
         else:
             sizes = [getattr(entry, RIGS_OWN.get(what, what)) for entry in own]
             rigs_value = max((size for size in sizes if size is not None), default=None)

@@ -111,3 +111,9 @@ def test_a_body_that_stalls_is_given_up(tmp_path, monkeypatch, path):
         server.should_exit = True
         thread.join()
     assert answer.startswith(b"HTTP/1.1 408")
+
+
+def test_an_upload_that_is_sent_again_is_the_same_request(api):
+    path = f"/inspections/{api.post('/inspections', json={'structure': 'Bridge'}).json()['id']}/logo"
+    sent = [api.put(path, files={"file": ("a.png", photo_bytes(seed))}, headers=key("logo")) for seed in (0, 0, 1)]
+    assert [answer.status_code for answer in sent] == [200, 200, 422]
