@@ -67,6 +67,8 @@ def test_scans_join_an_inspection_which_is_issued_and_revised(tablet, rig, look)
     press(page, "Issue revision 1")
     sees(page, "Still open: 1 scan to review. Issue revision 1 in the name of Ada?")
     look(page, "issue")
+    rig.api.patch(f"/scans/{lone}", json={"inspection": inspection}).raise_for_status()
+    press(page, "Issue revision 1")  # The question was about fewer scans, so it has been withdrawn.
     press(page, "Issue it")
     sees(page, "Issued by Ada")
 
@@ -89,6 +91,10 @@ def test_scans_join_an_inspection_which_is_issued_and_revised(tablet, rig, look)
     look(page, "revising")
     follow(page, "See revision 1")
     sees(page, "Issued, revision 1")
+    page.locator("a.item").first.click()
+    sees(page, "← Bridge · 2099-05-04 · revision 1")
+    page.goto("/#/inspections/deleted")
+    sees(page, "There is no such inspection")
 
 
 def test_an_element_gets_its_measures_in_feet_and_a_drawing_on_which_scans_are_pinned(tablet, rig, look):

@@ -11,7 +11,7 @@ import { Viewer } from "../scan/viewer.js";
 import { send } from "../shared/actions.js";
 import { SaveRow, Unsaved, useDraft } from "../shared/drafts.js";
 import { AskFirst, Choice, Form, NOT_BLANK } from "../shared/fields.js";
-import { useLoaded, Waiting } from "../shared/loading.js";
+import { useLoaded } from "../shared/loading.js";
 import { Figures, Notice, Remarks } from "../shared/parts.js";
 import { Plot } from "../shared/plot.js";
 import { goTo, link } from "../shared/route.js";
@@ -19,16 +19,17 @@ import { allSizes, mainSize } from "../shared/sizes.js";
 import { useStore } from "../shared/store.js";
 import { size, useUnits } from "../shared/units.js";
 import { dotted, gradeName, scanName } from "../shared/words.js";
+import { Back, NoInspection } from "./frame.js";
 import { useInspection } from "./loading.js";
-import { defectPlace, inspectionName, isAbsent, stateInWords } from "./words.js";
+import { defectPlace, isAbsent, stateInWords } from "./words.js";
 
 const WORDS = ["width_mm", "depth_mm", "section_loss_percent", "grade", "severity", "action"];
 
 export function DefectScreen({ id, name, query }) {
   const { inspection, error, path, mayChange, linkTo } = useInspection(id, { revision: query.revision });
   const units = useUnits();
-  if (!inspection) return html`<${Waiting} error=${error} />`;
-  const back = html`<a class="button long" href=${linkTo("")}>← ${inspectionName(inspection)}</a>`;
+  if (!inspection) return html`<${NoInspection} error=${error} />`;
+  const back = html`<${Back} inspection=${inspection} revision=${query.revision} href=${linkTo("")} />`;
   const defect = [...inspection.defects, ...inspection.absent].find((each) =>
     [each.name, ...each.formerly].includes(name),
   );

@@ -3,12 +3,11 @@
 import { html } from "../../vendor/preact-htm.js";
 import { Drawing, liesOn, ZoomableDrawing } from "../places/drawing.js";
 import { elementPath } from "../places/form.js";
-import { Waiting } from "../shared/loading.js";
 import { Notice } from "../shared/parts.js";
 import { link } from "../shared/route.js";
 import { dotted, gradeName } from "../shared/words.js";
+import { Back, NoInspection } from "./frame.js";
 import { useInspection } from "./loading.js";
-import { inspectionName } from "./words.js";
 
 export function Drawings({ inspection: { structure, structure_id, elements, defects }, mayChange, linkTo }) {
   const named = elements.filter(({ id }) => id);
@@ -39,8 +38,8 @@ export function Drawings({ inspection: { structure, structure_id, elements, defe
 
 export function DrawingScreen({ id, drawingId, query }) {
   const { inspection, error, linkTo } = useInspection(id, { revision: query.revision });
-  if (!inspection) return html`<${Waiting} error=${error} />`;
-  const back = html`<a class="button long" href=${linkTo("", { part: "drawings" })}>← ${inspectionName(inspection)}</a>`;
+  if (!inspection) return html`<${NoInspection} error=${error} />`;
+  const back = html`<${Back} inspection=${inspection} revision=${query.revision} href=${linkTo("", { part: "drawings" })} />`;
   const drawing = inspection.elements.flatMap(({ drawings }) => drawings).find((each) => each.id === drawingId);
   if (!drawing) return html`<${Notice} heading="There is no such drawing">${back}<//>`;
   const defects = inspection.defects.filter(liesOn(drawing));

@@ -60,15 +60,18 @@ function Issue({ inspection, path }) {
   const hasUnsaved = drafts.some((name) => [path, ...scans].some((own) => name.startsWith(own)));
   const open = [...stillOpen(inspection), ...(hasUnsaved ? ["changes on this tablet that are not saved"] : [])];
   const stand = open.length ? `Still open: ${open.join("; ")}.` : "Nothing is open.";
+  const question = `${stand} Issue revision ${inspection.revision} in the name of ${by}?`;
   // Its fields go once it is issued, and what was typed there could then be neither saved nor seen.
   const obstacle =
     (drafts.includes(path) && "Save or discard the particulars first.") || (!by && "Give your name first.");
+  // The question is withdrawn once it is out of date, as when another tablet scans.
+  const asking = JSON.stringify([question, obstacle, scans]);
   return html`<section class="card" aria-label="Issue">
     <h2>Issue</h2>
     <p class="faint">Its scans, grades and exports then never change. A correction is a new revision.</p>
     <${Reviewer} />
-    <${AskFirst} key=${`${by} ${obstacle}`} class="primary" disabled=${Boolean(obstacle)} yes="Issue it" no="Not yet" busyLabel="Issuing…"
-      question="${stand} Issue revision ${inspection.revision} in the name of ${by}?"
+    <${AskFirst} key=${asking} class="primary" disabled=${Boolean(obstacle)} yes="Issue it" no="Not yet" busyLabel="Issuing…"
+      question=${question}
       work=${() => send("POST", `${path}/issue`, { body: { by } })}>Issue revision ${inspection.revision}<//>
     ${obstacle && html`<p class="faint">${obstacle}</p>`}
   </section>`;

@@ -3,11 +3,11 @@
 import { html } from "../../vendor/preact-htm.js";
 import { send } from "../shared/actions.js";
 import { ActionButton, AskFirst } from "../shared/fields.js";
-import { Waiting } from "../shared/loading.js";
 import { goTo, link } from "../shared/route.js";
 import { useRig } from "../shared/state.js";
 import { count, dotted } from "../shared/words.js";
 import { Drawings } from "./drawings.js";
+import { NoInspection } from "./frame.js";
 import { useInspection } from "./loading.js";
 import { openCount, StillOpen } from "./open.js";
 import { Quantities } from "./quantities.js";
@@ -27,7 +27,7 @@ const PARTS = [
 export function InspectionScreen({ id, query }) {
   const loaded = useInspection(id, { revision: query.revision });
   const { inspection, error, path, mayChange, linkTo } = loaded;
-  if (!inspection) return html`<${Waiting} error=${error}>Drawing up the register…<//>`;
+  if (!inspection) return html`<${NoInspection} error=${error} />`;
   const { inspector, client, job_number, weather, scan_count } = inspection;
   const shown = PARTS.find(({ key }) => key === query.part) ?? PARTS[0];
   return html`<div class="column narrow">

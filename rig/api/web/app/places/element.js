@@ -86,7 +86,9 @@ function AddDrawing({ path }) {
   const add = async ({ target: form }) => {
     const { title, width_m, page } = draft.values;
     const fields = { file, title: title.trim(), width_mm: inMm(width_m), page: isPdf && page };
-    if (await draft.save(() => sendPicture("POST", path, fields))) form.querySelector("[type=file]").value = "";
+    if (!(await draft.save(() => sendPicture("POST", path, fields)))) return;
+    form.querySelector("[type=file]").value = "";
+    setFile(null);
   };
   return html`<${Form} class="card" aria-label="Add a drawing" onSubmit=${add}>
     <h2>Add a drawing or a context photo</h2>
