@@ -7,8 +7,9 @@ TRAIN := .venv-train/bin
 run: .venv/installed
 	$(BIN)/rig serve --profile simulated
 
+# Three at once on two cores, since the tests of the daemon and the page spend a third of their time waiting.
 test: .venv/installed
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
 # The training extra is 7 GB and pins its own LiteRT, so it has an environment of its own.
 test-train: .venv-train/installed

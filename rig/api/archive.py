@@ -37,7 +37,9 @@ def exported(office: OfficeDep, kind: Export, wanted: Annotated[Wanted, Query()]
     title = [wanted.scan, wanted.structure, wanted.element, kind]
     if wanted.inspection:
         line = office.line(office.records.inspections.shelf.get(wanted.inspection))
-        title = [line.structure, str(line.date), f"revision {wanted.revision or line.revision}", wanted.element, kind]
+        revision = wanted.revision or line.revision
+        state = "revision" if revision <= len(line.issues) else "draft of revision"
+        title = [line.structure, str(line.date), f"{state} {revision}", wanted.element, kind]
     name = " ".join(filter(None, title))
     name = "".join(each if each.isprintable() and each not in '\\/:*?"<>|' else "_" for each in name)
     headers = {"Content-Disposition": f"attachment; filename*=utf-8''{quote(name)}"}

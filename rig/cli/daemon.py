@@ -60,6 +60,7 @@ def _log_to_standard_error() -> None:
     handler, fields = logging.StreamHandler(), "%(levelname)s %(name)s: %(message)s"
     handler.setFormatter(logging.Formatter(fields) if sys.stderr.isatty() else JsonFormatter(fields, timestamp=True))
     logging.basicConfig(level=logging.INFO, handlers=[handler])
+    logging.getLogger("ezdxf").setLevel(logging.WARNING)  # It narrates each drawing.
 
 
 @app.command()

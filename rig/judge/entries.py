@@ -36,7 +36,10 @@ def worst_of(grades: Iterable[Grade | None]) -> Grade | None:
         return None
     worst = max(given, key=lambda grade: grade.rank)
     doubtful = [grade for grade in given if grade.is_lower_bound or grade.rank == worst.rank]
-    cautions = dict.fromkeys(caution for grade in (worst, *doubtful) for caution in grade.cautions)
+    # That another may really be of a better grade says nothing of this one.
+    may_be_better = f"to '{worst.name}'."
+    theirs = [caution for grade in doubtful for caution in grade.cautions if not caution.endswith(may_be_better)]
+    cautions = dict.fromkeys([*worst.cautions, *theirs])
     is_lower_bound = any(grade.is_lower_bound for grade in given)
     return worst.model_copy(update={"cautions": tuple(cautions), "is_lower_bound": is_lower_bound})
 

@@ -18,6 +18,7 @@ from rig.survey.states import change_of, has_looked_at, not_revisited
 from rig.survey.views import Defect, Grew, InScan, Override, Past, State, Visit
 from rig.survey.visits import to_compare_with
 
+LIKE_WITH_LIKE = "Its growth compares the rig's own readings, unless a person measured it at both visits."
 RIGS_OWN = {"width_mm": "max_width_mm"}
 """Where an entry has another name than a review."""
 
@@ -99,6 +100,8 @@ class Rows:
     ) -> Defect:
         entries, kind = [each.entry for each in whole.sightings], whole.worst.entry.kind
         grade, remarks = self._carried_over(whole, earlier)
+        if growth and any("width_mm" in each.words for each in (whole, *earlier.values())):
+            remarks.append(LIKE_WITH_LIKE)
         lines_mm, loss = whole.lines_mm(), whole.said("section_loss_percent")
         frame = (whole.on_sheet or whole.sightings)[0].frame
         return Defect(

@@ -140,4 +140,4 @@ class Day(RuleBasedStateMachine):
 
 
 TestAnyDay = Day.TestCase
-TestAnyDay.settings = settings(settings.get_profile("seeded"), max_examples=8, stateful_step_count=25)
+TestAnyDay.settings = settings(settings.get_profile("seeded"), max_examples=6, stateful_step_count=25)

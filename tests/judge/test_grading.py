@@ -121,3 +121,9 @@ def test_a_users_own_table(tmp_path):
     )
     result = grade(FRAME.crack(width_mm=0.2), "ours", folder=tmp_path)
     assert (result.standard, result.name, result.cautions) == ("Ours", "b", ())
+
+
+def test_a_frames_grade_does_not_take_the_doubt_of_a_finer_crack():
+    borderline = FRAME.crack((10, 200), (110, 200), width_mm=0.32, width_uncertainty_mm=0.05)
+    result = outcome(FRAME.seen(FRAME.crack(width_mm=0.6), borderline))
+    assert ["uncertainty" in " ".join(each.grade.cautions) for each in (result, result.entry("C2"))] == [False, True]

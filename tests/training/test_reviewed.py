@@ -29,14 +29,11 @@ from rig.core.observations import (
     Observations,
     Unexplained,
 )
-from rig.core.places import ScanRequest
+from rig.core.places import Placed
 from rig.core.review import Review
 from rig.detect.encoding import TILE_PX
 from rig.detect.model import describe
 from rig.detect.tiling import corners
-from rig.inspection.records import Records
-from rig.store.scans import Store
-from rig.system.clock import Clock
 from rig.system.registry import Registry
 from rig.training.answers import answer_key
 from rig.training.dense.samples import read_sample
@@ -79,16 +76,16 @@ def seen(**things):
 class Lesson:
     """One stored photo, of which the rig is told what it saw. The stain far away is rejected, to make it reviewed."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, records):
         self.data, self.out = folder / "data", folder / "set"
-        self.store = Store(self.data)
-        self.records = Records(self.store, self.data / "standards", Clock(folder / "no-such-root"))
+        self.records = records
         self.photo = grainy(HEIGHT_PX, WIDTH_PX)
 
     def scan(self, look_alikes=(), **things):
         cv2.imwrite(path := self.data / "photo.png", self.photo)
-        self.id = self.store.create(ScanRequest(), started_at=datetime.now(UTC), given_mm_per_px=MM_PER_PX).id
-        self.store.update(self.id, captured=True, frames=(self.store.folder(self.id).adopt(None, path, path.name),))
+        self.id = self.records.create(Placed(), started_at=datetime.now(UTC), given_mm_per_px=MM_PER_PX).id
+        frame = self.records.scans.folder(self.id).adopt(None, path, path.name)
+        self.records.update(self.id, captured=True, frames=(frame,))
         self.records.conclude(self.id, seen(look_alikes=(*look_alikes, FAR_STAIN), **things))
         return self.say("reject", defect=f"L{len(look_alikes) + 1}")
 
@@ -112,8 +109,8 @@ class Lesson:
 
 @pytest.fixture
 def lesson(tmp_path):
-    yield (made := Lesson(tmp_path))
-    made.store.close()
+    with small_station(tmp_path / "data", size=(64, 64)) as (station, _):
+        yield Lesson(tmp_path, station.records)
 
 
 def test_a_tiles_label():
@@ -206,7 +203,7 @@ def test_a_scan_that_is_no_longer_fit_leaves_the_set_and_the_others_stay(lesson,
     if fate == "unusable":
         lesson.records.conclude(first, seen(fault="The rig moved."))
     elif fate == "trashed":
-        lesson.store.delete(first)
+        lesson.records.delete(first)
     if fate == "damaged":
         (lesson.data / f"scans/{first}/frames/picture.png").write_bytes(b"")
         with pytest.raises(InputError, match=f"{first} is missing or damaged"):
@@ -276,7 +273,7 @@ def test_a_stored_scan_becomes_a_tile_whose_mask_is_mirrored_with_it(tmp_path):
 
 def test_errors_are_counted_only_against_what_people_said(lesson):
     def errors(**things):
-        return answer_key(lesson.store.get(lesson.id)).errors(findings_from(seen(**things)))
+        return answer_key(lesson.records.get(lesson.id)).errors(findings_from(seen(**things)))
 
     lesson.scan(cracks=[line()])
     assert (errors(), errors(cracks=[line()])) == (0, 0)
@@ -291,11 +288,11 @@ def test_errors_are_counted_only_against_what_people_said(lesson):
 def test_signs_that_the_rig_did_not_look_for_are_not_taught_as_absent(lesson):
     lesson.scan(signs_sought=()).labels()
     assert read_sample(Kind.AREANET, find_scenes(lesson.out)[0], rng()).unsure[2:].all()
-    assert answer_key(lesson.store.get(lesson.id)).errors(findings_from(seen(signs=[stain()]))) == 0
+    assert answer_key(lesson.records.get(lesson.id)).errors(findings_from(seen(signs=[stain()]))) == 0
 
 
 def test_a_sign_is_an_error_where_people_rejected_it(lesson):
-    key = answer_key(lesson.scan(signs=[stain()]).say("reject", defect="G1").store.get(lesson.id))
+    key = answer_key(lesson.scan(signs=[stain()]).say("reject", defect="G1").records.get(lesson.id))
     assert [key.errors(findings_from(seen(signs=signs))) for signs in ([], [stain()])] == [0, 1]
 
 
