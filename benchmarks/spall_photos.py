@@ -3,7 +3,7 @@
     python -m benchmarks.spall_photos MASKED_PHOTOS WORK_FOLDER SHARE TRAIN_ARGUMENT...
 
 SHARE is that of the fold's own photos in training. The rest goes to `rig train areanet`: give the other sets and the
-options of the model card's second command. A fold that is already in WORK_FOLDER is not trained again.
+options that docs/accuracy.md gives. A fold that is already in WORK_FOLDER is not trained again.
 """
 
 import shutil

@@ -23,7 +23,7 @@ EDGE = 0.42
 """A patch ends where its chance falls under this. People draw round a spall a little outside its rim."""
 CORE_PERCENTILE = 90
 """A patch is as likely as its surest part, since every patch fades toward its edge."""
-SURE_SPALL, LIKELY_SPALL = 0.93, 0.9
+SURE_SPALL, LIKELY_SPALL = 0.87, 0.85
 """About one photo of sound concrete in a hundred has a patch as likely as the second."""
 SIGN_AT_DAMAGE = {REBAR: 0.8, "rust": 0.88, "efflorescence": 0.88}
 """Brown stones come near to rust, and pale mottling to lime."""

@@ -379,9 +379,9 @@ def test_a_bad_model_is_refused_and_a_good_one_can_be_rolled_back(tmp_path):
         Registry(tmp_path / "models"),
         shutil.copytree(shipped.MODELS, tmp_path / "new") / "mcnet.tflite",
     )
-    active = registry.activate(candidate).path
+    active = registry.activate([candidate])[0].path
     candidate.write_bytes(candidate.read_bytes()[:-1])
     with pytest.raises(InputError, match="checksum"):
-        registry.activate(candidate)
+        registry.activate([candidate])
     assert registry.active()[Kind.MCNET].path == active
     assert registry.roll_back(Kind.MCNET).path.parent == shipped.MODELS
