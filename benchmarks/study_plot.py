@@ -21,7 +21,8 @@ def main(rows_file: Path, plot_file: Path) -> None:
         for row in rows
         if row["binary"] and not row["by_scene"] and (row["learning_rate"], row["batch"]) == (0.001, 32)
     ]
-    ours = {row["model"]: row["accuracy"] for row in usual if not row["set"].startswith("exposure-")}
+    ours = {row["model"]: row["accuracy"] for row in usual if row["set"] == "sim"}
+    alone = {row["model"]: row["accuracy"] for row in usual if row["set"] == "neat"}
     exposures = {
         float(row["set"].partition("-")[2]): row["accuracy"] for row in usual if row["set"].startswith("exposure-")
     }
@@ -33,11 +34,11 @@ def main(rows_file: Path, plot_file: Path) -> None:
     models.plot(names, list(PAPER_MODELS.values()), "s", label="The paper, real")
     models.set(title="Crack against none", ylabel="Accuracy, %", ylim=(85, 98))
     models.legend()
-    lights.plot(list("RDLUA"), [ours[light] for light in "RDLUA"], "o")
-    lights.set(title="One light alone")
+    lights.plot(list("RDLUA"), [alone[light] for light in "RDLUA"], "o")
+    lights.set(title="One light alone, on neat cracks")
     exposure.plot(list(exposures), list(exposures.values()), "o-")
     exposure.plot([each / PAPER_METERED for each in PAPER_EXPOSURES], list(PAPER_EXPOSURES.values()), "s-")
-    exposure.set(title="Traditional, by exposure", xlabel="Times the metered exposure")
+    exposure.set(title="Traditional by exposure, on neat cracks", xlabel="Times the metered exposure")
     figure.savefig(plot_file, dpi=90)
 
 
