@@ -42,6 +42,7 @@ class Listing(Data):
 
 class DefectReview(Finding):
     decision: Literal["confirm", "reject"] = "confirm"
+    by: Name | None = None
 
 
 @router.post("", status_code=201)

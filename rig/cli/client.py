@@ -35,7 +35,8 @@ class Client:
             return response.json() if response.read() else None
 
     def download(self, path: str, target: Path, **params: object) -> None:
-        with self._stream("GET", path, params={name: value for name, value in params.items() if value}) as response:
+        given = {name: value for name, value in params.items() if value is not None}
+        with self._stream("GET", path, params=given) as response:
             target.parent.mkdir(parents=True, exist_ok=True)
             with files.durably(target) as file:
                 file.writelines(response.iter_bytes())

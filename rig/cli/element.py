@@ -49,15 +49,19 @@ def amend(
     json: options.Json = False,
 ) -> None:
     """Change what is given. A grading holds for all of its scans that have not been issued."""
-    daemon = options.daemon(data, url)
-    if new:
-        daemon.call("PATCH", "/here", json={"place": {"structure": structure, "element": part, "spot": None}})
-    home, old = find(daemon, structure, part)
+    from rig.core.documents import checked
+    from rig.core.patches import ElementChanges
+
     changes = stated(
         name=name,
         grading=stated(standard=standard, element=element and element.lower(), exposure=exposure) or None,
         measures=stated(number=number, unit=unit, quantity=quantity, area_m2=area_m2) or None,
     )
+    checked(ElementChanges, **changes)  # Before the rig is moved.
+    daemon = options.daemon(data, url)
+    if new:
+        daemon.call("PATCH", "/here", json={"place": {"structure": structure, "element": part, "spot": None}})
+    home, old = find(daemon, structure, part)
     show.many([_with(home, daemon.call("PATCH", _path(home, old), json=changes))], json, _elements)
 
 

@@ -9,6 +9,7 @@ GROWTH = {
     "lengthened_mm": "{:.0f} mm longer",
     "enlarged_mm2": "{:.0f} mm² larger",
     "deepened_mm": "{:.1f} mm deeper",
+    "corroded_percent": "{:g}% more of its section lost",
 }
 PARTICULARS = {"inspector": "Inspector", "client": "Client", "job_number": "Job", "weather": "Weather"}
 

@@ -91,7 +91,7 @@ class Office:
         else:
             survey = self.surveyor.of_scan(wanted.scan or "")
         if not survey.elements and not survey.gaps:
-            raise NotFoundError("No finished scan belongs there. Check the names in the list of scans.")
+            raise NotFoundError("There is no finished scan to export there. Take one, or check the names.")
         return rendered(kind, self._material(survey), Units(wanted.units))
 
     def evidence(self, wanted: Wanted) -> Iterator[bytes]:

@@ -23,4 +23,10 @@ def has_grown(surveyor: Surveyor, row: Row) -> bool:
         return False
     found = compare(surveyor, row.id)
     grown_in = {stretch.scan for defect in found.defects if defect.growth for stretch in defect.growth.where}
-    return row.id in grown_in or any(change.state == "grown" for change in (*found.changes, *found.other_changes))
+    # A person's finding, such as more section lost, has no place within the defect.
+    is_unplaced = any(defect.growth and not defect.growth.where for defect in found.defects)
+    return (
+        is_unplaced
+        or row.id in grown_in
+        or any(change.state == "grown" for change in (*found.changes, *found.other_changes))
+    )

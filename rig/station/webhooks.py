@@ -123,6 +123,7 @@ class Webhooks:
             return
         self._is_behind = False
         rows = [row for row in reversed(self._scans.index.rows()) if row.summary.status is not Status.RUNNING]
+        self._note(self._scans.trash_index.rows(), is_grown=False)  # A script may delete an unusable scan at once.
         if not (unsure := self._note(rows)):
             return
         self._is_behind = True

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import datetime
+from itertools import takewhile
 from typing import Literal
 
 from rig.core.documents import Data
@@ -132,8 +133,8 @@ def _earlier(surveyor: Surveyor, frame: Frame) -> tuple[Links, str | None]:
         if (offers := links_with(frames[number]))
     ]
     spot = frame.scan.place.spot
-    before = [each for some in frames for each in some]
-    same_spot = [each for each in before[: before.index(frame)] if spot and each.scan.place.spot == spot]
+    before = takewhile(lambda each: each.id != frame.id, (each for some in frames for each in some))
+    same_spot = [each for each in before if spot and each.scan.place.spot == spot]
     if not links:
         # The first comes first, so that a second shot does not hide what has changed since.
         links = [(None, _best(offers)) for each in same_spot if (offers := links_with([each]))]

@@ -239,7 +239,7 @@ class Takeoff:
         if measures.unit == "each" and (measures.quantity or 1) > 1:
             remarks.append("Its defects are counted on one of them. Make each an element of its own.")
         if left_out := [defect.name for defect, _ in self.defects if defect.sheet is None]:
-            remarks.append(f"For want of a scale, the quantities leave out {', '.join(left_out)}.")
+            remarks.append(f"For want of a scale, the condition states leave out {', '.join(left_out)}.")
         if any(defect.runs_on or (defect.grade and defect.grade.is_lower_bound) for defect, _ in self.defects):
             remarks.append("Some defects run on beyond the scans or may be worse, so their quantities are the least.")
         return remarks

@@ -31,7 +31,7 @@ def change_of(now: Whole, before: list[Whole]) -> tuple[State, Grew | None]:
         sizes["widened_mm"] = widest_gain_mm(now.sizes, before[0].sizes)
     lost, lost_before = now.said("section_loss_percent"), before[0].said("section_loss_percent")
     if None not in (lost, lost_before) and lost > lost_before:
-        sizes["corroded_percent"] = lost - lost_before
+        sizes["corroded_percent"] = round(lost - lost_before, 1)
     if not grown and not any(sizes.values()):
         return State.UNCHANGED if found else State.SEEN_AGAIN, None
 

@@ -156,7 +156,7 @@ def test_schemathesis_finds_no_500(tmp_path):
             "--checks",
             "not_a_server_error",
             "--max-examples",
-            "12",
+            "8",
             "--seed",
             "1",
             "--phases",

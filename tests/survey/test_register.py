@@ -3,6 +3,7 @@
 import pytest
 from pytest import approx
 
+from tests.export.reading import rows_of
 from tests.helpers import small_station
 from tests.survey.surfaces import Crack, Spall, photograph
 
@@ -206,3 +207,11 @@ def test_two_card_readings_are_compared_with_each_other(rig):
     inspection = again(rig, inspection)
     assert inspection["defects"][0]["growth"]["widened_mm"] == approx(0.3)
     assert inspection["elements"][0]["actions"] == ["Carry out the actions that have been decided."]
+
+
+def test_a_bar_that_has_lost_more_has_grown(rig):
+    for lost in (5, 30):
+        inspection, (scan,) = inspect(rig, [])
+        review(rig, scan, decision="add", kind="exposed rebar", points=[[100, 100]], section_loss_percent=lost)
+    (row,) = rows_of(rig[1].get("/exports/defects.csv", params={"inspection": inspection["id"]}).content)
+    assert (row["state"], row["corroded_percent"]) == ("grown", "25")

@@ -16,7 +16,7 @@ COLUMNS = (
     *("area", "depth", "volume", "grade", "review", "remarks"),
     *("max_width_uncertainty", "step", "across", "is_lower_bound", "grade_reason", "by", "overrides", "action"),
     *("code", "severity", "section_loss_percent", "state", "since", "widened", "lengthened", "enlarged", "deepened"),
-    *("formerly", "entry", "scans", "scan_reason"),
+    *("formerly", "entry", "scans", "scan_reason", "corroded_percent"),
 )
 """New columns go last, since people's spreadsheets count them."""
 
@@ -76,6 +76,7 @@ def of_defect(material: Material, defect: Defect, units: Units) -> Row:
         "lengthened": units(grew.lengthened_mm),
         "enlarged": units(grew.enlarged_mm2, 2),
         "deepened": units(grew.deepened_mm),
+        "corroded_percent": grew.corroded_percent,
         "formerly": " ".join(defect.formerly),
         "entry": defect.shown_best.entry,
         "scans": words.joined((each.scan for each in defect.sightings), " "),

@@ -116,6 +116,7 @@ def growth(defect: Defect, units: Units) -> str:
         "longer": size(units, grew.lengthened_mm),
         "larger": size(units, grew.enlarged_mm2, power=2),
         "deeper": size(units, grew.deepened_mm, 1),
+        "more of its section lost": f"{grew.corroded_percent:g}%" if grew.corroded_percent else "",
     }
     return joined(f"{figure} {word}" for word, figure in parts.items() if figure)
 

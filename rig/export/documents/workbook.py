@@ -33,6 +33,7 @@ SCHEDULE = {
     "lengthened": "Longer by ({})",
     "enlarged": "Larger by ({}²)",
     "deepened": "Deeper by ({})",
+    "corroded_percent": "More section lost (%)",
     "action": "Action",
     "overrides": "Engineer's word",
     "by": "Reviewed by",
