@@ -8,8 +8,9 @@ run: .venv/installed
 	$(BIN)/rig serve --profile simulated
 
 # Three at once on two cores, since the tests of the daemon and the page spend a third of their time waiting.
+# BLAS gets one thread, as in the command: its idle ones would spin.
 test: .venv/installed
-	$(BIN)/pytest --numprocesses 3 --dist loadfile
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile
 
 # The training extra is 7 GB and pins its own LiteRT, so it has an environment of its own.
 test-train: .venv-train/installed

@@ -3,11 +3,13 @@
 import json
 from dataclasses import dataclass
 from functools import cache
+from unittest.mock import patch
 
 import cv2
 import numpy as np
 import shapely
 
+from rig.station import scanner
 from tests.helpers import rng
 from tests.judge.made_up import Frame
 
@@ -38,7 +40,7 @@ def texture(seed, period_mm=None):
 
 def photograph(rig, place, things, left_mm=0, top_mm=0, seed=0, period_mm=None, **request):
     """Imports the frame whose top left corner is there, and gives its record."""
-    (station, api), corner = rig, np.array([left_mm, top_mm])
+    api, corner = rig[1], np.array([left_mm, top_mm])
     grey = 160 + texture(seed, period_mm)[2 * top_mm :, 2 * left_mm :][:600, :800]
     window = shapely.box(*corner, *corner + FRAME_MM - 0.5)
     seen = [found for thing in things for found in _seen(thing, window, corner)]
@@ -49,10 +51,9 @@ def photograph(rig, place, things, left_mm=0, top_mm=0, seed=0, period_mm=None, 
             grey[cv2.fillPoly(np.zeros(grey.shape), [np.int32(each.outline)], 1) > 0] *= 0.7
     photo = cv2.imencode(".jpg", (grey[..., None] * (0.93, 0.98, 1)).clip(0, 255).astype(np.uint8))[1].tobytes()
     form = {"mm_per_px": "0.5", "request": json.dumps({"place": place, **request})}
-    scan = api.post("/scans/import?wait=true", files={"files": ("a.jpg", photo)}, data=form).raise_for_status().json()
-    station.records.update(scan["id"], verdict=None)
-    station.records.conclude(scan["id"], FRAME.seen(*seen, detection_limit_mm=0.05))
-    return api.get(f"/scans/{scan['id']}").json()
+    with patch.object(scanner, "observe", lambda *given, **more: FRAME.seen(*seen, detection_limit_mm=0.05)):
+        scan = api.post("/scans/import?wait=true", files={"files": ("a.jpg", photo)}, data=form)
+    return scan.raise_for_status().json()
 
 
 def _seen(thing, window, corner):
