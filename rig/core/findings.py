@@ -149,7 +149,26 @@ class Identified(Things):
     software: str | None = None
 
 
-class Entry(Judged):
+class Sizes(Data):
+    """Of a defect, in one frame or in all that show it."""
+
+    length_mm: float | None = None
+    width_mm: float | None = None
+    width_uncertainty_mm: float | None = None
+    max_width_mm: float | None = None
+    max_width_uncertainty_mm: float | None = None
+    width_is_lower_bound: bool = False
+    step_mm: float | None = None
+    spacing_mm: float | None = None
+    area_mm2: float | None = None
+    across_mm: float | None = None
+    depth_mm: float | None = None
+    depth_uncertainty_mm: float | None = None
+    depth_is_lower_bound: bool = False
+    volume_mm3: float | None = None
+
+
+class Entry(Sizes, Judged):
     """One row of a list or a report, with the values that stand: a person's where there are any, else the rig's."""
 
     kind: str
@@ -160,24 +179,10 @@ class Entry(Judged):
     closed: bool = False
     """Whether the lines are outlines."""
     length_px: float | None = None
-    length_mm: float | None = None
     width_px: float | None = None
-    width_mm: float | None = None
-    width_uncertainty_mm: float | None = None
-    max_width_mm: float | None = None
-    max_width_uncertainty_mm: float | None = None
-    width_is_lower_bound: bool = False
-    step_mm: float | None = None
     step_uncertainty_mm: float | None = None
     direction_deg: float | None = None
-    spacing_mm: float | None = None
     area_px: float | None = None
-    area_mm2: float | None = None
-    across_mm: float | None = None
-    depth_mm: float | None = None
-    depth_uncertainty_mm: float | None = None
-    depth_is_lower_bound: bool = False
-    volume_mm3: float | None = None
     leaves_frame: bool = False
     section_loss_percent: float | None = None
     severity: int | None = None

@@ -76,5 +76,10 @@ class Review(Finding):
         return self
 
     @property
+    def time_s(self) -> float:
+        """To put reviews in order. One with no time goes first."""
+        return self.at.timestamp() if self.at else 0
+
+    @property
     def ids(self) -> tuple[str, ...]:
         return (self.defect, *self.also) if self.defect else ()

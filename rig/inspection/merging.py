@@ -36,7 +36,7 @@ def merged(ours: Scan, theirs: Scan) -> Scan:
     new = [review for review in _renumbered(theirs.reviews, ours.reviews) if _identity(review) not in known]
     # The last word stands, so they are merged by their times. Each rig's keep their own order, whatever its clock did.
     settled = max((split.reviews_before for split in ours.splits), default=0)  # A split counts those before it.
-    later = heapq.merge(ours.reviews[settled:], new, key=lambda review: review.at.timestamp() if review.at else 0)
+    later = heapq.merge(ours.reviews[settled:], new, key=lambda review: review.time_s)
     return ours.model_copy(update={"reviews": (*ours.reviews[:settled], *later)})
 
 

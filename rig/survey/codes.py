@@ -1,7 +1,7 @@
 """A defect in the terms of bridge management. All of this is unverified against the manuals' own texts."""
 
-from rig.core.findings import ElementType, Grade
-from rig.survey.views import Sizes, State
+from rig.core.findings import ElementType, Grade, Sizes
+from rig.survey.views import State
 
 CODES = {"spall": "1080", "hollow sound": "1080", "exposed rebar": "1090", "rust": "1120", "efflorescence": "1120"}
 CRACK_CODES = {"prestressed": "1110", "reinforced": "1130"}

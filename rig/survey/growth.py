@@ -9,10 +9,9 @@ from scipy.ndimage import median_filter
 
 from rig.core import polylines
 from rig.core.arrays import Floats, Mask
-from rig.core.findings import Entry
+from rig.core.findings import Sizes
 from rig.survey.frames import STEP_PX, Sighting
 from rig.survey.looks import Look
-from rig.survey.views import Sizes
 
 STRETCH_PX = 120
 """A stretch must be so long to count as wider. A chip is shorter."""
@@ -106,7 +105,7 @@ def goes_by_widest(new: list[Sighting], old: list[Sighting]) -> bool:
     return both_by_card or any(all(each.entry.length_px is None for each in sightings) for sightings in visits)
 
 
-def widest_gain_mm(new: Entry | Sizes, old: Entry | Sizes) -> float | None:
+def widest_gain_mm(new: Sizes, old: Sizes) -> float | None:
     if not (new.max_width_mm and old.max_width_mm):
         return None
     gain_mm = new.max_width_mm - old.max_width_mm

@@ -1,7 +1,6 @@
 """One visit's sightings of a defect as one thing: its sizes, its grade, and its shape on the sheet."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from functools import cached_property
 from typing import Any
 
@@ -10,14 +9,14 @@ import shapely
 
 from rig.core import polylines
 from rig.core.arrays import Mask, Points
-from rig.core.findings import Entry, Grade
+from rig.core.findings import Entry, Grade, Sizes
 from rig.core.review import VALUES, Review
 from rig.judge.entries import width_order, worst_of
 from rig.judge.grades import LEAVES_FRAME, Grader
 from rig.judge.words import words_on
 from rig.survey.frames import DRAWN_MM, Shape, Sighting
 from rig.survey.register import Register
-from rig.survey.views import InScan, Sizes
+from rig.survey.views import InScan
 
 WIDTH = "width_mm", "width_uncertainty_mm", "max_width_mm", "max_width_uncertainty_mm", "width_is_lower_bound"
 DEPTH = "depth_mm", "depth_uncertainty_mm", "depth_is_lower_bound"
@@ -46,7 +45,7 @@ class Whole:
                     item for member in each.entry.members if member in said for item in said[member].sources.items()
                 ]
                 given += [(name, each, review) for name, review in sources]
-        given.sort(key=lambda word: _seconds(word[2].at))
+        given.sort(key=lambda word: word[2].time_s)
         last = {name: (each, review) for name, each, review in given}
         return {name: last[name] for name in VALUES if name in last}
 
@@ -146,10 +145,6 @@ class Whole:
 
 def _urgency(entry: Entry) -> tuple[float, ...]:
     return entry.grade.rank if entry.grade else -1, *width_order(entry), entry.depth_mm or 0, entry.area_mm2 or 0
-
-
-def _seconds(at: datetime | None) -> float:
-    return at.timestamp() if at else 0
 
 
 def _carry_on(runs: list[Points], new: Points) -> None:

@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import Self
 
 from rig.core.documents import Data
-from rig.core.findings import Action, Grade, Grading, Verdict
+from rig.core.findings import Action, Grade, Grading, Sizes, Verdict
 from rig.core.inspections import Issue, Particulars, Revising, SeenByEye
 from rig.core.observations import Point
 from rig.core.places import Drawing, Measures, Pin, name_key
@@ -32,25 +32,6 @@ class Visit(Data):
     date: dt.date
     label: str
     """Such as "the inspection of 2026-05-04"."""
-
-
-class Sizes(Data):
-    """Of a whole defect. What several frames show counts once."""
-
-    length_mm: float | None = None
-    width_mm: float | None = None
-    width_uncertainty_mm: float | None = None
-    max_width_mm: float | None = None
-    max_width_uncertainty_mm: float | None = None
-    width_is_lower_bound: bool = False
-    step_mm: float | None = None
-    spacing_mm: float | None = None
-    area_mm2: float | None = None
-    across_mm: float | None = None
-    depth_mm: float | None = None
-    depth_uncertainty_mm: float | None = None
-    depth_is_lower_bound: bool = False
-    volume_mm3: float | None = None
 
 
 class InScan(Data):

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from rig.core.findings import Grade, Verdict
+from rig.core.findings import Grade, Sizes, Verdict
 from rig.export.material import Material
 from rig.export.units import Units, tidy
-from rig.survey.views import Band, Defect, Override, Sizes
+from rig.survey.views import Band, Defect, Override
 
 VERDICTS = {
     Verdict.SOUND: "No crack or spall seen",
