@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.helpers import TOKEN
-from tests.web.hands import SIZES
+from tests.web.hands import SIZES, visit
 from tests.web.proxy import Proxy
 from tests.web.served import ServedRig
 
@@ -69,7 +69,7 @@ def tablet(browser, rig, wifi):
         page.goto(f"/#token={token}")
         expect(page.get_by_role("navigation").or_(page.get_by_text("Pair this tablet"))).to_be_visible()
         if route:
-            page.goto(f"/#{route}")
+            visit(page, route)
         return page
 
     with ExitStack() as contexts:

@@ -9,6 +9,7 @@ SIZES = {
     "tablet": {"width": 1180, "height": 820},
 }
 MOST_TIME_OUTS = 22
+SHOWS_ITS_ADDRESS = "() => [undefined, location.hash].includes(document.querySelector('main')?.dataset.shows)"
 PRESS = "POST /api/v1/scans?"
 OUT_OF_REACH = "The rig is out of reach"
 
@@ -23,6 +24,17 @@ def press(page, name):
 
 def follow(page, name):
     page.get_by_role("link", name=name, exact=True).click()
+    arrive(page)
+
+
+def visit(page, route):
+    page.goto(f"/#{route}")
+    arrive(page)
+
+
+def arrive(page):
+    """The address changes before the screen does, and the screen before may have controls of the same names."""
+    page.wait_for_function(SHOWS_ITS_ADDRESS, polling=20)
 
 
 def field(page, name):

@@ -74,7 +74,6 @@ def test_an_inspectors_day(tablet, rig, audit, look):
         assert said in words
 
     follow(page, "History")
-    expect(page.locator(".gallery img").first).to_be_visible()  # The screen before has a Structure field too.
     fill_in(page, Structure=STRUCTURE)
     expect(page.locator(".gallery img")).to_have_count(2)
     look(page, "history")

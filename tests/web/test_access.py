@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.helpers import TOKEN, until
-from tests.web.hands import field, fill_in, follow, press, result, row, sees
+from tests.web.hands import field, fill_in, follow, press, result, row, sees, visit
 
 
 def test_a_tablet_whose_link_is_revoked_is_cleared_and_asks_to_pair(tablet, rig):
@@ -39,7 +39,7 @@ def test_the_owner_makes_a_link_for_a_viewer_who_is_offered_only_what_works(tabl
         path: ("C1 crack", ["Cracks", *exports]),
     }
     for route, (words, offered) in screens.items():
-        viewer.goto(f"/#{route}")
+        visit(viewer, route)
         expect(viewer.locator("main")).to_contain_text(words)
         expect(offers).to_have_text(offered)
     row(viewer, "C1 crack").click()

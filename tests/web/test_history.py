@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.helpers import flip_a_digit, photo_bytes
-from tests.web.hands import button, field, fill_in, follow, press, result, sees, unfold
+from tests.web.hands import arrive, button, field, fill_in, follow, press, result, sees, unfold
 
 
 def titles(page):
@@ -32,6 +32,7 @@ def test_scans_are_found_as_people_type_and_back_keeps_the_search(tablet, rig, l
     titles(page).click()
     expect(result(page)).to_be_visible()
     page.go_back()
+    arrive(page)
     expect(field(page, "Search")).to_have_value("pier")
     expect(titles(page)).to_have_text([twelve])
 
@@ -66,6 +67,7 @@ def test_a_deleted_scan_can_be_restored_after_a_double_tap_or_back(tablet, rig):
     follow(page, "Go to History")
     sees(page, "There are no scans yet.")
     page.go_back()
+    arrive(page)
     press(page, "Restore")
     press(page, "Delete scan")
     follow(page, "Go to History")

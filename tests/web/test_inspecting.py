@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.survey import mill_bridge
 from tests.web.hands import (
+    arrive,
     button,
     capture,
     field,
@@ -18,6 +19,7 @@ from tests.web.hands import (
     sees,
     tap_at,
     unfold,
+    visit,
 )
 from tests.web.served import CRACK, FRAME
 
@@ -51,13 +53,13 @@ def test_scans_join_an_inspection_which_is_issued_and_revised(tablet, rig, look)
     expect(button(page, "Close it")).to_be_visible()
     inspection = rig.get("/state")["inspection"]["id"]
 
-    page.goto(f"/#/scans/{lone}")
+    visit(page, f"/scans/{lone}")
     for chosen in (inspection, ""):
         fill_in(page, Inspection=chosen)
         save(page)
         assert rig.get(f"/scans/{lone}")["inspection"] == (chosen or None)
 
-    page.goto(f"/#/inspections/{inspection}?part=report")
+    visit(page, f"/inspections/{inspection}?part=report")
     fill_in(page, **{"The engineer's summary": "Sound enough.", "Your name": "Ada"})
     expect(button(page, "Issue revision 1")).to_be_disabled()
     save(page)
@@ -92,8 +94,9 @@ def test_scans_join_an_inspection_which_is_issued_and_revised(tablet, rig, look)
     follow(page, "See revision 1")
     sees(page, "Issued, revision 1")
     page.locator("a.item").first.click()
+    arrive(page)
     sees(page, "← Bridge · 2099-05-04 · revision 1")
-    page.goto("/#/inspections/deleted")
+    visit(page, "/inspections/deleted")
     sees(page, "There is no such inspection")
 
 
@@ -146,6 +149,7 @@ def test_the_worked_example_reads_as_it_was_worked_out(tablet, rig, look):
     expect(page.locator(".item")).to_contain_text(["Not found. Last seen in the inspection of 2026-01-05"])
     fill_in(page, Element="", State="grown")
     item(page, f"Grown {ONE_YEAR_ON}: 0.40 mm wider").click()
+    arrive(page)
     expect(page.locator(".growth")).to_have_count(1)
     unfold(page, "The engineer's word")
     fill_in(page, Grade="CS4 severe", Severity="5", Action="Close the lane.", **{"Widest, mm": "2", "Your name": "Ada"})
@@ -161,7 +165,7 @@ def test_the_worked_example_reads_as_it_was_worked_out(tablet, rig, look):
     expect(page.locator(".growth")).to_have_count(1)
     look(page, "grown")
 
-    page.goto(f"/#{path}?part=quantities")
+    visit(page, f"{path}?part=quantities")
     deck = page.get_by_role("region", name="Deck")
     expect(deck).to_contain_text("Not inspected9.79 m²")
     unfold(deck, "Seen by eye")
@@ -176,8 +180,9 @@ def test_the_worked_example_reads_as_it_was_worked_out(tablet, rig, look):
     expect(page.locator(".stage .marks")).to_contain_text("D1")
     look(page, "drawing")
 
-    page.goto(f"/#{path}")
+    visit(page, path)
     item(page, "exposed rebar").click()
+    arrive(page)
     unfold(page, "The engineer's word")
     fill_in(page, Why="A tie wire")
     press(page, "It is no defect")
@@ -187,6 +192,7 @@ def test_the_worked_example_reads_as_it_was_worked_out(tablet, rig, look):
     follow(page, "Scan")
     unfold(page, "Not looked at yet: 1")
     item(page, "Girder 2").click()
+    arrive(page)
     press(page, "Make it the next place")
     sees(page, "Next place: Mill Bridge · Girder 2")
     expect(page.get_by_role("img", name="at the last visit")).to_be_visible()

@@ -6,7 +6,7 @@ from itertools import combinations
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.hands import button, follow, open_place, press, result, row, sees, tap_at
+from tests.web.hands import button, follow, open_place, press, result, row, sees, tap_at, visit
 from tests.web.served import CRACK, SPALL
 
 FOR_SCRIPTS = re.compile(r"`|\w_\w|\bbody\.|e50")
@@ -61,7 +61,7 @@ def test_a_bad_address_says_what_to_do(tablet):
         "/structures/none": "There is no such structure",
         "/map": "The rig cannot take what was entered",
     }.items():
-        page.goto(f"/#{route}")
+        visit(page, route)
         sees(page, words)
         assert not FOR_SCRIPTS.search(page.inner_text("body"))
 

@@ -48,7 +48,7 @@ const CLOCK_SILENCE_MS = 4000;
 
 function App() {
   const state = useRig();
-  const { path, query } = useRoute();
+  const { hash, path, query } = useRoute();
   useTellingTime(state);
   if (state.link === "unpaired") return html`<main><${Unpaired} /></main>`;
   if (!state.health) {
@@ -58,7 +58,7 @@ function App() {
   return html`
     <${Header} health=${state.health} tab=${tab} />
     <${Notices} ...${state} hasCue=${Screen === CaptureScreen} />
-    <main key=${path}><${Contained}><${Screen} ...${match(pattern, path)} query=${query} /><//></main>
+    <main key=${path} data-shows=${hash}><${Contained}><${Screen} ...${match(pattern, path)} query=${query} /><//></main>
     <${Message} />`;
 }
 

@@ -5,7 +5,7 @@ import { createStore, useStore } from "./store.js";
 
 function parse(hash) {
   const [, path, search] = hash.match(/^#?([^?]*)\??(.*)$/);
-  return { path: path || "/", query: Object.fromEntries(new URLSearchParams(search)) };
+  return { hash, path: path || "/", query: Object.fromEntries(new URLSearchParams(search)) };
 }
 
 export const route = createStore(parse(location.hash));
