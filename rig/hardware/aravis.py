@@ -62,6 +62,18 @@ class Aravis:
         setter = {bool: "set_boolean", int: "set_integer", float: "set_float", str: "set_string"}[type(value)]
         getattr(self._camera, setter)(node, value)
 
+    def nodes(self) -> dict[str, str]:
+        found, waiting = {}, ["Root"]
+        while waiting:
+            node = self._camera.get_device().get_feature(name := waiting.pop())
+            if isinstance(node, self._aravis.GcCategory):
+                waiting += reversed(node.get_features())
+            elif node is not None:
+                with suppress(self._error, UnicodeDecodeError):
+                    if self.has(name) and (text := node.get_value_as_string()) is not None:
+                        found[name] = text
+        return found
+
     def set_exposure(self, exposure_us: float) -> float:
         self._camera.set_exposure_time(float(exposure_us))
         self._exposure_us = float(self._camera.get_exposure_time())

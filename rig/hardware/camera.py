@@ -32,6 +32,9 @@ class Camera(Protocol):
     def fetch(self, timeout_s: float) -> Frame | None:
         """The oldest waiting frame, or None if none comes in time."""
 
+    def nodes(self) -> dict[str, str]:
+        """Each readable node's name and value, even if the camera refuses to be set up. It raises if there is none."""
+
     def close(self) -> None:
         """The next call opens it afresh, so a camera that was unplugged comes back."""
 

@@ -22,6 +22,9 @@ class Binding(Protocol):
 
     def write(self, node: str, value: Value) -> None: ...
 
+    def nodes(self) -> dict[str, str]:
+        """Those that cannot be read are left out."""
+
     def set_exposure(self, exposure_us: float) -> float: ...
 
     def start(self) -> None: ...
@@ -103,6 +106,15 @@ class GenICamCamera:
             return None
         spare_bits = 8 * frame.mosaic.itemsize - self._sensor.bits  # The camera aligns its bits to the left.
         return replace(frame, mosaic=(frame.mosaic >> spare_bits).astype(np.uint16, copy=False))
+
+    def nodes(self) -> dict[str, str]:
+        was_open = self._binding is not None
+        self._binding = self._binding or self._connect(self._settings.serial)
+        with self._talking("list its nodes") as camera:
+            nodes = camera.nodes()
+        if not was_open:
+            self.close()
+        return nodes
 
     def close(self) -> None:
         binding, self._binding = self._binding, None

@@ -48,6 +48,17 @@ class Spinnaker:
     def write(self, node: str, value: Value) -> None:
         self._write(self._camera.GetNodeMap(), node, value)
 
+    def nodes(self) -> dict[str, str]:
+        spin, found, waiting = self._spin, {}, [self._camera.GetNodeMap().GetNode("Root")]
+        while waiting:
+            node = waiting.pop()
+            with suppress(spin.SpinnakerException):
+                if node.GetPrincipalInterfaceType() == spin.intfICategory:
+                    waiting += reversed(spin.CCategoryPtr(node).GetFeatures())
+                elif spin.IsReadable(node):
+                    found[node.GetName()] = spin.CValuePtr(node).ToString()
+        return found
+
     def set_exposure(self, exposure_us: float) -> float:
         self._camera.ExposureTime.SetValue(float(exposure_us))
         return float(self._camera.ExposureTime.GetValue())

@@ -112,6 +112,9 @@ class Bench:
     def fetch(self, timeout_s: float) -> Frame | None:
         return self._waiting.popleft() if self._waiting else None
 
+    def nodes(self) -> dict[str, str]:
+        return {"DeviceModelName": "Simulated", "ExposureTime": f"{self._exposure_us:g}"}
+
     def close(self) -> None:
         self._radiance = None
 

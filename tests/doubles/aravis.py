@@ -56,6 +56,11 @@ class Stream:
         return self.try_pop_buffer()
 
 
+class Category:
+    def __init__(self, names):
+        self.get_features = lambda: list(names)
+
+
 class Camera:
     def __init__(self, device):
         self._device, self._checks_ranges, self._usb_mode = device, False, "sync"
@@ -72,6 +77,14 @@ class Camera:
 
     def set_range_check_policy(self, policy):
         self._checks_ranges = policy == "enable"
+
+    def get_device(self):
+        def get_feature(name):
+            if name == "Root":
+                return Category(self._device.nodes)
+            return SimpleNamespace(get_value_as_string=lambda: str(self._device.nodes[name]))
+
+        return SimpleNamespace(get_feature=get_feature)
 
     def is_uv_device(self):
         return True
@@ -126,6 +139,7 @@ def modules(device):
         get_device_serial_nbr=lambda index: "0135A2F1",
         get_device_id=lambda index: "FLIR-0135A2F1",
         Camera=SimpleNamespace(new=new),
+        GcCategory=Category,
         Buffer=SimpleNamespace(new_allocate=Buffer),
         BufferStatus=SimpleNamespace(SUCCESS="success"),
         RangeCheckPolicy=SimpleNamespace(ENABLE="enable"),

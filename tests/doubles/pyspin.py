@@ -22,9 +22,13 @@ def translated():
 
 
 class Node:
-    def __init__(self, write, read=None):
+    def __init__(self, write, read=None, name=None):
         self.SetValue = self.SetIntValue = write
         self.GetValue = read
+        self.GetName, self.ToString = lambda: name, lambda: str(read())
+
+    def GetPrincipalInterfaceType(self):
+        return "value"
 
     def GetEntryByName(self, name):
         return SimpleNamespace(GetValue=lambda: name)
@@ -69,8 +73,11 @@ class Camera:
         if not self._ready:
             raise SpinnakerException(-1002, "it is not initialised")
         device = self._device
+        if name == "Root":
+            features = tuple(map(self._node, device.nodes))
+            return SimpleNamespace(GetPrincipalInterfaceType=lambda: "category", GetFeatures=lambda: features)
         return (
-            Node(translated()(lambda value: device.write(name, value)), lambda: device.nodes[name])
+            Node(translated()(lambda value: device.write(name, value)), lambda: device.nodes[name], name)
             if name in device.nodes
             else None
         )
@@ -136,6 +143,7 @@ def module(device):
         return SimpleNamespace(GetCameras=cameras, ReleaseInstance=release, GetTLNodeMap=lambda: nodes)
 
     spin.System = SimpleNamespace(GetInstance=system)
-    spin.IsAvailable = spin.IsWritable = lambda node: node is not None
+    spin.intfICategory, spin.CCategoryPtr, spin.CValuePtr = "category", pointer, pointer
+    spin.IsAvailable = spin.IsReadable = spin.IsWritable = lambda node: node is not None
     spin.CBooleanPtr = spin.CIntegerPtr = spin.CFloatPtr = spin.CEnumerationPtr = pointer
     return spin

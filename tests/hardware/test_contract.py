@@ -77,6 +77,14 @@ def test_a_frame_has_the_sensors_shape_and_the_exposure_just_asked_for(rig):
             rig.devices.camera.close()  # And it opens again by itself.
 
 
+@backends("simulator", *DOUBLES, "real aravis", "attached")
+def test_the_nodes_can_be_read_whether_the_camera_is_open_or_not(rig):
+    assert rig.devices.camera.nodes()
+    grab(rig.devices.camera, 2600)
+    nodes = rig.devices.camera.nodes()
+    assert float(nodes.get("ExposureTime") or nodes["ExposureTimeAbs"]) == pytest.approx(2600, rel=0.02)
+
+
 @backends("simulator", *DOUBLES, "attached")
 def test_each_frame_is_linear_and_has_its_own_light(rig):
     if hasattr(rig, "blackfly"):
