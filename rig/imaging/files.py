@@ -11,10 +11,14 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from rig.core.arrays import U8, U16, Array, Floats, Mask
 from rig.core.errors import InputError, TooLargeError
+from rig.core.shot import Encoding, Exif
 from rig.imaging import srgb, tiff
+from rig.imaging.exif import exif_of
 from rig.imaging.tiff import StackNotes
 
-IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp")
+RAW_SUFFIXES = (".dng", ".cr2", ".cr3", ".nef", ".nrw", ".arw", ".raf", ".orf", ".rw2", ".pef", ".srw", ".3fr", ".iiq")
+_DEVELOPED_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".heic", ".heif", ".hif", ".avif")
+IMAGE_SUFFIXES = _DEVELOPED_SUFFIXES + RAW_SUFFIXES
 MAX_PIXELS = 64_000_000
 MAX_STACK_PIXELS = 32_000_000  # Either needs about 1 GB to analyse.
 MAX_SIDE_PX = 32_000  # OpenCV remaps with 16-bit coordinates.
@@ -31,6 +35,7 @@ class Picture:
     orientation: int = 1
     """The EXIF tag by which it was turned upright."""
     transparent: Mask | None = None
+    exif: Exif = field(default_factory=Exif)
 
     @property
     def is_stack(self) -> bool:
@@ -58,10 +63,22 @@ class Picture:
         return pixels if self.notes.encoding == "linear" else srgb.to_linear(pixels)
 
 
-def read_picture(path: Path, most_pixels: int = MAX_PIXELS) -> Picture:
+def read_picture(path: Path, most_pixels: int = MAX_PIXELS, encoding: Encoding = "srgb") -> Picture:
     pixels, bits, orientation, notes = _read(path, most_pixels)
     pixels, transparent = _opaque(_whole_numbers(path, pixels, bits))
-    return Picture(pixels, notes, orientation, transparent)
+    if encoding == "linear":
+        notes = notes.model_copy(update={"encoding": encoding})
+        pixels = pixels * np.uint16(257) if pixels.dtype == np.uint8 else pixels
+    return Picture(pixels, notes, orientation, transparent, read_exif(path))
+
+
+def read_exif(path: Path) -> Exif:
+    """From the header alone. Empty for a file that cannot be read: `read_picture` says why."""
+    try:
+        with Image.open(path) as image:
+            return exif_of(Image.Image.getexif(image), *image.size)
+    except Exception:  # Each codec has its own errors.
+        return Exif()
 
 
 def upright(pixels: Array, orientation: int) -> Array:
