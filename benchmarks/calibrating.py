@@ -4,6 +4,7 @@ python -m benchmarks.calibrating
 """
 
 import tempfile
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -36,7 +37,7 @@ HIDDEN = {
 
 def main(data: Path) -> None:
     bench = Bench(simulated_profile(5472, 3648, **HIDDEN).model_copy(update={"calibration": None}))
-    hardware = HardwareOwner(bench.profile, data, Devices.simulated_by(bench))
+    hardware = HardwareOwner(bench.profile, data, datetime.now, Devices.simulated_by(bench))
     wizard = Wizard(hardware)
     for routine in ("lens", "scale", "light"):
         prompt = wizard.start(routine)
@@ -45,13 +46,13 @@ def main(data: Path) -> None:
     print(f"The scale is off by {hardware.calibration.viewpoint().mm_per_px / (362 / 3420) - 1:+.3%}.")
 
     bench.place(scene := twenty_cracks(0))
-    findings, concrete = analyze(rehearse(bench, hardware.calibration), Models()), hardware.studio().look()
+    findings, concrete = analyze(rehearse(bench, hardware.calibration), Models()), hardware.live_rig().look()
     pairs = truths(scene, bench.view, findings).items()
     errors = [(findings.cracks[found].width_mm or 0) - np.median(scene.cracks[true].widths_mm) for found, true in pairs]
     print(f"Mean width error of {len(errors)} cracks of 0.1-0.5 mm: {np.mean(np.abs(errors)):.3f} mm. {findings.notes}")
 
     hardware.lay(Checkerboard((9, 6), 25, (1, 1), (20, 0)))
-    for name, grey in (("A board is found", hardware.studio().look()), ("Its absence is declared", concrete)):
+    for name, grey in (("A board is found", hardware.live_rig().look()), ("Its absence is declared", concrete)):
         print(f"{name} in {seconds(partial(find_corners, grey, Board())):.2f} s.")
 
 

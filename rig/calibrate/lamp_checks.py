@@ -5,26 +5,26 @@ from collections.abc import Iterator
 import numpy as np
 
 from rig.analysis.develop import BLACK_TOLERANCE
-from rig.calibrate.studio import Studio
+from rig.calibrate.live_rig import LiveRig
 from rig.capture.plan import Shot
 from rig.capture.sequence import take
 from rig.core.lights import ARM_SIDES, ARMS, Light
 from rig.system.checks import Check
 
 
-def black_level(studio: Studio) -> Check:
+def black_level(rig: LiveRig) -> Check:
     """The shortest exposure with the lamps off gathers next to no light."""
-    sensor = studio.profile.sensor
-    dark = take(studio.camera, studio.lights, Shot(Light.DARK, studio.profile.metering.shortest_us))
+    sensor = rig.profile.sensor
+    dark = take(rig.camera, rig.lights, Shot(Light.DARK, rig.profile.metering.shortest_us))
     level = round(float(dark.mosaic.mean()))
     is_as_stated = abs(level - sensor.black_level) <= BLACK_TOLERANCE * sensor.white_level
     return Check.of("Black level", is_as_stated, f"{level} counts", f"Set sensor.black_level = {level}.", "warning")
 
 
-def arms(studio: Studio) -> Iterator[Check]:
+def arms(rig: LiveRig) -> Iterator[Check]:
     """Each arm as the camera sees it. The rig must stand on something."""
-    dark = studio.rgb(Light.DARK)
-    lit = np.stack([(studio.rgb(arm) - dark).mean(axis=-1) for arm in ARMS]).clip(1e-4)
+    dark = rig.rgb(Light.DARK)
+    lit = np.stack([(rig.rgb(arm) - dark).mean(axis=-1) for arm in ARMS]).clip(1e-4)
     levels = lit.mean(axis=(1, 2))
     if levels.max() < 0.01:
         yield Check.of(
@@ -59,9 +59,9 @@ def arms(studio: Studio) -> Iterator[Check]:
 
     colours = "RGB"
     seen = "".join(
-        colours[(studio.rgb(Light.A, pure) - dark / 2).mean(axis=(0, 1)).argmax()]
+        colours[(rig.rgb(Light.A, pure) - dark / 2).mean(axis=(0, 1)).argmax()]
         for pure in ((1, 0, 0), (0, 1, 0), (0, 0, 1))
     )
-    right = studio.profile.leds.colour_order.translate(str.maketrans(colours, seen))
+    right = rig.profile.leds.colour_order.translate(str.maketrans(colours, seen))
     remedy = f'Set leds.colour_order = "{right}".' if len(set(seen)) == 3 else "Check whether the strip is RGB or RGBW."
     yield Check.of("Colour order", seen == colours, f"Red, green and blue come out as {seen}", remedy)

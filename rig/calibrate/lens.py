@@ -16,12 +16,25 @@ from rig.imaging import srgb
 from rig.imaging.files import read_picture
 
 FEWEST_VIEWS = 6
+"""Nine numbers are fitted, and each view's six of its own. Fewer views leave no way to spot a bad one."""
 LEAST_TILT_DEG = 15
+"""Without tilt, a long lens far away and a short one close by give the same pictures and the same low RMS."""
+MOST_FOCAL_UNCERTAINTY = 0.02
+"""The distance is found through the focal length, and the lamps' heights through the distance."""
+GOOD_VIEW_PX, WORSE_THAN_USUAL = 0.4, 3
+"""A view is dropped if its error is over the first, and the second times the median."""
+MOST_RMS_PX, MOST_RMS_OF_WIDTH = 1, 1 / 3000
+"""A flat board that is held still fits to well within the greater of these."""
+RIM = 0.6
+"""How far from the middle towards an edge the board's inner corners must reach. Distortion shows only out there."""
+MAP_WIDTH_PX = 480
 PLACES = {
     "middle": (0, 0), "top left": (-1, -1), "top right": (1, -1), "bottom right": (1, 1), "bottom left": (-1, 1),
     "top": (0, -1), "right": (1, 0), "bottom": (0, 1), "left": (-1, 0),
 }  # fmt: skip
-TILTS_DEG = {"left": (0, 25), "top": (-25, 0), "right": (0, -25), "bottom": (25, 0)}
+TILT_DEG = 25
+"""Enough to fix the focal length, while the whole board stays in focus."""
+TILTS_DEG = {"left": (0, TILT_DEG), "top": (-TILT_DEG, 0), "right": (0, -TILT_DEG), "bottom": (TILT_DEG, 0)}
 
 
 @dataclass(frozen=True)
@@ -85,19 +98,18 @@ def fit_lens(views: list[Points], board: Board, width_px: int, height_px: int) -
             np.eye(3),
             np.zeros(5),
         )
-        if errors.max() < max(0.4, 3 * np.median(errors)) or len(used) == FEWEST_VIEWS:
+        if errors.max() < max(GOOD_VIEW_PX, WORSE_THAN_USUAL * np.median(errors)) or len(used) == FEWEST_VIEWS:
             break
         del used[int(errors.argmax())]  # It moved, or bent, as it was taken.
 
-    # Without tilt, a long lens far away and a short one close by give the same pictures and the same low RMS.
     normals = np.array([cv2.Rodrigues(turn)[0][:, 2] for turn in turns])
     spread_deg = np.degrees(np.arccos(abs(normals @ normals.T).clip(0, 1).min()))
     uncertainty = float(2 * spreads.ravel()[0] / matrix[0, 0])
-    if spread_deg < LEAST_TILT_DEG or not uncertainty < 0.02:
+    if spread_deg < LEAST_TILT_DEG or not uncertainty < MOST_FOCAL_UNCERTAINTY:
         raise InputError(
             "These views are too alike to fix the focal length. Add views with the board tilted by about 25°, each way."
         )
-    if rms_px > max(1, width_px / 3000):
+    if rms_px > max(MOST_RMS_PX, MOST_RMS_OF_WIDTH * width_px):
         raise InputError(
             f"The corners are off by {rms_px:.1f} px. Glue the board to something flat, and hold it still."
         )
@@ -115,16 +127,16 @@ def fit_lens(views: list[Points], board: Board, width_px: int, height_px: int) -
 
 def coverage(views: list[Points], width_px: int, height_px: int) -> U8:
     """A small map of how many views cover each place in the frame."""
-    zoom = 480 / width_px
-    counts = np.zeros((round(height_px * zoom), 480), np.uint8)
+    zoom = MAP_WIDTH_PX / width_px
+    counts = np.zeros((round(height_px * zoom), MAP_WIDTH_PX), np.uint8)
     for corners in views:
         hull = cv2.convexHull((corners * zoom).astype(np.int32))
         counts[cv2.fillConvexPoly(np.zeros_like(counts), hull, (1,)) > 0] += 1
     return counts
 
 
-def next_pose(views: list[Points], width_px: int, height_px: int) -> tuple[str, str]:
-    """The place that has been seen least, and the edge of the board to raise."""
-    counts = cv2.resize(coverage(views, width_px, height_px).astype(np.float32), (3, 3), interpolation=cv2.INTER_AREA)
-    place = min(PLACES, key=lambda name: counts[PLACES[name][1] + 1, PLACES[name][0] + 1])
-    return place, list(TILTS_DEG)[len(views) % 4]
+def places_unseen(views: list[Points], width_px: int, height_px: int) -> list[str]:
+    """The parts of the picture that no corner of the board has reached."""
+    offsets = [2 * corners / (width_px, height_px) - 1 for corners in views]
+    reached = {(across, down) for each in offsets for across, down in (np.sign(each) * (abs(each) > RIM)).tolist()}
+    return [name for name, place in PLACES.items() if place not in reached]

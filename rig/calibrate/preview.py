@@ -4,8 +4,8 @@ from base64 import b64encode
 
 import cv2
 
-from rig.calibrate.routines import sharpness
-from rig.calibrate.studio import Studio
+from rig.calibrate.live_rig import LiveRig
+from rig.calibrate.sharpness import sharpness
 from rig.core.documents import Data
 from rig.imaging.files import encode_picture
 
@@ -28,14 +28,14 @@ class Previewer:
     def __init__(self) -> None:
         self._e50_us = 0.0
 
-    def look(self, studio: Studio) -> Preview:
+    def look(self, rig: LiveRig) -> Preview:
         """One frame under all lamps. They are off again when it returns, so a forgotten preview lights nothing."""
-        studio.e50_us = self._e50_us or studio.meter()
-        grey = studio.look()
+        rig.e50_us = self._e50_us or rig.meter()
+        grey = rig.look()
         zoom = min(1, WIDTH_PX / grey.shape[1])
         small = cv2.resize(grey, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
         darkest, brightest = WELL_EXPOSED
-        self._e50_us = studio.e50_us if darkest < small.mean() < brightest else 0
+        self._e50_us = rig.e50_us if darkest < small.mean() < brightest else 0
         return Preview(
             picture="data:image/jpeg;base64," + b64encode(encode_picture(small, ".jpg")).decode(),
             sharpness=sharpness(grey)[0],

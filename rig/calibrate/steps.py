@@ -1,13 +1,18 @@
-"""A routine yields steps and is sent their answers. It never prints or prompts, and saves nothing."""
+"""A routine is a chain of steps. Each is plain data that holds all that was gathered so far, so it can be put away and
+taken up again. A step never prints or prompts, and saves nothing.
+"""
 
-from collections.abc import Generator
+from abc import abstractmethod
 from dataclasses import dataclass, field
 from typing import Any
 
-from rig.core.arrays import U8
+from rig.calibrate.live_rig import LiveRig
 from rig.core.calibration import Calibration
 from rig.core.documents import Data
 from rig.core.targets import Target
+
+Figures = dict[str, str]
+"""Values with their units, by the names that a technician reads."""
 
 
 class Confirm(Data):
@@ -15,15 +20,49 @@ class Confirm(Data):
 
 
 @dataclass(frozen=True)
-class Step:
+class Request:
+    """What a step asks of the technician."""
+
     instruction: str
     answer: type[Data] = Confirm
     """Prompts in the terminal, a form on the page."""
     suggested: dict[str, Any] = field(default_factory=dict)
-    figures: dict[str, float | str] = field(default_factory=dict)
-    picture: U8 | None = None
+    figures: Figures = field(default_factory=dict)
+    still_needed: str | None = None
+    failed: bool = False
+    """Whether it reports a check that the rig has failed."""
+    picture: bytes | None = None
+    """A PNG."""
     target: Target | None = None
-    """What the instruction asks to be laid under the rig. It lies there until another is named."""
+    """What the instruction asks to be laid under the rig."""
 
 
-Routine = Generator[Step, Any, Calibration]
+@dataclass(frozen=True)
+class End:
+    calibration: Calibration | None = None
+    """To be saved, if the routine has changed it."""
+
+
+class Step(Data):
+    @abstractmethod
+    def request(self, rig: LiveRig) -> Request:
+        """It does not use the camera or the lights."""
+
+    @abstractmethod
+    def after(self, rig: LiveRig, answer: Any) -> "Step | End":
+        """What follows. If it raises an InputError, this step stands, and the technician is told why."""
+
+
+class Save(Step):
+    """The last step of most routines."""
+
+    question: str
+    figures: Figures
+    calibration: Calibration
+    failed: bool = False
+
+    def request(self, rig: LiveRig) -> Request:
+        return Request(self.question, figures=self.figures, failed=self.failed)
+
+    def after(self, rig: LiveRig, answer: Confirm) -> End:
+        return End(self.calibration)

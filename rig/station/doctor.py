@@ -48,8 +48,8 @@ def _devices(hardware: HardwareOwner) -> list[Check]:
         found.append(Check.of(part.title(), not fault, "Not working" if fault else works, fault))
     if not faults:
         try:
-            found += arms(studio := hardware.studio())
-            found.append(black_level(studio))
+            found += arms(rig := hardware.live_rig())
+            found.append(black_level(rig))
         except RigError as error:
             found.append(Check.of("Arms", False, "Could not be photographed", str(error)))
     return found

@@ -6,12 +6,12 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
+from rig.calibrate.live_rig import LiveRig
 from rig.calibrate.preview import Preview, Previewer
-from rig.calibrate.studio import Studio
 from rig.core import files
 from rig.core.calibration import Calibration
 from rig.core.documents import sealed
@@ -26,8 +26,10 @@ LONGEST_BRIEF_S = 10
 
 
 class HardwareOwner:
-    def __init__(self, profile: Profile, data: Path, devices: Devices | None = None) -> None:
-        self.profile, self.devices = profile, devices or Devices.of(profile)
+    def __init__(
+        self, profile: Profile, data: Path, now: Callable[[], datetime], devices: Devices | None = None
+    ) -> None:
+        self.profile, self.devices, self._now = profile, devices or Devices.of(profile), now
         self.faults: dict[str, str] = {}
         """What was wrong with each part when it was last tried."""
         self._thread, self._turn = ThreadPoolExecutor(1, "hardware"), threading.RLock()
@@ -82,12 +84,12 @@ class HardwareOwner:
         self.faults = self.devices.faults()
         return self.faults
 
-    def studio(self) -> Studio:
-        """To be used only within work that was started here."""
-        return Studio(self.devices.camera, self.devices.lights, self.profile, self.calibration)
+    def live_rig(self) -> LiveRig:
+        """Its camera and lights are to be used only within work that was started here."""
+        return LiveRig(self.devices.camera, self.devices.lights, self.profile, self.calibration, self._now)
 
     def preview(self) -> Preview:
-        return self.start_checked(lambda: self._previewer.look(self.studio()), is_brief=True).result()
+        return self.start_checked(lambda: self._previewer.look(self.live_rig()), is_brief=True).result()
 
     def lay(self, target: Target | None) -> None:
         self._thread.submit(self.devices.lay, target).result()
@@ -100,7 +102,7 @@ class HardwareOwner:
         self.start(move.make, is_brief=True).result()
 
     def save(self, calibration: Calibration) -> None:
-        calibration = calibration.model_copy(update={"saved_at": datetime.now(UTC)})
+        calibration = calibration.model_copy(update={"saved_at": self._now()})
         files.write_text(self._file, sealed(calibration))
         self.calibration = calibration
 

@@ -45,8 +45,8 @@ class Station:
         data = settings.data
         self._lock = own(data)
         rig = identify(data, root).rig
-        self.hardware = HardwareOwner(profile, data, devices)
         clock, events, self.models = Clock(root), Events(), Registry(settings.models)
+        self.hardware = HardwareOwner(profile, data, clock.now, devices)
 
         changed = events.stored_changed
         self.tokens = Tokens(data / "tokens.json", settings.usable_token(), changed)

@@ -6,11 +6,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from rig.calibrate.routines import ROUTINES
-from rig.calibrate.steps import Routine, Step
-from rig.core.calibration import Calibration
+from rig.calibrate.steps import End, Request, Step
 from rig.core.documents import Data, explain
 from rig.core.errors import BusyError, InputError, NotFoundError
-from rig.imaging.files import encode_picture
 from rig.station.owner import HardwareOwner
 
 
@@ -22,85 +20,83 @@ class Prompt(Data):
     instruction: str
     questions: dict[str, Any] = {}
     """JSON Schema properties, each with a title and a default."""
-    figures: dict[str, float | str] = {}
+    still_needed: str | None = None
+    figures: dict[str, str] = {}
     has_picture: bool = False
 
 
 class Wizard:
     def __init__(self, hardware: HardwareOwner) -> None:
         self._hardware, self._lock = hardware, threading.RLock()
-        self._running: tuple[str, Routine] | None = None
-        self._step, self._number = Step(""), 0
+        self._running: tuple[str, Step] | None = None
+        self._number, self._remark = 0, ""
 
     def start(self, name: str) -> Prompt:
         if name not in ROUTINES:
             raise NotFoundError(f"There is no routine '{name}'. Give one of {', '.join(ROUTINES)}.")
+        if missing := [each for each in ROUTINES[name].rests_on if each in self._hardware.calibration.missing]:
+            raise InputError(f"This rests on the {missing[0]}, which is not calibrated. Calibrate that first.")
         with self._lock:
-            self.cancel()
-            self._running = name, ROUTINES[name](self._hardware.studio())
-            return self._advance(None)
+            return self._show(name, ROUTINES[name].first_step())
 
     def answer(self, number: int, values: dict[str, Any]) -> Prompt:
         with self._lock:
             if number != self.prompt().number:
                 raise BusyError("That step has been answered already. Ask for the present one.")
+            (name, step), request = self._present(), self._request()
             try:
-                return self._advance(self._step.answer.model_validate(self._step.suggested | values))
+                answer = request.answer.model_validate(request.suggested | values)
             except ValidationError as error:
-                raise InputError(explain(error, self._step.answer)) from error
+                raise InputError(explain(error, request.answer)) from error
+            try:
+                reached = self._hardware.start_checked(lambda: step.after(self._hardware.live_rig(), answer)).result()
+            except InputError as error:
+                return self._show(name, step, f"{error} ")
+            return self._end(name, reached) if isinstance(reached, End) else self._show(name, reached)
 
     def prompt(self) -> Prompt:
-        if not self._running:
-            raise NotFoundError("No calibration is under way. Start one.")
-        step = self._step
-        questions = step.answer.model_json_schema()["properties"]
+        request = self._request()
+        questions = request.answer.model_json_schema()["properties"]
         return Prompt(
-            routine=self._running[0],
+            routine=self._present()[0],
             number=self._number,
-            instruction=step.instruction,
+            instruction=self._remark + request.instruction,
             questions={
-                name: each | {"default": step.suggested.get(name, each["default"])} for name, each in questions.items()
+                name: each | {"default": request.suggested.get(name, each["default"])}
+                for name, each in questions.items()
             },
-            figures=step.figures,
-            has_picture=step.picture is not None,
+            still_needed=request.still_needed,
+            figures=request.figures,
+            has_picture=request.picture is not None,
         )
 
     def picture(self) -> bytes:
-        if not self.prompt().has_picture or self._step.picture is None:
+        if (picture := self._request().picture) is None:
             raise NotFoundError("This step has no picture.")
-        return encode_picture(self._step.picture.copy(), ".png")
+        return picture
 
     def cancel(self) -> None:
         with self._lock:
             if self._running:
-                (_, routine), self._running = self._running, None
-                routine.close()
+                self._running = None
                 self._hardware.lay(None)
 
-    def _advance(self, answer: Data | None) -> Prompt:
-        assert self._running
-        name, routine = self._running
-        # If the hardware is busy or away, this raises and the routine waits.
-        sending = self._hardware.start_checked(lambda: _next_of(routine, answer))
-        try:
-            reached = sending.result()
-        except Exception:
-            self.cancel()
-            raise
-        if isinstance(reached, Step):
-            self._step, self._number = reached, self._number + 1
-            if reached.target:
-                self._hardware.lay(reached.target)
-            return self.prompt()
+    def _present(self) -> tuple[str, Step]:
+        if not self._running:
+            raise NotFoundError("No calibration is under way. Start one.")
+        return self._running
+
+    def _request(self) -> Request:
+        return self._present()[1].request(self._hardware.live_rig())
+
+    def _show(self, name: str, step: Step, remark: str = "") -> Prompt:
+        self._running, self._number, self._remark = (name, step), self._number + 1, remark
+        self._hardware.lay(self._request().target)
+        return self.prompt()
+
+    def _end(self, name: str, end: End) -> Prompt:
+        if end.calibration:
+            self._hardware.save(end.calibration)
         self.cancel()
-        self._hardware.save(reached)
-        words = f"Saved. {reached.why_no_millimetres() or ''}".strip()
+        words = f"Saved. {self._hardware.calibration.why_no_millimetres() or ''}".strip()
         return Prompt(routine=name, number=self._number, done=True, instruction=words)
-
-
-def _next_of(routine: Routine, answer: Data | None) -> Step | Calibration:
-    try:
-        return routine.send(answer)
-    except StopIteration as end:
-        calibration: Calibration = end.value
-        return calibration

@@ -6,7 +6,7 @@ import pytest
 
 from rig.calibrate.board import Board, WrongBoardError, find_corners
 from rig.calibrate.lens import fit_lens
-from rig.calibrate.routines import depth_of_field_mm
+from rig.calibrate.routines.focus import depth_of_field_mm
 from rig.core.errors import InputError
 from rig.imaging.lens import read_lens
 from tests.helpers import grainy, rng, run

@@ -8,33 +8,6 @@ import { Picture } from "../shared/pictures.js";
 import { capital } from "../shared/words.js";
 
 const ROUTINES = { focus: "1. Focus", lens: "2. Lens", scale: "3. Scale", light: "4. Light", daily: "Daily check" };
-// The name and the unit of each figure. Cards and boards are made in millimetres, whatever the tablet's unit.
-const FIGURES = {
-  depth_of_field_mm: ["Depth of field", " mm"],
-  middle_percent_of_best: ["Sharpness in the middle", "% of best"],
-  corners_percent_of_best: ["Sharpness in the corners", "% of best"],
-  views: ["Views", ""],
-  views_used: ["Views used", ""],
-  fx: ["Focal length across", " px"],
-  fy: ["Focal length down", " px"],
-  cx: ["Centre across", " px"],
-  cy: ["Centre down", " px"],
-  fx_uncertainty_px: ["Uncertainty of the focal length", " px"],
-  coverage: ["Share of the picture covered", ""],
-  rms_px: ["Error of the fit", " px"],
-  distance_mm: ["Distance", " mm"],
-  mm_per_px: ["Size of a pixel", " mm"],
-  check_off_by_percent: ["The check is off by", "%"],
-  e50_us: ["Base exposure", " µs"],
-  stated_mm: ["True size", " mm"],
-  read_mm: ["The rig reads", " mm"],
-  allowed_error_mm: ["Allowed error", " mm"],
-};
-
-function inWords([key, value]) {
-  const [name, unit] = FIGURES[key] ?? [capital(key.replaceAll("_", " ")), ""];
-  return [name, `${value}${unit}`];
-}
 
 export function Wizard() {
   const [prompt, setPrompt] = useState(null);
@@ -61,7 +34,7 @@ export function Wizard() {
     <h2>${ROUTINES[prompt.routine]}</h2>
     <p role="status">${prompt.instruction}</p>
     ${prompt.has_picture && html`<div class="picture"><${Picture} alt="What this step shows" path="/calibration/picture" /></div>`}
-    <${Figures} of=${Object.fromEntries(Object.entries(prompt.figures).map(inWords))} />
+    <${Figures} of=${prompt.figures} />
     ${Object.entries(prompt.questions).map(([name, question]) => html`<${Question} name=${name} ...${question} />`)}
     <div class="row">
       <button class="primary grow" disabled=${busy}>${busy ? "Working…" : "Continue"}</button>

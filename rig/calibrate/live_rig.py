@@ -1,16 +1,21 @@
 """The rig as a routine uses it: single shots on demand, with the lights off between them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 
 import cv2
 import numpy as np
 
+from rig.analysis.develop import develop
 from rig.capture.plan import Shot, one_arm_exposure_us
-from rig.capture.sequence import meter, take
+from rig.capture.sequence import capture, meter, take
 from rig.core.arrays import U8, Floats
 from rig.core.calibration import Calibration
 from rig.core.lights import Light
 from rig.core.profile import Profile
+from rig.core.progress import ignore
+from rig.core.stack import Stack
 from rig.hardware.camera import Camera
 from rig.hardware.lights import WHITE, Colour, Lights
 from rig.imaging import srgb
@@ -18,12 +23,23 @@ from rig.imaging.raw import Darkroom, Raw
 
 
 @dataclass
-class Studio:
+class LiveRig:
     camera: Camera
     lights: Lights
     profile: Profile
     calibration: Calibration
+    now: Callable[[], datetime]
     e50_us: float = 0
+    """Metered at the first shot. Each step gets a new LiveRig, since something else then lies under it."""
+
+    @property
+    def size_px(self) -> tuple[int, int]:
+        return self.profile.sensor.width_px, self.profile.sensor.height_px
+
+    @property
+    def field_mm(self) -> tuple[float, float]:
+        mm_per_px = self.calibration.viewpoint().mm_per_px
+        return self.size_px[0] * mm_per_px, self.size_px[1] * mm_per_px
 
     def meter(self) -> float:
         self.e50_us = meter(self.camera, self.lights, self.profile)
@@ -33,6 +49,12 @@ class Studio:
         e50_us = self.e50_us or self.meter()
         one_arm_us = one_arm_exposure_us(self.profile.geometry.lamp_elevation_deg, e50_us)
         return take(self.camera, self.lights, Shot(light, e50_us if light is Light.A else one_arm_us, colour))
+
+    def scan(self) -> Stack:
+        """As Capture takes and develops one, but with millimetres even after a failed check."""
+        raws = {raw.light: raw for raw in capture(self.camera, self.lights, self.profile, ignore)}
+        unchecked = self.calibration.model_copy(update={"daily_check": None})
+        return develop(self.profile.sensor, unchecked, raws.__getitem__, self.profile.simulated)
 
     def look(self) -> U8:
         """Grey sRGB under all lamps, evenly lit, with the lens's distortion left in."""

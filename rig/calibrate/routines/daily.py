@@ -1,0 +1,85 @@
+"""The daily check: one known size, read as a scan would read it."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from rig.analysis.gauge import Gauge
+from rig.calibrate.board import Board
+from rig.calibrate.live_rig import LiveRig
+from rig.calibrate.routines.checkerboard import distance_to_mm, lay_flat
+from rig.calibrate.steps import Confirm, Request, Save, Step
+from rig.core.calibration import DailyCheck
+from rig.core.documents import Data
+from rig.core.errors import InputError
+from rig.core.targets import CardLine
+
+FINEST_LINE_MM = 0.3
+"""About three pixels. A finer line is read by its darkness, which says little about the scale."""
+LINE_ALLOWED_MM, LINE_ALLOWED_SHARE = 0.03, 0.05
+"""A line may read off by the greater of these: the rig's own error on a fine line, and a card's on a wide one."""
+SQUARE_ALLOWED_SHARE = 0.01
+"""A rule finds the side of a square no better."""
+
+
+class Standard(Data):
+    against: Literal["card", "board"] = Field("card", title="A line on a crack card, or the checkerboard")
+    stated_mm: float = Field(1.0, ge=FINEST_LINE_MM, title="The line's width, or the side of a square, in mm")
+
+
+class ChooseStandard(Step):
+    def request(self, rig: LiveRig) -> Request:
+        return Request("Check the rig against something of known size.", Standard)
+
+    def after(self, rig: LiveRig, answer: Standard) -> Step:
+        return ReadLine(standard=answer) if answer.against == "card" else ReadSquare(standard=answer)
+
+
+class ReadLine(Step):
+    standard: Standard
+
+    def request(self, rig: LiveRig) -> Request:
+        return Request(
+            "Lay the card flat, with that line through the middle of the picture, and stand the rig over it.",
+            target=CardLine(self.standard.stated_mm),
+        )
+
+    def after(self, rig: LiveRig, answer: Confirm) -> Step:
+        stack = rig.scan()
+        read_mm = Gauge(stack).read(stack.viewpoint.centre_px).width_mm
+        if read_mm is None:
+            raise InputError("No line could be measured in the middle of the picture. Move the card.")
+        return _record(rig, self.standard, read_mm, allowed_for_line_mm(self.standard.stated_mm))
+
+
+class ReadSquare(Step):
+    standard: Standard
+
+    def request(self, rig: LiveRig) -> Request:
+        return lay_flat(Board(square_mm=self.standard.stated_mm), "middle")
+
+    def after(self, rig: LiveRig, answer: Confirm) -> Step:
+        stated_mm, calibration = self.standard.stated_mm, rig.calibration
+        read_mm = stated_mm * calibration.distance_mm / distance_to_mm(rig, Board(square_mm=stated_mm))
+        allowed_mm = stated_mm * max(SQUARE_ALLOWED_SHARE, calibration.scale_uncertainty)
+        return _record(rig, self.standard, read_mm, allowed_mm)
+
+
+def allowed_for_line_mm(stated_mm: float) -> float:
+    return max(LINE_ALLOWED_MM, LINE_ALLOWED_SHARE * stated_mm)
+
+
+def _record(rig: LiveRig, standard: Standard, read_mm: float, allowed_mm: float) -> Save:
+    passed = abs(read_mm - standard.stated_mm) <= allowed_mm
+    check = DailyCheck(at=rig.now(), **dict(standard), read_mm=read_mm, passed=passed)
+    wrong = "The rig reads wrong. Record it? Scans then give no millimetres until a check passes."
+    return Save(
+        question="The rig reads true. Record it?" if passed else wrong,
+        figures={
+            "True size": f"{standard.stated_mm:g} mm",
+            "The rig reads": f"{read_mm:.3f} mm",
+            "Allowed error": f"{allowed_mm:.3f} mm",
+        },
+        calibration=rig.calibration.model_copy(update={"daily_check": check}),
+        failed=not passed,
+    )
