@@ -1,0 +1,86 @@
+"""Finding our printed cards in a picture, by their markers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from rig.core.arrays import U8, Floats, Points
+from rig.core.card import CARDS, MARKER_CELLS, MARKER_FAMILY, Card
+from rig.imaging.contrast import shrink
+from rig.measure.scales import whole_points
+
+SEARCHED_SIDE_PX = 2100
+"""A larger picture is searched in a smaller copy, where a marker needs some 15 px."""
+FEWEST_MARKERS = 3
+"""Fewer may be someone else's, and would fix no slant."""
+INK_CONTRAST = 18
+"""Steps of grey under the mean hereabouts. Ink is far darker, and most of concrete's grain is not."""
+
+
+@dataclass(frozen=True)
+class SeenCard:
+    card: Card
+    corners_mm: Points
+    corners_px: Points
+    """Four for each marker that was seen."""
+
+    @property
+    def homography(self) -> Floats:
+        """From the card's millimetres to the picture's pixels."""
+        return np.asarray(cv2.findHomography(self.corners_mm, self.corners_px)[0])
+
+    def to_px(self, points_mm: Points) -> Points:
+        return np.asarray(cv2.perspectiveTransform(np.float64(points_mm)[None], self.homography)[0])
+
+    def to_mm(self, points_px: Points) -> Points:
+        return np.asarray(cv2.perspectiveTransform(np.float64(points_px)[None], np.linalg.inv(self.homography))[0])
+
+    @property
+    def area_px(self) -> float:
+        """Between its markers. The more there is, the better it fixes the surface."""
+        return cv2.contourArea(cv2.convexHull(self.corners_px.astype(np.float32)))
+
+
+def find_cards(grey: U8) -> list[SeenCard]:
+    """In a picture that is encoded as sRGB, the largest first. A part of a card is enough."""
+    markers = list(_markers(grey))
+    seen = [each for card in CARDS for each in _copies(card, [pair for pair in markers if pair[0] in card.markers])]
+    return sorted(seen, key=lambda each: -each.area_px)
+
+
+def _markers(grey: U8) -> Iterator[tuple[int, Points]]:
+    """Each one's number and its four corners."""
+    shrunk = -(-max(grey.shape) // SEARCHED_SIDE_PX)
+    settings = cv2.aruco.DetectorParameters()
+    settings.adaptiveThreshWinSizeMin = settings.adaptiveThreshWinSizeMax = 23
+    settings.adaptiveThreshConstant, settings.minMarkerPerimeterRate = INK_CONTRAST, 0.02
+    detector = cv2.aruco.ArucoDetector(cv2.aruco.getPredefinedDictionary(MARKER_FAMILY), settings)
+    quads, numbers, _ = detector.detectMarkers(shrink(grey, shrunk))
+    for quad, number in zip(quads, np.ravel(numbers).tolist(), strict=False):
+        yield number, _sharpened(grey, whole_points(quad[0], shrunk))
+
+
+def _sharpened(grey: U8, corners_px: Points) -> Points:
+    """To a fraction of a pixel, from a window that stays within the marker's rim."""
+    cell_px = np.linalg.norm(corners_px - np.roll(corners_px, 1, axis=0), axis=1).min() / MARKER_CELLS
+    reach_px = max(2, round(0.7 * cell_px))
+    enough = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 30, 0.01
+    return np.float64(cv2.cornerSubPix(grey, np.float32(corners_px), (reach_px, reach_px), (-1, -1), enough))
+
+
+def _copies(card: Card, markers: list[tuple[int, Points]]) -> Iterator[SeenCard]:
+    """Two prints of one card bear the same numbers, so each is gathered outward from one of its markers."""
+    left = [SeenCard(card, card.marker_corners_mm(number), corners_px) for number, corners_px in markers]
+    while left:
+        seen = left.pop()
+        while left:
+            misses_mm = [abs(seen.to_mm(each.corners_px) - each.corners_mm).max() for each in left]
+            if min(misses_mm) > card.marker_mm:
+                break
+            marker = left.pop(int(np.argmin(misses_mm)))
+            corners = np.r_[seen.corners_mm, marker.corners_mm], np.r_[seen.corners_px, marker.corners_px]
+            seen = SeenCard(card, *corners)
+        if len(seen.corners_px) >= 4 * FEWEST_MARKERS:
+            yield seen
