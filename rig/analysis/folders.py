@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,6 +31,20 @@ class Item:
     name: Path
     """The file or the folder; for a stack among other pictures, the beginning that its frames' names share."""
     paths: tuple[Path, ...]
+
+    def files(self) -> list[Path]:
+        """The one file, or the five frames in stack order."""
+        return list(self.paths) if len(self.paths) == 1 else [self._frame(light) for light in STACK_ORDER]
+
+    def _frame(self, light: Light) -> Path:
+        named, where = [path for path in self.paths if _light_of(path) is light], self.name.resolve().name
+        if not named:
+            raise InputError(
+                f"{where} has no frame {light}. Add the one lit from '{WORDS[light]}', as {light}.png, .jpg or .tiff."
+            )
+        if len(named) > 1:
+            raise InputError(f"{where} has two frames {light}: {named[0].name} and {named[1].name}. Move one away.")
+        return named[0]
 
 
 def items_in(path: Path) -> list[Item]:
@@ -67,21 +81,6 @@ def is_picture(path: Path) -> bool:
     return path.suffix.lower() in IMAGE_SUFFIXES and path.name[0] != "." and not path.name.endswith(OVERLAY_ENDING)
 
 
-def in_stack_order(frames: Sequence[Path], where: str) -> list[Path]:
-    """A frame's name ends in its light, as in `R.png` or `Pier 3 - right.TIF`."""
-    ordered = []
-    for light, word in WORDS.items():
-        named = [path for path in frames if _light_of(path) is light]
-        if not named:
-            raise InputError(
-                f"{where} has no frame {light}. Add the one lit from '{word}', as {light}.png, .jpg or .tiff."
-            )
-        if len(named) > 1:
-            raise InputError(f"{where} has two frames {light}: {named[0].name} and {named[1].name}. Move one away.")
-        ordered += named
-    return ordered
-
-
 def _stacks(pictures: list[Path]) -> Iterator[list[Path]]:
     by_beginning = defaultdict(list)
     for path in pictures:
@@ -101,6 +100,7 @@ def _stacks(pictures: list[Path]) -> Iterator[list[Path]]:
 
 
 def _light_of(path: Path) -> Light | None:
+    """A frame's name ends in its light, as in `R.png` or `Pier 3 - right.TIF`."""
     return LIGHTS.get(_ending(path).lower())
 
 

@@ -1,13 +1,12 @@
 """Whatever a user points at, developed into a stack."""
 
-import re
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from rig.analysis.develop import develop
+from rig.analysis.folders import items_in
 from rig.analysis.lamp_order import order_after
 from rig.analysis.quality import vetted
 from rig.core.arrays import U8
@@ -15,11 +14,10 @@ from rig.core.calibration import Lens
 from rig.core.cores import spread
 from rig.core.errors import InputError
 from rig.core.geometry import Geometry, Viewpoint
-from rig.core.lights import STACK_ORDER, Light
 from rig.core.observations import BlindSpot
 from rig.core.stack import Stack, overview_shrink
 from rig.imaging.contrast import shrink
-from rig.imaging.files import IMAGE_SUFFIXES, MAX_PIXELS, MAX_STACK_PIXELS, Picture, read_picture, read_range, upright
+from rig.imaging.files import MAX_PIXELS, MAX_STACK_PIXELS, Picture, read_picture, read_range, upright
 from rig.imaging.grid import FAINTEST, Grid
 from rig.imaging.lens import sensor_places_px, undistort, undistort_shrunk
 from rig.imaging.srgb import WHITE
@@ -32,16 +30,16 @@ COARSER = 1, 2, 2.5, 3.2, 4, 5, 6, 7.5, 10
 GIVEN_SCALE_UNCERTAINTY = 0.02
 """We cannot know how good a given scale is. This is what a ruler laid in the picture achieves."""
 SMALLEST_PX = 16
-_WORDS = dict(zip(("right", "down", "left", "up", "all"), STACK_ORDER, strict=True))
-_NAMES = _WORDS | {light.lower(): light for light in STACK_ORDER}
 
 
 def open_input(path: Path, mm_per_px: float | None = None, lens: Lens | None = None) -> Stack:
     """A stored scan, a folder of five frames, a five-channel TIFF or one photo."""
-    if (path / RECORD).is_file():
-        return with_scale(open_scan(ScanFolder(path), lens), mm_per_px)
-    paths = find_frames(path.iterdir(), path.resolve().name) if path.is_dir() else [path]
-    return open_files(paths, lens, mm_per_px)
+    item, *others = items_in(path)
+    if others:
+        raise InputError(f"{path} holds {1 + len(others)} photos or stacks. Give one of them.")
+    if (item.name / RECORD).is_file():
+        return with_scale(open_scan(ScanFolder(item.name), lens), mm_per_px)
+    return open_files(item.files(), lens, mm_per_px)
 
 
 def open_scan(folder: ScanFolder, lens: Lens | None = None) -> Stack:
@@ -51,27 +49,6 @@ def open_scan(folder: ScanFolder, lens: Lens | None = None) -> Stack:
     if scan.sensor is None:
         return open_files([folder.checked(frame) for frame in scan.frames], lens, scan.given_mm_per_px)
     return develop(scan.sensor, folder.read_calibration(), folder.read_light, scan.simulated)
-
-
-def find_frames(paths: Iterable[Path], where: str) -> list[Path]:
-    """In stack order. A frame's name ends in its light, as in `R.png` or `Pier 3 - right.TIF`."""
-    pictures = [path for path in sorted(paths) if path.suffix.lower() in IMAGE_SUFFIXES and path.name[0] != "."]
-    frames = []
-    for word, light in _WORDS.items():
-        named = [path for path in pictures if _light_of(path) is light]
-        named = [path for path in named if path.stem.lower() in _NAMES] or named
-        if not named:
-            raise InputError(
-                f"{where} has no frame {light}. Add the one lit from '{word}', as {light}.png, .jpg or .tiff."
-            )
-        if len(named) > 1:
-            raise InputError(f"{where} has two frames {light}: {named[0].name} and {named[1].name}. Move one away.")
-        frames += named
-    return frames
-
-
-def _light_of(path: Path) -> Light | None:
-    return _NAMES.get(re.split(r"[\W_\d]+", path.stem.lower())[-1])
 
 
 def open_files(paths: list[Path], lens: Lens | None = None, mm_per_px: float | None = None) -> Stack:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import IO, Any
 
-from rig.analysis.inputs import find_frames, open_files
+from rig.analysis.folders import Item
+from rig.analysis.inputs import open_files
 from rig.core.errors import InputError
 from rig.core.lights import STACK_ORDER
 from rig.core.scan import FrameRecord
@@ -31,7 +32,7 @@ class Received:
 
 def receive(uploads: Sequence[Upload], scratch: Path) -> Received:
     paths = [_save(scratch / str(number), *upload) for number, upload in enumerate(uploads)]
-    paths = paths if len(paths) == 1 else find_frames(paths, "The upload")
+    paths = Item(Path("The upload"), tuple(paths)).files()
     lights = [None] if len(paths) == 1 else STACK_ORDER
     folder = ScanFolder(scratch / "scan")
     frames = [folder.adopt(light, path, path.name) for light, path in zip(lights, paths, strict=True)]
