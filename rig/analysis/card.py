@@ -32,10 +32,10 @@ class SeenCard:
         return np.asarray(cv2.findHomography(self.corners_mm, self.corners_px)[0])
 
     def to_px(self, points_mm: Points) -> Points:
-        return np.asarray(cv2.perspectiveTransform(np.float64(points_mm)[None], self.homography)[0])
+        return np.asarray(cv2.perspectiveTransform(points_mm.astype(float)[None], self.homography)[0])
 
     def to_mm(self, points_px: Points) -> Points:
-        return np.asarray(cv2.perspectiveTransform(np.float64(points_px)[None], np.linalg.inv(self.homography))[0])
+        return np.asarray(cv2.perspectiveTransform(points_px.astype(float)[None], np.linalg.inv(self.homography))[0])
 
     @property
     def area_px(self) -> float:
@@ -59,7 +59,7 @@ def _markers(grey: U8) -> Iterator[tuple[int, Points]]:
     detector = cv2.aruco.ArucoDetector(cv2.aruco.getPredefinedDictionary(MARKER_FAMILY), settings)
     quads, numbers, _ = detector.detectMarkers(shrink(grey, shrunk))
     for quad, number in zip(quads, np.ravel(numbers).tolist(), strict=False):
-        yield number, _sharpened(grey, whole_points(quad[0], shrunk))
+        yield int(number), _sharpened(grey, whole_points(quad[0], shrunk))
 
 
 def _sharpened(grey: U8, corners_px: Points) -> Points:
@@ -67,7 +67,7 @@ def _sharpened(grey: U8, corners_px: Points) -> Points:
     cell_px = np.linalg.norm(corners_px - np.roll(corners_px, 1, axis=0), axis=1).min() / MARKER_CELLS
     reach_px = max(2, round(0.7 * cell_px))
     enough = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 30, 0.01
-    return np.float64(cv2.cornerSubPix(grey, np.float32(corners_px), (reach_px, reach_px), (-1, -1), enough))
+    return cv2.cornerSubPix(grey, corners_px.astype(np.float32), (reach_px, reach_px), (-1, -1), enough).astype(float)
 
 
 def _copies(card: Card, markers: list[tuple[int, Points]]) -> Iterator[SeenCard]:

@@ -1,7 +1,7 @@
 """Where the frame was sharp, lit and facing the rig, and the finest crack that it would have shown there."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -43,6 +43,7 @@ LIMIT_HOLDS_FOR = 90
 ASKEW = "The surface turns away from the rig there. Move the rig round, and capture that part from the front."
 UNLIT = "Too little light comes back from there. Aim at the concrete alone, with nothing in the way of the light."
 BORDER = "The picture has a black border there, which shows no surface. Crop it off."
+UNDER_CARD = "The card hides the surface there."
 NOISY = "The picture holds only noise there. Check the camera and the light, and capture again."
 BLURRED = "The picture is blurred there. Check the focus and the distance, hold still, and capture again."
 CRAMPED = f"Too little surface is seen there to tell a crack by. Give a picture at least {ROOM_PX} px a side."
@@ -54,12 +55,17 @@ class Coverage:
     usable: Mask
     """For each cell of the grid."""
     focus: Focus | None = None
+    detection_limit_px: float | None = None
     detection_limit_mm: float | None = None
     blind_spots: tuple[BlindSpot, ...] = ()
 
     @property
     def share(self) -> float:
         return round(float(self.usable.mean()), 4)
+
+    @property
+    def under_card(self) -> float:
+        return sum(spot.share for spot in self.blind_spots if spot.reason == UNDER_CARD)
 
     def usable_at(self, points_px: Points) -> Mask:
         return self.grid.at(self.usable, points_px)
@@ -75,7 +81,7 @@ def coverage_of(stack: Stack) -> Coverage:
     grid = Grid(stack.height_px, stack.width_px)
     if stack.fault:
         return Coverage(grid, np.zeros(grid.shape, bool))
-    focus = focus_of(stack.planes, stack.viewpoint)
+    focus = _beside_cards(focus_of(stack.planes, stack.viewpoint), stack)
     usable = np.ones(grid.shape, bool)
     blind: dict[str, Mask] = {}
     for reason, cells in _spoilt(stack, grid, focus):
@@ -88,7 +94,20 @@ def coverage_of(stack: Stack) -> Coverage:
     usable &= ~cramped
     spots = [spot for reason, cells in blind.items() for spot in grid.blind_spots(reason, cells)]
     spots.sort(key=lambda spot: -spot.share)
-    return Coverage(grid, usable, focus, _detection_limit_mm(stack, grid, focus, usable), tuple(spots))
+    return Coverage(grid, usable, focus, *_detection_limit(stack, grid, focus, usable), tuple(spots))
+
+
+def _beside_cards(focus: Focus, stack: Stack) -> Focus:
+    """Paper has no grain to tell the focus by, so about a card it is taken to be as in the rest of the picture."""
+    covered = np.zeros(focus.blur_px.shape, np.uint8)
+    for outline in stack.cards:
+        cv2.fillConvexPoly(covered, np.column_stack(focus.cells_at(outline)[::-1]).astype(np.int32), (1,))
+    rest = (covered == 0) & np.isfinite(focus.blur_px)
+    if not (covered.any() and rest.any()):
+        return focus
+    blur_px = np.where(covered, np.median(focus.blur_px[rest]), focus.blur_px)
+    clutter = np.where(covered[..., None], np.median(focus.clutter[rest], axis=0), focus.clutter)
+    return replace(focus, blur_px=blur_px, clutter=clutter)
 
 
 def _spoilt(stack: Stack, grid: Grid, focus: Focus) -> Iterator[tuple[str, Mask]]:
@@ -146,11 +165,17 @@ def _roomy(cells: Mask, side: int, beyond: bool) -> Mask:
     return np.asarray(cv2.dilate(middles, square), bool)
 
 
-def _detection_limit_mm(stack: Stack, grid: Grid, focus: Focus, usable: Mask) -> float | None:
-    """The width at which a blurred line stands out of the clutter, at the scale that suits it best."""
+def _detection_limit(stack: Stack, grid: Grid, focus: Focus, usable: Mask) -> tuple[float | None, float | None]:
+    """In px and mm, the width at which a blurred line stands out of the clutter, at the scale that suits it best."""
     if not usable.any():
-        return None
+        return None, None
     blur_px = np.nan_to_num(focus.blur_px, nan=UNKNOWN_BLUR_PX)[..., None]
     contrast_per_px = CRACK_DEPTH * SCALES_PX**2 / np.sqrt(2 * np.pi * (SCALES_PX**2 + blur_px**2) ** 3)
     widths_px = np.hypot(FINEST * blur_px, STANDS_OUT * focus.clutter / contrast_per_px).min(axis=-1)
-    return stack.mm(np.percentile(widths_px[focus.cells_at(grid.centres_px()[usable])], LIMIT_HOLDS_FOR))
+    places_px = grid.centres_px()[usable]
+    limit_px = float(np.percentile(widths_px[focus.cells_at(places_px)], LIMIT_HOLDS_FOR))
+    if stack.viewpoint.stance.is_square_on:
+        return round(limit_px, 2), stack.mm(limit_px)
+    # At a slant, pixels are coarsest on the far side, and across a crack that runs level with the camera.
+    coarseness = stack.viewpoint.stretch(places_px, np.array([0.0, 1.0]))
+    return round(limit_px, 2), stack.mm(limit_px * np.percentile(np.maximum(*coarseness), LIMIT_HOLDS_FOR))

@@ -68,7 +68,7 @@ class Developing:
             colour=lambda index: darkroom.colour(fetch(STACK_ORDER[index])),
             overview=self._overview,
             viewpoint=calibration.viewpoint(),
-            scale_is_known=True,
+            scale_source="rig",
             scale_uncertainty=calibration.scale_uncertainty,
             simulated=simulated,
             undistorted=True,
@@ -78,7 +78,7 @@ class Developing:
         )
         stack = vetted(stack, sensor_rows=sensor_places_px(calibration.lens)[1])
         if why := calibration.why_no_millimetres():
-            return replace(stack, scale_is_known=False, notes=(why, *stack.notes))
+            return replace(stack, scale_source=None, notes=(why, *stack.notes))
         return stack if stack.fault else with_stance(stack)
 
     def _fault(self, clipped: Mask) -> str | None:

@@ -32,6 +32,10 @@ class Item:
     """The file or the folder; for a stack among other pictures, the beginning that its frames' names share."""
     paths: tuple[Path, ...]
 
+    @property
+    def is_stored_scan(self) -> bool:
+        return (self.name / RECORD).is_file()
+
     def files(self) -> list[Path]:
         """The one file, or the five frames in stack order."""
         return list(self.paths) if len(self.paths) == 1 else [self._frame(light) for light in STACK_ORDER]

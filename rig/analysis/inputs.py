@@ -6,15 +6,18 @@ from pathlib import Path
 import numpy as np
 
 from rig.analysis.develop import develop
-from rig.analysis.folders import items_in
+from rig.analysis.folders import Item, items_in
 from rig.analysis.lamp_order import order_after
 from rig.analysis.quality import vetted
+from rig.analysis.scaling import with_cards, with_given
 from rig.core.arrays import U8
 from rig.core.calibration import Lens
 from rig.core.cores import spread
 from rig.core.errors import InputError
 from rig.core.geometry import Geometry, Viewpoint
 from rig.core.observations import BlindSpot
+from rig.core.scale import NOT_GIVEN, GivenScale
+from rig.core.shot import Encoding
 from rig.core.stack import Stack, overview_shrink
 from rig.imaging.contrast import shrink
 from rig.imaging.files import MAX_PIXELS, MAX_STACK_PIXELS, Picture, read_picture, read_range, upright
@@ -22,42 +25,52 @@ from rig.imaging.grid import FAINTEST, Grid
 from rig.imaging.lens import sensor_places_px, undistort, undistort_shrunk
 from rig.imaging.srgb import WHITE
 from rig.imaging.tiff import StackNotes
-from rig.store.folder import RECORD, ScanFolder
+from rig.store.folder import ScanFolder
 
 USUAL_MM_PER_PX = 0.105
 COARSER = 1, 2, 2.5, 3.2, 4, 5, 6, 7.5, 10
 """How much coarser than usual a stack with no scale may be found to be."""
-GIVEN_SCALE_UNCERTAINTY = 0.02
-"""We cannot know how good a given scale is. This is what a ruler laid in the picture achieves."""
 SMALLEST_PX = 16
 
 
-def open_input(path: Path, mm_per_px: float | None = None, lens: Lens | None = None) -> Stack:
+def open_input(
+    path: Path, scale: GivenScale = NOT_GIVEN, lens: Lens | None = None, encoding: Encoding = "srgb"
+) -> Stack:
     """A stored scan, a folder of five frames, a five-channel TIFF or one photo."""
     item, *others = items_in(path)
     if others:
         raise InputError(f"{path} holds {1 + len(others)} photos or stacks. Give one of them.")
-    if (item.name / RECORD).is_file():
-        return with_scale(open_scan(ScanFolder(item.name), lens), mm_per_px)
-    return open_files(item.files(), lens, mm_per_px)
+    return open_item(item, scale, lens, encoding)
 
 
-def open_scan(folder: ScanFolder, lens: Lens | None = None) -> Stack:
+def open_item(
+    item: Item, scale: GivenScale = NOT_GIVEN, lens: Lens | None = None, encoding: Encoding = "srgb"
+) -> Stack:
+    if item.is_stored_scan:
+        return open_scan(ScanFolder(item.name), scale, lens)
+    return open_files(item.files(), scale, lens, encoding)
+
+
+def open_scan(folder: ScanFolder, scale: GivenScale = NOT_GIVEN, lens: Lens | None = None) -> Stack:
+    """A scale that is given here stands above the scan's own."""
     scan = folder.read()
     if not scan.captured:
         raise InputError(f"Scan {scan.id} was stopped before all of its frames were taken. Capture it again.")
     if scan.sensor is None:
-        return open_files([folder.checked(frame) for frame in scan.frames], lens, scan.given_mm_per_px)
-    return develop(scan.sensor, folder.read_calibration(), folder.read_light, scan.simulated)
+        paths = [folder.checked(frame) for frame in scan.frames]
+        return open_files(paths, scan.given_scale if scale == NOT_GIVEN else scale, lens, scan.encoding)
+    return with_given(develop(scan.sensor, folder.read_calibration(), folder.read_light, scan.simulated), scale)
 
 
-def open_files(paths: list[Path], lens: Lens | None = None, mm_per_px: float | None = None) -> Stack:
+def open_files(
+    paths: list[Path], scale: GivenScale = NOT_GIVEN, lens: Lens | None = None, encoding: Encoding = "srgb"
+) -> Stack:
     """One file, or five frames in stack order."""
     most_pixels = MAX_PIXELS if len(paths) == 1 else MAX_STACK_PIXELS
-    return _stack_of(paths, spread(lambda path: read_picture(path, most_pixels), paths), lens, mm_per_px)
+    return _stack_of(paths, spread(lambda path: read_picture(path, most_pixels, encoding), paths), lens, scale)
 
 
-def open_range(path: Path, mm_per_px: float | None = None) -> Stack:
+def open_range(path: Path, scale: GivenScale = NOT_GIVEN) -> Stack:
     """A range image as a photo in which what is farther is darker, as the path-voting paper has it."""
     distances = read_range(path)
     known = np.isfinite(distances) & (distances != 0)  # Sensors give 0 or NaN where they saw nothing.
@@ -66,10 +79,10 @@ def open_range(path: Path, mm_per_px: float | None = None) -> Stack:
     nearest, middle, farthest = np.percentile(distances[known], [0.01, 50, 99.99])
     nearness = (farthest - np.where(known, distances, middle)) / max(farthest - nearest, 1e-9)
     picture = Picture((nearness.clip(0, 1) * WHITE).astype(np.uint16), StackNotes(encoding="linear"))
-    return _stack_of([path], [picture], None, mm_per_px)
+    return _stack_of([path], [picture], None, scale)
 
 
-def _stack_of(paths: list[Path], pictures: list[Picture], lens: Lens | None, mm_per_px: float | None) -> Stack:
+def _stack_of(paths: list[Path], pictures: list[Picture], lens: Lens | None, scale: GivenScale) -> Stack:
     height, width = _common_size(paths, pictures)
     notes = pictures[0].notes
     lens = None if notes.undistorted else lens
@@ -94,18 +107,19 @@ def _stack_of(paths: list[Path], pictures: list[Picture], lens: Lens | None, mm_
         colour=colour,
         overview=_overview(layers[-1], lens),
         viewpoint=viewpoint,
-        scale_is_known=notes.mm_per_px is not None,
+        scale_source=notes.scale_source if notes.mm_per_px else None,
         scale_uncertainty=notes.scale_uncertainty,
         simulated=notes.simulated,
         undistorted=undistorted,
         fault=notes.fault,
         blind_spots=notes.blind_spots + _transparent_parts(pictures, lens),
+        exif=pictures[0].exif.model_copy(update={"focal_px": lens.focal_px[0]} if lens else {}),
         notes=notes.notes,
     )
-    stack = with_scale(stack, mm_per_px)
+    stack = with_given(with_cards(stack) if stack.is_photo else stack, scale)
     if notes.viewpoint:  # Our own TIFFs have been through the gate.
         return stack
-    if not stack.scale_is_known and not stack.is_photo:
+    if not stack.scale_source and not stack.is_photo:
         stack = replace(stack, viewpoint=_as_lit(stack))
     as_stored = order_after(lambda image: upright(image, pictures[0].orientation))
     return vetted(stack, sensor_places_px(lens)[1] if lens else None, as_stored)
@@ -157,14 +171,3 @@ def _common_size(paths: list[Path], pictures: list[Picture]) -> tuple[int, int]:
     if min(height, width) < SMALLEST_PX:
         raise InputError(f"{paths[0].name} is only {width}x{height}. Give at least {SMALLEST_PX} px a side.")
     return height, width
-
-
-def with_scale(stack: Stack, mm_per_px: float | None) -> Stack:
-    if mm_per_px is None or mm_per_px == stack.mm_per_px:
-        return stack
-    if not 0.001 <= mm_per_px <= 20:
-        raise InputError(
-            f"A scale of {mm_per_px} mm a pixel cannot be right. Give 0.001 to 20; the rig's is about 0.1."
-        )
-    viewpoint = stack.viewpoint.model_copy(update={"mm_per_px": mm_per_px})
-    return replace(stack, viewpoint=viewpoint, scale_is_known=True, scale_uncertainty=GIVEN_SCALE_UNCERTAINTY)

@@ -10,6 +10,7 @@ import numpy as np
 from rig.analysis.areas import Areas
 from rig.analysis.courses import courses_of
 from rig.analysis.coverage import Coverage, coverage_of
+from rig.analysis.covering import without_cards
 from rig.analysis.explain import Explanation, among_its_neighbours, explain, unexplained
 from rig.analysis.flags import faint_suspects, flags_of
 from rig.analysis.gaps import find_gaps, shortest_band_px
@@ -40,6 +41,7 @@ def observe(stack: Stack, models: Models, classifier: Kind | None = None, report
     """Unless told otherwise, MCNet classifies a stack and FusedNet a photo."""
     if stack.is_photo and classifier is Kind.MCNET:
         raise InputError("MCNet needs five lights, and this is one photo. Leave the model out, or choose fusednet.")
+    stack = without_cards(stack)
     coverage = coverage_of(stack)
     if stack.fault:
         return _observations(stack, coverage)
@@ -72,6 +74,7 @@ def observe(stack: Stack, models: Models, classifier: Kind | None = None, report
 
 def observe_by_tracing(stack: Stack) -> Observations:
     """Path voting, with no model to say where. A stack is traced in the darkest of its lights."""
+    stack = without_cards(stack)
     coverage = coverage_of(stack)
     if stack.fault:
         return _observations(stack, coverage)
@@ -138,8 +141,11 @@ def _observations(stack: Stack, coverage: Coverage, found: Sequence[Candidate] =
         width_px=stack.width_px,
         height_px=stack.height_px,
         mm_per_px=stack.mm_per_px,
+        scale=stack.scale,
         fault=stack.fault,
         coverage=coverage.share,
+        under_card=coverage.under_card,
+        detection_limit_px=coverage.detection_limit_px,
         detection_limit_mm=coverage.detection_limit_mm,
         blind_spots=coverage.blind_spots,
         notes=stack.notes,

@@ -16,7 +16,9 @@ from rig.core.moments import checked_moment, span_s
 from rig.core.patches import ScanChanges
 from rig.core.places import ScanRequest
 from rig.core.review import Review
+from rig.core.scale import GivenScale
 from rig.core.scan import ID_PATTERN, Scan, Selection, Status, Summary
+from rig.core.shot import Encoding
 from rig.export.drawn import gauged
 from rig.inspection.records import Records
 from rig.station.chronicle import GONE
@@ -103,15 +105,18 @@ async def import_files(
         list[UploadFile], File(description="One photo, one five-channel TIFF, or frames R, D, L, U and A.")
     ],
     mm_per_px: Annotated[float | None, Form()] = None,
+    scale: Annotated[str | None, Form(description="X1,Y1,X2,Y2,MM: two points a known length apart.")] = None,
+    distance_mm: Annotated[float | None, Form(description="From the lens to the surface.")] = None,
+    encoding: Annotated[Encoding, Form()] = "srgb",
     request: Annotated[Json[ScanRequest] | None, Form(description="As JSON, the body of POST /scans.")] = None,
     key: Key = None,
     wait: Wait = "false",
 ) -> Scan:
     """Store and analyse pictures that were taken elsewhere."""
     uploads = [(file.filename or "", file.file) for file in files]
-    return await _answer(
-        await run_in_threadpool(scanner.take_in, uploads, request or ScanRequest(), mm_per_px, key), wait, response
-    )
+    given = GivenScale.typed(mm_per_px, scale, distance_mm)
+    job = await run_in_threadpool(scanner.take_in, uploads, request or ScanRequest(), given, encoding, key)
+    return await _answer(job, wait, response)
 
 
 @router.get("")
@@ -174,6 +179,14 @@ async def cancel(scanner: ScannerDep, records: RecordsDep, scan_id: str) -> Scan
 async def reanalyze(scanner: ScannerDep, response: Response, scan_id: str, wait: Wait = "false") -> Scan:
     """Analyse again with the active models. The last result moves to `earlier`, and reviews stay."""
     return await _answer(await run_in_threadpool(scanner.reanalyze, scan_id), wait, response)
+
+
+@router.put("/{scan_id}/scale", status_code=202, responses={201: {"model": Scan}})
+async def rescale(
+    scanner: ScannerDep, response: Response, scan_id: str, scale: GivenScale, wait: Wait = "false"
+) -> Scan:
+    """Give an imported picture its scale, and analyse it again. `{}` takes back what was given. Reviews stay."""
+    return await _answer(await run_in_threadpool(scanner.rescale, scan_id, scale), wait, response)
 
 
 @router.post("/{scan_id}/reviews", status_code=201)

@@ -29,8 +29,11 @@ def analyze(
     paths: Annotated[
         list[str], typer.Argument(help="Folders of frames R, D, L, U and A; five-channel TIFFs; stored scans; photos.")
     ],
-    mm_per_px: options.Scale = None,
+    mm_per_px: options.MmPerPx = None,
+    span: options.Span = None,
+    distance_mm: options.Distance = None,
     lens: options.Lens = None,
+    encoding: options.Encoding = "srgb",
     model: Annotated[Classifier | None, typer.Option(show_default="mcnet, or fusednet for a photo")] = None,
     standard: options.Standard = "aashto",
     element: options.Element = None,
@@ -50,6 +53,7 @@ def analyze(
     from rig.core.documents import checked, read_document
     from rig.core.findings import Grading
     from rig.core.kinds import Kind
+    from rig.core.scale import GivenScale
     from rig.core.table import Table
     from rig.detect.models import Models
     from rig.imaging.lens import read_lens
@@ -58,6 +62,7 @@ def analyze(
     from rig.system.settings import Settings
 
     settings, optics = Settings.given(data=data), read_lens(lens) if lens else None
+    scale = GivenScale.typed(mm_per_px, span, distance_mm)
     grading = checked(Grading, element=element and element.lower(), exposure=exposure)
     table = (
         read_document(Path(standard), Table) if Path(standard).is_file() else load_table(standard, settings.standards)
@@ -67,7 +72,7 @@ def analyze(
     models = Registry(settings.models).active()
 
     def work(path: Path, report: Report, models: Models = models) -> tuple["Stack", "Findings"]:
-        stack = open_input(path, mm_per_px, optics)
+        stack = open_input(path, scale, optics, encoding)
         return stack, findings_from(observe(stack, models, Kind(model) if model else None, report), grading, table)
 
     if cluster is None:
@@ -88,16 +93,20 @@ def trace(
     depth: Annotated[
         bool, typer.Option("--depth", help="The pixels are distances, so a crack is farther away.")
     ] = False,
-    mm_per_px: options.Scale = None,
+    mm_per_px: options.MmPerPx = None,
+    span: options.Span = None,
     out: options.Out = None,
     json: options.Json = False,
 ) -> None:
     """Trace cracks by path voting alone, with no model."""
     from rig.analysis.inputs import open_input, open_range
     from rig.analysis.pipeline import trace_only, trace_range
+    from rig.core.scale import GivenScale
+
+    scale = GivenScale.typed(mm_per_px, span, None)
 
     def work(path: Path, report: Report) -> tuple["Stack", "Findings"]:
-        stack = (open_range if depth else open_input)(path, mm_per_px)
+        stack = (open_range if depth else open_input)(path, scale)
         return stack, (trace_range if depth else trace_only)(stack)
 
     _run(paths, work, out, json)
@@ -107,8 +116,11 @@ def trace(
 def gauge(
     path: Annotated[str, typer.Argument(help="Anything that `rig analyze` takes.")],
     at: Annotated[list[str], typer.Option(metavar="X,Y", help="A point near a crack, in pixels. Repeat for more.")],
-    mm_per_px: options.Scale = None,
+    mm_per_px: options.MmPerPx = None,
+    span: options.Span = None,
+    distance_mm: options.Distance = None,
     lens: options.Lens = None,
+    encoding: options.Encoding = "srgb",
     json: options.Json = False,
 ) -> None:
     """Read the width of the crack nearest each point."""
@@ -117,12 +129,15 @@ def gauge(
     from rig.analysis.gauge import Gauge
     from rig.analysis.inputs import open_input
     from rig.analysis.observe import observe
+    from rig.core.scale import GivenScale
     from rig.detect.models import Models
     from rig.imaging.lens import read_lens
 
+    scale = GivenScale.typed(mm_per_px, span, distance_mm)
+
     @cache
     def card() -> Gauge:
-        stack = open_input(Path(path), mm_per_px, read_lens(lens) if lens else None)
+        stack = open_input(Path(path), scale, read_lens(lens) if lens else None, encoding)
         return Gauge(stack, observe(stack, Models()).cracks)
 
     def work(point: str, report: Report) -> show.Record:

@@ -3,7 +3,7 @@
 import socket
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 from urllib.parse import quote
 
 from typer import Option
@@ -14,7 +14,14 @@ if TYPE_CHECKING:
     from rig.cli.client import Client
 
 Json = Annotated[bool, Option("--json", help="One JSON object a line on standard output.")]
-Scale = Annotated[float | None, Option(help="The scale. Without one, no millimetres are given.")]
+MmPerPx = Annotated[float | None, Option(help="The scale. Without one, or our card in view, there are no millimetres.")]
+Span = Annotated[
+    str | None, Option("--scale", metavar="X1,Y1,X2,Y2,MM", help="Two points in pixels, and the length between them.")
+]
+Distance = Annotated[float | None, Option(help="From the lens to the surface. The photo's EXIF gives the rest.")]
+Encoding = Annotated[
+    Literal["srgb", "linear"], Option(help="linear, for an industrial camera's frames that do not say so themselves.")
+]
 Lens = Annotated[Path | None, Option(help="OpenCV YAML of the lens, to undistort with.")]
 Out = Annotated[Path | None, Option(help="A folder for each input's overlay picture and record.")]
 Data = Annotated[

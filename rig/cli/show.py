@@ -86,6 +86,8 @@ def many(records: list[Record], as_json: bool, show: Callable[[list[Record]], No
 
 
 def findings(record: Record) -> None:
+    from rig.core.scale import Scale
+
     name = record.get("input") or record["id"]
     verdict = record["standing_verdict"]
     console.print(f"{name} (simulated): " if record["simulated"] else f"{name}: ", end="", soft_wrap=True)
@@ -106,8 +108,10 @@ def findings(record: Record) -> None:
         if counts := Counter(entry["kind"] for entry in entries):
             console.print(f"  {title}: {', '.join(f'{kind} ({count})' for kind, count in counts.items())}")
     if record["coverage"]:
-        finest = f", down to cracks of {record['detection_limit_mm']:.2g} mm" if record["detection_limit_mm"] else ""
-        console.print(f"  Judged {record['coverage']:.0%} of the frame{finest}.")
+        finest = number(record["detection_limit_mm"], ".2g", "mm") or number(record["detection_limit_px"], ".2g", "px")
+        console.print(f"  Judged {record['coverage']:.0%} of the frame{finest and f', down to cracks of {finest}'}.")
+    if record["scale"]:
+        console.print(f"  {Scale(**record['scale']).in_words()}: {record['mm_per_px']:.3g} mm a pixel.")
     if grade := record["grade"]:
         console.print(" ".join([f"  {grade['standard']}: {label(grade)}.", grade["reason"], *grade["cautions"]]))
     elif record["no_grade_reason"]:

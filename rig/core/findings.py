@@ -11,6 +11,7 @@ from pydantic import Field
 from rig.core import observations
 from rig.core.documents import Data
 from rig.core.observations import BlindSpot, Flag, MeasuredCrack, MeasuredSign, MeasuredSpall, Point, SignKind
+from rig.core.scale import Scale
 
 ElementType = Literal["reinforced", "prestressed"]
 
@@ -127,10 +128,15 @@ class Identified(Things):
     width_px: int | None = None
     height_px: int | None = None
     mm_per_px: float | None = None
+    """In the middle of a slanted picture. Each size is measured at the scale of its own place."""
+    scale: Scale | None = None
     fault: str | None = None
     """Why nothing in the frame can be measured, and what to do."""
     coverage: float | None = None
     """The share of the frame that could be judged. Null if the analysis did not record it."""
+    under_card: float = 0
+    """The share that our printed card hides. It is a blind spot, but no reason to take the picture again."""
+    detection_limit_px: float | None = None
     detection_limit_mm: float | None = None
     """The finest crack that it would have shown there."""
     blind_spots: tuple[BlindSpot, ...] = ()

@@ -9,6 +9,7 @@ from typing import Literal, get_args
 from pydantic import Field
 
 from rig.core.documents import Data
+from rig.core.scale import Scale
 
 Point = tuple[float, float]
 LookAlikeKind = Literal["joint", "groove", "wire", "ridge", "edge", "stain", "hole"]
@@ -119,10 +120,15 @@ class Observations(Data):
     width_px: int
     height_px: int
     mm_per_px: float | None
+    """In the middle of a slanted picture. Each size is measured at the scale of its own place."""
+    scale: Scale | None = None
     fault: str | None = None
     """Why nothing in the frame can be measured, and what to do."""
     coverage: float
     """The share of the frame that could be judged."""
+    under_card: float = 0
+    """The share that our printed card hides. It is a blind spot, but no reason to take the picture again."""
+    detection_limit_px: float | None = None
     detection_limit_mm: float | None = None
     """The finest crack that it would have shown there."""
     blind_spots: tuple[BlindSpot, ...] = ()

@@ -21,6 +21,8 @@ TOTALS = "length_mm", "area_mm2"
 class Gauged(Data):
     """What the rig measured of a defect that a person drew."""
 
+    mm_per_px: float | None = None
+    """The scan's scale then. If that is corrected, these sizes follow it."""
     width_mm: float | None = None
     width_uncertainty_mm: float | None = None
     max_width_mm: float | None = None

@@ -14,6 +14,8 @@ from rig.core.moments import Moment
 from rig.core.places import Place, Placed, ScanRequest, Text
 from rig.core.profile import Sensor
 from rig.core.review import Review
+from rig.core.scale import GivenScale, Span
+from rig.core.shot import Encoding
 
 ID_PATTERN = r"^[0-9]{1,15}-[0-9a-f]{1,32}$"
 MOST_COUNT = 10**12
@@ -61,7 +63,10 @@ class Scan(Findings, Placed):
     imported: bool = False
     is_photo: bool = False
     given_mm_per_px: float | None = None
-    """The scale that came with an import."""
+    given_span: Span | None = None
+    given_distance_mm: float | None = None
+    """These three are the ways in which a person gives an import its scale."""
+    encoding: Encoding = "srgb"
     captured: bool = False
     """Whether all of the frames are safe on disk."""
     sensor: Sensor | None = None
@@ -76,6 +81,10 @@ class Scan(Findings, Placed):
     @property
     def number(self) -> int:
         return number_of(self.id)
+
+    @property
+    def given_scale(self) -> GivenScale:
+        return GivenScale(mm_per_px=self.given_mm_per_px, span=self.given_span, distance_mm=self.given_distance_mm)
 
     def findings(self) -> Findings:
         return Findings(**{name: getattr(self, name) for name in Findings.model_fields})

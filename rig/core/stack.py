@@ -1,11 +1,13 @@
 """Developed frames: what every stage of the analysis looks at."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from rig.core.arrays import U8, U16
+from rig.core.arrays import U8, U16, Points
 from rig.core.geometry import Viewpoint
 from rig.core.observations import BlindSpot
+from rig.core.scale import Scale, ScaleSource
+from rig.core.shot import Exif
 
 OVERVIEW_PX = 1400
 """The longest side of an overview. A rust stain of 2 mm is still several pixels wide in the rig's."""
@@ -25,8 +27,8 @@ class Stack:
     """The whole of the last frame in sRGB, shrunk by `overview_shrink`."""
     viewpoint: Viewpoint
     """Its scale is the best guess, and always good enough for the lamps' directions and for sizing a search."""
-    scale_is_known: bool = False
-    """Whether that scale is good enough to report millimetres by."""
+    scale_source: ScaleSource | None = None
+    """None unless that scale is good enough to report millimetres by."""
     scale_uncertainty: float = 0.0
     """A 95% half-interval, as a share of the scale."""
     simulated: bool = False
@@ -35,13 +37,26 @@ class Stack:
     """Why none of it can be judged, and what to do."""
     blind_spots: tuple[BlindSpot, ...] = ()
     """Spoilt parts that the planes no longer show, such as what was transparent. Coverage finds the rest."""
+    cards: tuple[Points, ...] = ()
+    """The outline of each of our printed cards that lies in a photo."""
+    exif: Exif = field(default_factory=Exif)
     notes: tuple[str, ...] = ()
     """What a reader of its measurements should know."""
 
     @property
     def mm_per_px(self) -> float | None:
         """The scale to report by, if there is one."""
-        return self.viewpoint.mm_per_px if self.scale_is_known else None
+        return self.viewpoint.mm_per_px if self.scale_source else None
+
+    @property
+    def scale(self) -> Scale | None:
+        if self.scale_source is None:
+            return None
+        scale, stance = Scale(source=self.scale_source, uncertainty=self.scale_uncertainty), self.viewpoint.stance
+        if stance.is_square_on or any(stance.curvature_per_m):
+            return scale
+        slant = {"slant_deg": round(stance.tilt_deg, 1), "to_surface_mm": self.viewpoint.to_plane_mm()}
+        return scale.model_copy(update=slant)
 
     @property
     def overview_shrink(self) -> int:

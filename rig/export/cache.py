@@ -119,7 +119,7 @@ class Cache:
     def _made(self, scan: Scan, name: str, units: Units = MILLIMETRES) -> Path:
         revision = 0
         if name in derived.SHOW_FINDINGS:
-            shown = scan.model_dump_json(include={"cracks", "entries", "flags", "blind_spots", "coverage"})
+            shown = scan.model_dump_json(include={"cracks", "entries", "flags", "blind_spots", "coverage", "mm_per_px"})
             revision = crc32((shown + units.name).encode())
         path = self._folder / f"{scan.id}.{revision:x}.{name}"
         if not path.exists():

@@ -25,12 +25,13 @@ def gauged(cache: Cache, scan: Scan, review: Review) -> Gauged | None:
         return None
     try:
         if review.kind == "crack" and (crack := Gauge(cache.stack(scan.id)).along(points)):
-            return Gauged(**{name: value for name, value in crack if name in Gauged.model_fields})
+            return Gauged(mm_per_px=scan.mm_per_px, **crack.model_dump(include=set(Gauged.model_fields)))
         if review.kind == "spall" and len(points) > 2 and not scan.is_photo:
             depth_mm = deepest_mm(cache.relief(scan.id), points)
             uncertainty_mm = ROUGH_SHARE * depth_mm + ROUGH_MM
             if depth_mm > uncertainty_mm:
-                return Gauged(depth_mm=round(depth_mm, 1), depth_uncertainty_mm=round(uncertainty_mm, 1))
+                depth_mm, uncertainty_mm = round(depth_mm, 1), round(uncertainty_mm, 1)
+                return Gauged(mm_per_px=scan.mm_per_px, depth_mm=depth_mm, depth_uncertainty_mm=uncertainty_mm)
     except DamagedError:
         return None  # The person's word is still wanted.
     return None

@@ -13,6 +13,7 @@ from rig.core.documents import Data
 from rig.core.geometry import Viewpoint
 from rig.core.lights import STACK_ORDER
 from rig.core.observations import BlindSpot
+from rig.core.scale import ScaleSource
 
 _KEY = "concrete_rig"
 _OVERVIEW_TAG = 65_000
@@ -29,6 +30,7 @@ class StackNotes(Data):
     undistorted: bool = False
     simulated: bool = False
     mm_per_px: PositiveFloat | None = None
+    scale_source: ScaleSource | None = "given"
     scale_uncertainty: float = 0.0
     viewpoint: Viewpoint | None = None
     fault: str | None = None

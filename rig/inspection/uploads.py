@@ -10,7 +10,9 @@ from rig.analysis.folders import Item
 from rig.analysis.inputs import open_files
 from rig.core.errors import InputError
 from rig.core.lights import STACK_ORDER
+from rig.core.scale import GivenScale
 from rig.core.scan import FrameRecord
+from rig.core.shot import Encoding
 from rig.store.folder import ScanFolder
 
 Upload = tuple[str, IO[bytes]]
@@ -23,10 +25,10 @@ class Received:
     frames: tuple[FrameRecord, ...]
     originals: list[Path]
 
-    def facts(self, mm_per_px: float | None) -> dict[str, Any]:
+    def facts(self, scale: GivenScale, encoding: Encoding) -> dict[str, Any]:
         """For its record. It raises if the files cannot be opened."""
-        stack = open_files(self.originals, mm_per_px=mm_per_px)
-        opened = {"is_photo": stack.is_photo, "simulated": stack.simulated, "given_mm_per_px": mm_per_px}
+        stack = open_files(self.originals, scale, encoding=encoding)
+        opened = {"is_photo": stack.is_photo, "simulated": stack.simulated, "encoding": encoding, **scale.as_recorded()}
         return {"imported": True, "captured": True, "frames": self.frames, **opened}
 
 

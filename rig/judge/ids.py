@@ -8,6 +8,7 @@ from rig.core.arrays import Floats
 from rig.core.findings import Crack, Identified, LookAlike, Sign, Spall, Split, Thing, Things, Unexplained
 from rig.core.observations import Observations
 from rig.core.review import Review
+from rig.core.scale import rescaled
 from rig.judge import shapes
 from rig.judge.words import words_on
 
@@ -20,7 +21,11 @@ def identify(
     """`earlier` are the analyses before this one, oldest first."""
     seen = Identified.model_validate(observations.model_dump())
     last = earlier[-1] if earlier else Identified()
-    known = {thing.id: thing for analysis in earlier for thing in analysis.things()}
+    known = {
+        thing.id: rescaled(thing, analysis.mm_per_px, seen.mm_per_px)
+        for analysis in earlier
+        for thing in analysis.things()
+    }
     words = words_on(reviews, last.splits)
     rejected = {each for each, word in words.items() if word.last.decision == "reject"}
     named = with_ids(seen.things(), list(known.values()), rejected)

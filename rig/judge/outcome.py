@@ -35,6 +35,7 @@ def judge(observations: Identified, reviews: Sequence[Review], grading: Grading,
     # Of equal grades the first gives its reason, so the widest crack goes first.
     by_size = sorted(entries, key=width_order, reverse=True)
     grade = verdict.frame_grade(observations, by_size, standing, grader)
+    withheld = verdict.why_not_good(observations, grade, grader)
     return Outcome(
         **dict(sorted_out(_marked(thing, pieces[thing.id]) for thing in observations.things())),
         verdict=own,
@@ -45,8 +46,8 @@ def judge(observations: Identified, reviews: Sequence[Review], grading: Grading,
         entries=tuple(entries),
         widest=cracks[0].id if cracks else None,
         deepest=spalls[0].id if spalls else None,
-        grade=grade,
-        no_grade_reason=None if grade else verdict.no_grade_reason(entries, standing, grader),
+        grade=None if withheld else grade,
+        no_grade_reason=withheld if grade else verdict.no_grade_reason(entries, standing, grader),
         actions=verdict.actions_for(observations, entries, grade),
     )
 

@@ -9,6 +9,7 @@ from rig.core import polylines
 from rig.core.findings import Crack, Entry, Identified, LookAlike, Sign, Spall, Standing, Thing
 from rig.core.observations import SIGNS, Point
 from rig.core.review import TOTALS, Review
+from rig.core.scale import flat_mm, rescaled
 from rig.judge import shapes
 from rig.judge.reviews import additions
 from rig.judge.words import Word, words_on
@@ -26,11 +27,11 @@ def pieces_of(seen: Identified, reviews: Sequence[Review]) -> list[Entry]:
     found = [_as_observed(thing) for thing in seen.things()]
     for values in map(_as_observed, seen.not_found_again.things()):
         found.append(values | {"remarks": (*values["remarks"], NOT_FOUND_AGAIN)})
-    found += [_as_added(each, review) for each, review in additions(reviews).items()]
+    found += [_as_added(each, review, seen) for each, review in additions(reviews).items()]
     words = words_on(reviews, seen.splits)
     reviewed = [(values, words[values["id"]]) for values in found if values["id"] in words]
     for values, word in reviewed:
-        values |= _as_reviewed(values, word, seen.mm_per_px)
+        values |= _as_reviewed(values, word, seen)
     for total in TOTALS:
         _give_totals(total, reviewed)
     return [Entry(**values) for values in found]
@@ -58,14 +59,15 @@ def _as_observed(thing: Thing) -> Values:
     return values if isinstance(thing, Sign) else values | {"remarks": (thing.reason,)}
 
 
-def _as_added(defect_id: str, review: Review) -> Values:
+def _as_added(defect_id: str, review: Review, seen: Identified) -> Values:
     shape = {"lines": (review.points,), "closed": review.kind != "crack" and len(review.points) > 2}
     if review.gauged:
-        shape |= dict(review.gauged)
+        gauged = rescaled(review.gauged, review.gauged.mm_per_px, seen.mm_per_px)
+        shape |= gauged.model_dump(exclude={"mm_per_px"})
     return {"id": defect_id, "members": (defect_id,), "kind": review.kind, "review": "add", "remarks": (), **shape}
 
 
-def _as_reviewed(values: Values, word: Word, mm_per_px: float | None) -> Values:
+def _as_reviewed(values: Values, word: Word, seen: Identified) -> Values:
     review = word.last
     said: Values = {"by": review.by, "note": review.note, "set_by": {name: word.author(name) for name in word.sources}}
     said["remarks"] = tuple(remark for remark in values["remarks"] if remark == NOT_FOUND_AGAIN)
@@ -76,7 +78,7 @@ def _as_reviewed(values: Values, word: Word, mm_per_px: float | None) -> Values:
     # The box around a suspect is the model's tile, not the defect's shape.
     is_measured = values.keys() & {"length_px", "area_px"} and values["kind"] not in SIGNS
     if not is_measured and values["kind"] != "suspect":
-        said |= _sizes(values["lines"][0], values["closed"], review, mm_per_px)
+        said |= _sizes(values["lines"][0], values["closed"], review, seen)
     if values.get("standing") is Standing.LOOK_ALIKE and review.kind == "crack":
         # A joint or a groove is evenly wide, so it has only the one width.
         said |= {"max_width_mm": values["width_mm"], "max_width_uncertainty_mm": values["width_uncertainty_mm"]}
@@ -109,18 +111,18 @@ def _give_totals(name: str, reviewed: list[tuple[Values, Word]]) -> None:
             carried.add(id(source))
 
 
-def _sizes(points: tuple[Point, ...], closed: bool, review: Review, mm_per_px: float | None) -> Values:
+def _sizes(points: tuple[Point, ...], closed: bool, review: Review, seen: Identified) -> Values:
     """What the shape alone tells of something that the rig did not measure."""
     import cv2
 
-    if not mm_per_px or len(points) < 2:
+    if not seen.mm_per_px or len(points) < 2:
         return {}
+    points_mm = flat_mm(np.array(points), seen.mm_per_px, seen.scale)
     if review.kind == "crack" and not closed:
-        return {"length_mm": round(polylines.length(np.array(points)) * mm_per_px, 1)}
+        return {"length_mm": round(polylines.length(points_mm), 1)}
     if review.kind != "crack" and closed:
-        outline = np.array(points, np.float32)
-        hull = cv2.convexHull(outline)[:, 0]
-        across_px = max(float(np.linalg.norm(hull - corner, axis=1).max()) for corner in hull)
-        area_px = cv2.contourArea(outline)
-        return {"area_mm2": round(area_px * mm_per_px**2, 1), "across_mm": round(across_px * mm_per_px, 1)}
+        outline_mm = points_mm.astype(np.float32)
+        hull_mm = cv2.convexHull(outline_mm)[:, 0]
+        across_mm = max(float(np.linalg.norm(hull_mm - corner, axis=1).max()) for corner in hull_mm)
+        return {"area_mm2": round(cv2.contourArea(outline_mm), 1), "across_mm": round(across_mm, 1)}
     return {}

@@ -12,6 +12,8 @@ WHOLE_COVERAGE = 0.9
 """From this share the frame counts as seen whole. The rest is less than scans of one surface should overlap."""
 LEAST_COVERAGE = 0.5
 """Under this share, finding nothing says nothing: most of the frame was not seen."""
+LEAST_BESIDE_CARD = 0.25
+"""Of the frame. With less surface than this, it is a picture of the card."""
 MOST_NAMED = 6
 """A sentence names so many ids, and counts the rest."""
 STAINS = ("rust", "efflorescence")
@@ -49,6 +51,13 @@ def frame_grade(seen: Identified, entries: Sequence[Entry], verdict: Verdict, gr
 def could_hide(seen: Identified, grade: Grade, grader: Grader) -> list[str]:
     """Why even the parts of the frame that were judged may be worse than this grade."""
     return [*_too_coarse(seen, grade, grader), *_not_sought(seen, grade, grader)]
+
+
+def why_not_good(seen: Identified, grade: Grade | None, grader: Grader) -> str | None:
+    """The best grade says that no crack passes the first limit, so it needs a picture that would have shown one."""
+    if grade and grade.rank == 0 and (reasons := _too_coarse(seen, grade, grader)):
+        return " ".join([f"It cannot be graded '{grade.name}'.", *reasons])
+    return None
 
 
 def no_grade_reason(entries: Sequence[Entry], verdict: Verdict, grader: Grader) -> str | None:
@@ -133,7 +142,8 @@ def _not_sought(seen: Identified, grade: Grade, grader: Grader) -> list[str]:
 
 
 def _coverage(seen: Identified) -> float:
-    return 1 if seen.coverage is None else seen.coverage
+    """Of the surface that a card leaves in view."""
+    return 1 if seen.coverage is None else seen.coverage / max(1 - seen.under_card, LEAST_BESIDE_CARD)
 
 
 def needs_retake(seen: Identified) -> bool:

@@ -118,4 +118,4 @@ def _arms_moved_mm(fit: Fit) -> Floats:
 
 
 def _without_scale(stack: Stack) -> Stack:
-    return replace(stack, scale_is_known=False, notes=(*stack.notes, NO_STANCE))
+    return replace(stack, scale_source=None, notes=(*stack.notes, NO_STANCE))

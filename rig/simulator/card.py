@@ -17,9 +17,8 @@ def ink_of(card: Card, x_mm: Floats, y_mm: Floats, pixel_mm: float) -> Floats:
     middles_mm = (np.arange(MARKER_CELLS) - (MARKER_CELLS - 1) / 2) * cell_mm
     for number, (x, y) in card.markers.items():
         near = np.maximum(abs(x_mm - x), abs(y_mm - y)) < card.marker_mm / 2 + pixel_mm
-        across, down = (
-            _covered(each[:, None] - middles_mm, cell_mm, pixel_mm) for each in (x_mm[near] - x, y_mm[near] - y)
-        )
+        across = _covered(x_mm[near, None] - x - middles_mm, cell_mm, pixel_mm)
+        down = _covered(y_mm[near, None] - y - middles_mm, cell_mm, pixel_mm)
         ink[near] += ((down @ marker_ink(number)) * across).sum(axis=1)
     return ink
 

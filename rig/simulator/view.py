@@ -60,7 +60,7 @@ class View:
         radius = self._radius_mm
         angle = np.clip(u / radius, -1.5, 1.5)
         world = np.stack([radius * np.sin(angle), v, radius * (np.cos(angle) - 1)], -1)
-        local = (world - self._camera_mm) @ self._rotation
+        local = (world - self.camera_mm) @ self._rotation
         rays = local[:, :2] / np.maximum(-local[:, 2:], 1)
         if not distort:
             undistorted: Points = rays * self.lens.focal_px + self.lens.centre_px
@@ -103,7 +103,7 @@ class View:
         designed = np.array(self.geometry.lamps_mm())
         axes, placed = self.lamps.axes(designed), designed + self.lamp_offsets_mm - (0, 0, self.geometry.distance_mm)
         world = np.zeros((*angle.shape, 5, 5, 3))
-        world[..., PLACE, :] = self._camera_mm + np.r_[placed, [(0, 0, 0)]] @ self._rotation.T - hit[..., None, :]
+        world[..., PLACE, :] = self.camera_mm + np.r_[placed, [(0, 0, 0)]] @ self._rotation.T - hit[..., None, :]
         world[..., :CAMERA, HALF_LENGTH : AIM + 1, :] = axes @ self._rotation.T
         (x, y, z), cos, sin = np.moveaxis(world, -1, 0), np.cos(angle)[..., None, None], np.sin(angle)[..., None, None]
         sources = np.stack([x * cos - z * sin, y, x * sin + z * cos], -1)
@@ -124,10 +124,10 @@ class View:
     def _intersect(self, rays: Floats) -> tuple[Floats, Floats, Floats]:
         """Where each ray meets the surface, how far round the column that is, and whether it does."""
         radius = self._radius_mm
-        x, z = self._camera_mm[0], self._camera_mm[2] + radius
+        x, z = self.camera_mm[0], self.camera_mm[2] + radius
         a, b = rays[..., 0] ** 2 + rays[..., 2] ** 2, x * rays[..., 0] + z * rays[..., 2]
         discriminant = b**2 - a * (x**2 + z**2 - radius**2)
-        hit = self._camera_mm + rays * ((-b - np.sqrt(discriminant.clip(0))) / a)[..., None]
+        hit = self.camera_mm + rays * ((-b - np.sqrt(discriminant.clip(0))) / a)[..., None]
         return hit, np.arctan2(hit[..., 0], hit[..., 2] + radius), discriminant > 0
 
     @property
@@ -141,5 +141,5 @@ class View:
         return rotation
 
     @property
-    def _camera_mm(self) -> Floats:
+    def camera_mm(self) -> Floats:
         return self._rotation[:, 2] * (self.distance_mm or self.geometry.distance_mm)

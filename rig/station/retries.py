@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from rig.core.errors import InputError
 from rig.core.places import ScanRequest
+from rig.core.scale import NOT_GIVEN, GivenScale
 from rig.core.scan import Scan
+from rig.core.shot import Encoding
 
 
 @dataclass(frozen=True)
@@ -14,7 +16,8 @@ class Sent:
     key: str | None
     request: ScanRequest
     file_sha256s: tuple[str, ...] = ()
-    mm_per_px: float | None = None
+    scale: GivenScale = NOT_GIVEN
+    encoding: Encoding = "srgb"
 
     def facts(self) -> dict[str, str | None]:
         return {"idempotency_key": self.key, "request_sha256": self._sha256() if self.key else None}
@@ -31,5 +34,5 @@ class Sent:
             raise InputError(f"That Idempotency-Key was used for scan {scan.id}, with another request. Give a new key.")
 
     def _sha256(self) -> str:
-        sent = self.request.model_dump(exclude_defaults=True), self.file_sha256s, self.mm_per_px
+        sent = self.request.model_dump(exclude_defaults=True), self.file_sha256s, self.scale.model_dump(), self.encoding
         return hashlib.sha256(json.dumps(sent).encode()).hexdigest()

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from rig.analysis.develop import Developing
-from rig.analysis.inputs import open_scan
+from rig.analysis.inputs import open_files, open_scan
 from rig.analysis.observe import observe
 from rig.capture.sequence import capture
 from rig.core import files
@@ -35,7 +35,9 @@ from rig.core.errors import (
 from rig.core.lights import Light
 from rig.core.patches import ScanChanges
 from rig.core.places import Place, Placed, ScanRequest
+from rig.core.scale import GivenScale
 from rig.core.scan import FrameRecord, Scan, Status
+from rig.core.shot import Encoding
 from rig.detect.models import Models
 from rig.export.cache import Cache
 from rig.inspection.here import Here
@@ -106,26 +108,37 @@ class Scanner:
                 self.here.move_to(job.scan)
         return job
 
-    def take_in(self, uploads: Sequence[Upload], request: ScanRequest, mm_per_px: float | None, key: str | None) -> Job:
+    def take_in(
+        self, uploads: Sequence[Upload], request: ScanRequest, scale: GivenScale, encoding: Encoding, key: str | None
+    ) -> Job:
         """Nothing is stored unless it can be opened. One upload is open at a time, since each may take a gigabyte."""
         with self._opening, tempfile.TemporaryDirectory(dir=self.scratch) as scratch:
             received = receive(uploads, Path(scratch))
-            sent = Sent(key, request, tuple(frame.sha256 for frame in received.frames), mm_per_px)
+            sent = Sent(key, request, tuple(frame.sha256 for frame in received.frames), scale, encoding)
             if job := self._repeated(sent):
                 return job
-            facts = received.facts(mm_per_px) | sent.facts() | self._stamp()
+            facts = received.facts(scale, encoding) | sent.facts() | self._stamp()
             with self._admission:
                 self._check_room()
                 return self._queue(self._watch(self.records.create(self._placed(request), received.folder, **facts)))
 
-    def reanalyze(self, scan_id: str) -> Job:
+    def reanalyze(self, scan_id: str, **facts: Any) -> Job:
         with self._admission:
             if scan_id in self._jobs:
                 raise BusyError("The scan is still running. Wait for it, or cancel it.")
             self._check_room()
             if not self.records.get(scan_id).captured:
                 raise InputError("The scan lacks some of its frames. Capture it again.")
-            return self._queue(self._watch(self.records.update(scan_id, status=Status.RUNNING, error=None)))
+            return self._queue(self._watch(self.records.update(scan_id, status=Status.RUNNING, error=None, **facts)))
+
+    def rescale(self, scan_id: str, scale: GivenScale) -> Job:
+        """What a line is taken for rests on its size, so it is analysed again. A scale that is refused is not kept."""
+        scan = self.records.get(scan_id)
+        if not scan.imported:
+            raise InputError(f"Scan {scan.number} has its scale from the rig. Calibrate it, and scan again.")
+        with self._opening, self.records.scans.reading(scan_id) as folder:
+            open_files([folder.checked(frame) for frame in scan.frames], scale, encoding=scan.encoding)
+        return self.reanalyze(scan_id, **scale.as_recorded())
 
     def resume(self) -> None:
         """Takes up each scan that says it is running, and is not: after a start, or from another rig."""

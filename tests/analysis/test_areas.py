@@ -9,6 +9,7 @@ import pytest
 from rig.analysis.inputs import open_input
 from rig.analysis.pipeline import analyze
 from rig.core.calibration import Lens
+from rig.core.scale import GivenScale
 from rig.detect.models import Models
 from rig.export.derived import MAKERS
 from rig.export.layers import Subject
@@ -31,7 +32,7 @@ def overlap(stack, found, true):
 def as_photo(stack, folder, grey=False):
     picture = stack.colour(4)
     cv2.imwrite(folder / "photo.png", cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY if grey else cv2.COLOR_RGB2BGR))
-    return open_input(folder / "photo.png", stack.mm_per_px)
+    return open_input(folder / "photo.png", GivenScale(mm_per_px=stack.mm_per_px))
 
 
 @pytest.fixture(scope="module")

@@ -9,6 +9,7 @@ from hypothesis.extra.numpy import arrays
 
 from rig.analysis.coverage import coverage_of
 from rig.analysis.inputs import open_input
+from rig.core.scale import GivenScale
 from rig.imaging.grid import Grid
 from rig.simulator.scene import Finish, Scene
 from rig.simulator.trial import Viewfinder, trial
@@ -20,7 +21,7 @@ MIDDLE = np.array([(192.0, 128.0)])
 
 def coverage_of_photo(pixels, folder):
     cv2.imwrite(str(folder / "photo.png"), pixels)
-    return coverage_of(open_input(folder / "photo.png", 0.2))
+    return coverage_of(open_input(folder / "photo.png", GivenScale(mm_per_px=0.2)))
 
 
 def test_blur_is_measured_and_raises_the_detection_limit():

@@ -11,6 +11,7 @@ from PIL import Image
 from rig.analysis.inputs import open_input
 from rig.analysis.pipeline import analyze
 from rig.core import polylines
+from rig.core.scale import GivenScale
 from rig.detect.models import Models
 from rig.export.derived import MAKERS
 from rig.export.layers import Subject
@@ -187,7 +188,7 @@ def test_a_crack_in_a_photos_shadow_is_no_part_of_the_shadow(tmp_path):
     cv2.polylines(photo, [np.int32(features.path(rng(), (450, 200), 1.57, 500, 0.2, 1))], False, (25,), 4)
     photo[:, 350:550] //= 2
     cv2.imwrite(tmp_path / "shaded.png", photo)
-    (found,) = analyze(open_input(tmp_path / "shaded.png", 0.1), Models()).cracks
+    (found,) = analyze(open_input(tmp_path / "shaded.png", GivenScale(mm_per_px=0.1)), Models()).cracks
     assert found.width_mm == pytest.approx(0.5, abs=0.15)
 
 

@@ -90,12 +90,12 @@ def test_a_lower_bound_is_graded_as_at_least_that():
     assert grade(FRAME.crack(width_mm=9, width_is_lower_bound=True)).label == "CS3 poor"
 
 
-def test_a_frame_too_coarse_for_the_first_limit_is_not_graded_good_without_saying_so():
+def test_a_frame_too_coarse_for_the_first_limit_is_not_graded_good():
     fine, coarse = (outcome(FRAME.seen(detection_limit_mm=mm)) for mm in (0.1, 0.4))
-    assert (fine.grade.label, coarse.grade.label, coarse.verdict) == ("CS1 good", "CS1 good or worse", "sound")
-    assert ("under 0.4 mm" in coarse.grade.cautions[0], coarse.actions) == (True, (Action.LOOK_CLOSER,))
+    assert (fine.grade.label, coarse.grade, coarse.verdict) == ("CS1 good", None, "sound")
+    assert ("under 0.4 mm" in coarse.no_grade_reason, coarse.actions) == (True, (Action.LOOK_CLOSER,))
     assert outcome(FRAME.seen(FRAME.crack(width_mm=0.8), detection_limit_mm=0.4)).grade.label == "CS2 fair"
-    assert "no scale" in outcome(FRAME.seen(mm_per_px=None)).grade.cautions[0]
+    assert "no scale" in outcome(FRAME.seen(mm_per_px=None)).no_grade_reason
 
 
 def test_a_persons_measurement_and_grade_stand_above_the_rigs_and_both_are_kept():

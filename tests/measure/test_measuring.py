@@ -7,6 +7,7 @@ import pytest
 from rig.analysis.inputs import open_input
 from rig.analysis.pipeline import trace_only
 from rig.core.observations import LookAlike
+from rig.core.scale import GivenScale
 from rig.measure.sections import Sections
 from rig.measure.width import width_of
 from rig.simulator import features
@@ -119,7 +120,7 @@ def ruled_photo(path, width_px, angle_deg=20):
 @pytest.mark.parametrize(("width_px", "angle_deg"), [(4, 0), (4, 45), (4, 90), (8, 20), (12, 20)])
 def test_a_resolved_crack_in_a_photo_reads_true_and_has_millimetres_only_with_a_scale(tmp_path, width_px, angle_deg):
     photo = ruled_photo(tmp_path / "line.png", width_px, angle_deg)
-    (scaled,), (bare,) = (trace_only(open_input(photo, scale)).cracks for scale in (0.05, None))
+    (scaled,), (bare,) = (trace_only(open_input(photo, GivenScale(mm_per_px=scale))).cracks for scale in (0.05, None))
     assert scaled.width_mm == pytest.approx(0.05 * width_px, rel=0.15)
     assert bare.width_px == pytest.approx(width_px, rel=0.15)
     assert {value for name, value in bare if name.endswith("_mm")} == {None}

@@ -162,4 +162,6 @@ def _scale(scan: Scan) -> str | None:
         return None
     if scan.calibration_sha256:
         return f"From calibration {scan.calibration_sha256[:SHORT_DIGEST]}"
-    return "As given on import" if scan.given_mm_per_px else "From the pictures themselves"
+    if not scan.scale:
+        return "As given on import" if scan.given_mm_per_px else "From the pictures themselves"
+    return scan.scale.in_words()
