@@ -20,7 +20,7 @@ from rig.core.scale import NOT_GIVEN, GivenScale
 from rig.core.shot import Encoding
 from rig.core.stack import Stack, overview_shrink
 from rig.imaging.contrast import shrink
-from rig.imaging.files import MAX_PIXELS, MAX_STACK_PIXELS, Picture, read_picture, read_range, upright
+from rig.imaging.files import MAX_PIXELS, MAX_STACK_PIXELS, Picture, read_pictures, read_range, upright
 from rig.imaging.grid import FAINTEST, Grid
 from rig.imaging.lens import sensor_places_px, undistort, undistort_shrunk
 from rig.imaging.srgb import WHITE
@@ -67,7 +67,7 @@ def open_files(
 ) -> Stack:
     """One file, or five frames in stack order."""
     most_pixels = MAX_PIXELS if len(paths) == 1 else MAX_STACK_PIXELS
-    return _stack_of(paths, spread(lambda path: read_picture(path, most_pixels, encoding), paths), lens, scale)
+    return _stack_of(paths, read_pictures(paths, most_pixels, encoding), lens, scale)
 
 
 def open_range(path: Path, scale: GivenScale = NOT_GIVEN) -> Stack:

@@ -1,10 +1,11 @@
 """When, where and with what a picture was taken, from its EXIF tags. No tag is trusted to be well formed."""
 
 import math
+import struct
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone
-from typing import Any
+from typing import IO, Any
 
 from PIL import Image
 from PIL.ExifTags import GPS, IFD
@@ -48,10 +49,29 @@ def exif_of(tags: Image.Exif, width_px: int, height_px: int) -> Exif:
     )
 
 
+def tags_in_block(block: bytes | None) -> Image.Exif:
+    tags = Image.Exif()
+    with suppress(Exception):  # Pillow raises whatever broken tags lead to.
+        tags.load(block or b"")
+    return tags
+
+
+def tags_in_tiff(file: IO[bytes]) -> Image.Exif:
+    """Most raw files are laid out as TIFFs, some under another magic number. The file must stay open."""
+    tags = Image.Exif()
+    file.seek(0)
+    head = file.read(16)
+    with suppress(Exception):
+        tags.endian, tags.bigtiff = {b"II": "<", b"MM": ">"}[head[:2]], b"+" in head[2:4]
+        (first_directory,) = struct.unpack_from(tags.endian + ("8xQ" if tags.bigtiff else "4xI"), head)
+        tags.load_from_fp(file, first_directory)
+    return tags
+
+
 def _directory(tags: Image.Exif, which: IFD | None) -> Tags:
     try:
         return dict(tags.get_ifd(which) if which else tags)
-    except Exception:  # Pillow raises whatever a broken directory leads to.
+    except Exception:
         return {}
 
 

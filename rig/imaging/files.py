@@ -1,28 +1,33 @@
-"""Reading pictures as people bring them: any depth, orientation, transparency or TIFF layout."""
+"""Reading pictures as people bring them: any format, depth, colour space, orientation or transparency."""
 
-from dataclasses import dataclass, field
-from io import BytesIO
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import cv2
 import numpy as np
-import tifffile
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import Image
 
 from rig.core.arrays import U8, U16, Array, Floats, Mask
+from rig.core.cores import spread
 from rig.core.errors import InputError, TooLargeError
 from rig.core.shot import Encoding, Exif
-from rig.imaging import srgb, tiff
-from rig.imaging.exif import exif_of
+from rig.imaging import linear, srgb
+from rig.imaging.colour import CHANNELS, BadProfileError, Colours, as_srgb
+from rig.imaging.formats import RAW_SUFFIXES, Source, opened
 from rig.imaging.tiff import StackNotes
 
-RAW_SUFFIXES = (".dng", ".cr2", ".cr3", ".nef", ".nrw", ".arw", ".raf", ".orf", ".rw2", ".pef", ".srw", ".3fr", ".iiq")
-_DEVELOPED_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".heic", ".heif", ".hif", ".avif")
-IMAGE_SUFFIXES = _DEVELOPED_SUFFIXES + RAW_SUFFIXES
+HEIF_SUFFIXES = ".heic", ".heif", ".hif", ".avif"
+IMAGE_SUFFIXES = ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", *HEIF_SUFFIXES, *RAW_SUFFIXES
 MAX_PIXELS = 64_000_000
 MAX_STACK_PIXELS = 32_000_000  # Either needs about 1 GB to analyse.
 MAX_SIDE_PX = 32_000  # OpenCV remaps with 16-bit coordinates.
-_TIFF_MAGIC = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+ROWS_BLENDED = 64
+BAD_PROFILE = "The file's colour profile is damaged, so it was read as sRGB. If it is not, the widths are off."
+AS_LINEAR = "Give `--encoding linear`, or import it as linear."
+IN_LOW_BITS = f"The picture uses only 12 of its 16 bits, as an industrial camera's linear frame does. {AS_LINEAR}"
+LOOKS_LINEAR = f"The stack's frames add up as linear light, though their files do not say so. {AS_LINEAR}"
 # For each EXIF orientation: whether to transpose, then the step along rows and along columns.
 _UPRIGHT = {2: (0, 1, -1), 3: (0, -1, -1), 4: (0, -1, 1), 5: (1, 1, 1), 6: (1, 1, -1), 7: (1, -1, -1), 8: (1, -1, 1)}
 
@@ -64,125 +69,129 @@ class Picture:
 
 
 def read_picture(path: Path, most_pixels: int = MAX_PIXELS, encoding: Encoding = "srgb") -> Picture:
-    pixels, bits, orientation, notes = _read(path, most_pixels)
-    pixels, transparent = _opaque(_whole_numbers(path, pixels, bits))
+    return read_pictures([path], most_pixels, encoding)[0]
+
+
+def read_pictures(paths: Sequence[Path], most_pixels: int = MAX_PIXELS, encoding: Encoding = "srgb") -> list[Picture]:
+    """One file, or the frames of one stack. If they look linear, and nothing says so, that is their fault."""
+    pictures = spread(lambda path: _read(path, most_pixels, encoding), paths)
+    if all(picture.notes.encoding == "linear" for picture in pictures):
+        return pictures  # A raw file, or a TIFF of ours.
     if encoding == "linear":
-        notes = notes.model_copy(update={"encoding": encoding})
-        pixels = pixels * np.uint16(257) if pixels.dtype == np.uint8 else pixels
-    return Picture(pixels, notes, orientation, transparent, read_exif(path))
+        return [
+            replace(picture, pixels=pixels, notes=picture.notes.model_copy(update={"encoding": encoding}))
+            for picture, pixels in zip(pictures, linear.filled([each.pixels for each in pictures]), strict=True)
+        ]
+    frames = [layer.pixels for picture in pictures for layer in picture.split()]
+    if linear.use_low_bits(frames):
+        return [_with_fault(picture, IN_LOW_BITS) for picture in pictures]
+    if len(frames) == 5 and linear.add_up_as_stored(frames):
+        return [_with_fault(picture, LOOKS_LINEAR) for picture in pictures]
+    return pictures
 
 
 def read_exif(path: Path) -> Exif:
     """From the header alone. Empty for a file that cannot be read: `read_picture` says why."""
     try:
-        with Image.open(path) as image:
-            return exif_of(Image.Image.getexif(image), *image.size)
-    except Exception:  # Each codec has its own errors.
+        with _opened(path) as source:
+            return source.exif
+    except InputError:
         return Exif()
+
+
+def read_range(path: Path) -> Floats:
+    """A laser's or depth camera's distances, in whatever unit they are stored."""
+    with _opened(path) as source:
+        _check_size(path, source, MAX_PIXELS)
+        pixels = upright(source.decode(), source.orientation).astype(np.float32)
+    return pixels if pixels.ndim == 2 else pixels[..., 0]
 
 
 def upright(pixels: Array, orientation: int) -> Array:
     if orientation not in _UPRIGHT:
         return pixels
     transpose, down, across = _UPRIGHT[orientation]
+    if pixels.dtype in (np.uint8, np.uint16) and pixels.shape[2:] == (3,):  # Many times faster than NumPy at this.
+        return _turned_by_opencv(pixels, transpose, down, across)
     return np.ascontiguousarray((pixels.swapaxes(0, 1) if transpose else pixels)[::down, ::across])
 
 
-def read_range(path: Path) -> Floats:
-    """A laser's or depth camera's distances, in whatever unit they are stored."""
-    pixels = _read(path, MAX_PIXELS)[0].astype(np.float32)
-    return pixels if pixels.ndim == 2 else pixels[..., 0]
+def _turned_by_opencv(pixels: Array, transpose: int, down: int, across: int) -> Array:
+    turned = cv2.transpose(pixels) if transpose else pixels.copy()
+    if down < 0:
+        cv2.flip(turned, 0, turned)
+    if across < 0:
+        cv2.flip(turned, 1, turned)
+    return turned
 
 
-def _read(path: Path, most_pixels: int) -> tuple[Array, int, int, StackNotes]:
-    """The upright pixels as they are stored, how many of their bits are used, their orientation, and our notes."""
+@contextmanager
+def _opened(path: Path) -> Iterator[Source]:
     try:
-        with path.open("rb") as file:
-            is_tiff = file.read(4) in _TIFF_MAGIC
+        path.open("rb").close()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     try:
-        pixels, bits, orientation, notes = _read_tiff(path, most_pixels) if is_tiff else _read_other(path, most_pixels)
+        with opened(path) as source:
+            yield source
     except InputError:
         raise
-    except UnidentifiedImageError as error:
-        raise InputError(f"{path.name} is not a picture that we can read. Give a PNG, JPEG or TIFF.") from error
     except Image.DecompressionBombError as error:
-        raise _too_large(path, most_pixels) from error
+        raise _too_large(path, MAX_PIXELS) from error
+    except MemoryError as error:
+        raise TooLargeError(f"There is not enough free memory to read {path.name}. Cut it into parts.") from error
     except Exception as error:  # Each codec has its own errors, and to the user they all mean this.
         raise InputError(f"{path.name} is damaged or cut short. Copy it again from its source.") from error
-    return upright(pixels, orientation), bits, orientation, notes
 
 
-def _read_tiff(path: Path, most_pixels: int) -> tuple[Array, int, int, StackNotes]:
-    with tifffile.TiffFile(path) as file:
-        page = file.pages.first
-        alike = sum(other.shape == page.shape for other in file.pages)
-        _check_size(
-            path,
-            MAX_STACK_PIXELS if 5 in (alike, page.samplesperpixel) else most_pixels,
-            page.imagewidth,
-            page.imagelength,
-        )
-        if page.samplesperpixel > 5 or (alike > 1 and (alike, page.samplesperpixel) != (5, 1)):
-            raise InputError(
-                f"{path.name} has {alike} page(s) of {page.samplesperpixel} channel(s). "
-                "Give one photo, or a stack of the five grey channels R, D, L, U and A."
-            )
-        if page.photometric in (tifffile.PHOTOMETRIC.PALETTE, tifffile.PHOTOMETRIC.SEPARATED):
-            return _read_other(path, most_pixels)
-        pixels = tiff.read_pixels(file)
-        if page.photometric == tifffile.PHOTOMETRIC.MINISWHITE:
-            pixels = ~pixels
-        return pixels, page.bitspersample, page.tags.valueof("Orientation", 1), tiff.read_notes(file)
+def _read(path: Path, most_pixels: int, encoding: Encoding) -> Picture:
+    with _opened(path) as source:
+        _check_size(path, source, MAX_STACK_PIXELS if source.is_stack else most_pixels)
+        pixels = _whole_numbers(path, source.decode(), source.bits)
+    colours, notes, transparent = source.colours, source.notes, None
+    if not source.is_stack:
+        pixels, transparent = _opaque(pixels, CHANNELS[colours.space])
+    plain = Colours(colours.space)
+    # A person's word outranks a profile: the programs that save linear frames often stamp them as sRGB.
+    try:
+        pixels = as_srgb(pixels, plain if "linear" in (encoding, notes.encoding) else colours)
+    except BadProfileError:
+        pixels, notes = as_srgb(pixels, plain), notes.model_copy(update={"notes": (*notes.notes, BAD_PROFILE)})
+    transparent = None if transparent is None else upright(transparent, source.orientation)
+    return Picture(upright(pixels, source.orientation), notes, source.orientation, transparent, source.exif)
 
 
-def _read_other(path: Path, most_pixels: int) -> tuple[Array, int, int, StackNotes]:
-    content = path.read_bytes()
-    with Image.open(BytesIO(content)) as image:
-        _check_size(path, most_pixels, *image.size)
-        if image.format == "PNG":  # Pillow would cut 16-bit colour to 8 bits.
-            image.verify()
-            pixels = _decode_png(content)
-            image = Image.open(BytesIO(content))
-        else:
-            wanted = "RGBA" if image.has_transparency_data else "L" if image.mode == "L" else "RGB"
-            pixels = np.asarray(image if image.mode == wanted else image.convert(wanted))
-        # The base method reads the header alone, where PNG's own would decode every pixel again.
-        return (pixels, 8 * pixels.itemsize, Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1), StackNotes())
+def _with_fault(picture: Picture, fault: str) -> Picture:
+    return replace(picture, notes=picture.notes.model_copy(update={"fault": fault}))
 
 
-def _decode_png(content: bytes) -> Array:
-    import imagecodecs
-
-    return imagecodecs.png_decode(content)
-
-
-def _whole_numbers(path: Path, pixels: Array, bits: int) -> Array:
+def _whole_numbers(path: Path, pixels: Array, bits: int | None) -> Array:
     """Scaled to fill 8 or 16 bits, never clipped."""
     if pixels.dtype.kind == "f" and pixels.min() >= 0 and pixels.max() <= 1:
         return np.round(pixels * np.float32(srgb.WHITE)).astype(np.uint16)
-    if pixels.dtype.kind != "u" or bits > 16:
+    if pixels.dtype.kind != "u" or pixels.itemsize > 2:
         raise InputError(f"{path.name} holds {pixels.dtype} pixels of unknown range. Save it at 8 or 16 bits.")
     native = pixels.astype(pixels.dtype.newbyteorder("="), copy=False)
-    return native << (8 * native.itemsize - bits) if bits % 8 else native
+    return native << (8 * native.itemsize - bits) if bits and bits % 8 else native
 
 
-def _opaque(pixels: Array) -> tuple[Array, Mask | None]:
+def _opaque(pixels: Array, channels: int) -> tuple[Array, Mask | None]:
     """And where it was transparent. That becomes plain, so that hidden pixels cannot be taken for cracks."""
-    if pixels.ndim == 2 or pixels.shape[2] not in (2, 4):
+    if pixels.ndim == 2 or pixels.shape[2] == channels:
         return pixels, None
-    colour, alpha = pixels[..., :-1], pixels[..., -1:]
-    full = np.iinfo(pixels.dtype).max
+    colour, alpha, full = pixels[..., :-1].copy(), pixels[..., -1:], np.iinfo(pixels.dtype).max
     transparent = None
     if alpha.min() < full:
         transparent = alpha[..., 0] <= full // 2
-        plain = np.array(cv2.mean(colour, (~transparent).astype(np.uint8))[: colour.shape[2]], np.float32)
-        colour = np.round(plain + (colour - plain) * (alpha / np.float32(full))).astype(pixels.dtype)
-    return np.ascontiguousarray(colour[..., 0] if colour.shape[2] == 1 else colour), transparent
+        plain = np.array(cv2.mean(colour, (~transparent).view(np.uint8))[: colour.shape[2]], np.float32)
+        for rows in (slice(top, top + ROWS_BLENDED) for top in range(0, len(colour), ROWS_BLENDED)):
+            if alpha[rows].min() < full:
+                colour[rows] = np.round(plain + (colour[rows] - plain) * (alpha[rows] / np.float32(full)))
+    return colour[..., 0] if colour.shape[2] == 1 else colour, transparent
 
 
-def _check_size(path: Path, most_pixels: int, width: int, height: int) -> None:
+def _check_size(path: Path, source: Source, most_pixels: int) -> None:
+    width, height = source.size_px
     if width * height > most_pixels or max(width, height) > MAX_SIDE_PX:
         raise _too_large(path, most_pixels)
 

@@ -1,5 +1,6 @@
 """Undistortion, and the OpenCV YAML file that describes a lens."""
 
+import unicodedata
 from pathlib import Path
 
 import cv2
@@ -48,11 +49,13 @@ def sensor_places_px(lens: Lens) -> tuple[Array, Array]:
 
 def read_lens(path: Path) -> Lens:
     try:
-        file = cv2.FileStorage(path.read_text("utf-8-sig"), cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
+        # Pasted from a web page, it may hold no-break spaces, which OpenCV takes for part of a key.
+        text = unicodedata.normalize("NFKC", path.read_text("utf-8-sig"))
+        file = cv2.FileStorage(text, cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
         (fx, _, cx), (_, fy, cy), _ = file.getNode("camera_matrix").mat().tolist()
         return Lens(
-            width_px=int(file.getNode("image_width").real()),
-            height_px=int(file.getNode("image_height").real()),
+            width_px=_size_px(path, file, "image_width"),
+            height_px=_size_px(path, file, "image_height"),
             focal_px=(fx, fy),
             centre_px=(cx, cy),
             distortion=tuple(file.getNode("distortion_coefficients").mat().ravel().tolist()),
@@ -64,6 +67,13 @@ def read_lens(path: Path) -> Lens:
             f"{path} is not a lens file. Give OpenCV YAML with camera_matrix, distortion_coefficients, "
             "image_width and image_height."
         ) from error
+
+
+def _size_px(path: Path, file: cv2.FileStorage, key: str) -> int:
+    node = file.getNode(key)
+    if not (node.isInt() or node.isReal()):
+        raise InputError(f"{path} has no number for {key}. Give the size of the frames that it was calibrated on.")
+    return int(node.real())
 
 
 def write_lens(path: Path, lens: Lens) -> None:

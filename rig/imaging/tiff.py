@@ -2,11 +2,12 @@
 
 import json
 from pathlib import Path
-from typing import IO, Literal
+from typing import IO
 
 import numpy as np
 import tifffile
 from pydantic import ConfigDict, Field, PositiveFloat
+from tifffile import PHOTOMETRIC
 
 from rig.core.arrays import Array
 from rig.core.documents import Data
@@ -14,11 +15,24 @@ from rig.core.geometry import Viewpoint
 from rig.core.lights import STACK_ORDER
 from rig.core.observations import BlindSpot
 from rig.core.scale import ScaleSource
+from rig.core.shot import Encoding
+from rig.imaging.colour import Space
 
 _KEY = "concrete_rig"
 _OVERVIEW_TAG = 65_000
 """The first of the tags that TIFF leaves to private use."""
 _NAMES = [light.value for light in STACK_ORDER]
+_MIRRORED = {2: (1, -1), 3: (-1, -1), 4: (-1, 1), 6: (1, -1), 7: (-1, -1), 8: (-1, 1)}
+SPACES: dict[int, Space] = {
+    PHOTOMETRIC.MINISWHITE: "rgb",
+    PHOTOMETRIC.MINISBLACK: "rgb",
+    PHOTOMETRIC.RGB: "rgb",
+    PHOTOMETRIC.PALETTE: "rgb",
+    PHOTOMETRIC.SEPARATED: "cmyk",
+    PHOTOMETRIC.CIELAB: "lab",
+    PHOTOMETRIC.ICCLAB: "lab",
+}
+"""What `read_pixels` gives for each kind of page. Any other kind comes as RGB."""
 
 
 class StackNotes(Data):
@@ -26,7 +40,7 @@ class StackNotes(Data):
 
     model_config = ConfigDict(extra="ignore")
 
-    encoding: Literal["srgb", "linear"] = "srgb"
+    encoding: Encoding = "srgb"
     undistorted: bool = False
     simulated: bool = False
     mm_per_px: PositiveFloat | None = None
@@ -82,12 +96,57 @@ def read_notes(tiff: tifffile.TiffFile) -> StackNotes:
     return StackNotes.model_validate(fields | {"overview": tiff.pages.first.tags.valueof(_OVERVIEW_TAG, b"")})
 
 
-def read_pixels(tiff: tifffile.TiffFile) -> Array:
+def is_raw(tiff: tifffile.TiffFile) -> bool:
+    return tiff.is_dng or any(page.photometric in (PHOTOMETRIC.CFA, PHOTOMETRIC.LINEAR_RAW) for page in _pages(tiff))
+
+
+def largest_pages(tiff: tifffile.TiffFile) -> list[tifffile.TiffPage]:
+    """The picture, or the frames of a stack. Any other page is a preview or a mask, and may come first."""
+    pages = [page for page in _pages(tiff) if not page.is_mask]
+    largest = max(pages, key=lambda page: (page.imagewidth * page.imagelength, not page.is_reduced))
+    return [page for page in pages if (page.shape, page.is_reduced) == (largest.shape, largest.is_reduced)]
+
+
+def _pages(tiff: tifffile.TiffFile) -> list[tifffile.TiffPage]:
+    tops = [page.aspage() for page in tiff.pages]
+    return tops + [below.aspage() for page in tops for below in page.pages or ()]
+
+
+def needs_libtiff(page: tifffile.TiffPage) -> bool:
+    """For the colour spaces that tifffile does not decode, such as YCbCr outside a JPEG."""
+    is_jpeg = page.compression in (tifffile.COMPRESSION.JPEG, tifffile.COMPRESSION.OJPEG)
+    return page.photometric not in SPACES and not is_jpeg
+
+
+def read_pixels(path: Path, pages: list[tifffile.TiffPage]) -> Array:
     """Height x width, with channels last whether they are stored as samples, planes or pages."""
-    first = tiff.pages.first
-    pages = [page for page in tiff.pages if page.shape == first.shape]
-    if len(pages) > 1 and first.samplesperpixel == 1:
-        return np.moveaxis(np.stack([page.asarray() for page in pages]), 0, -1)
-    # Mapped, an uncompressed frame is never copied before it is made grey.
-    pixels = first.asarray(out="memmap" if first.is_memmappable else None)
-    return np.moveaxis(pixels, 0, -1) if first.axes.startswith("S") else pixels
+    page = pages[0]
+    if needs_libtiff(page):
+        return _by_libtiff(path, page)
+    if len(pages) > 1:
+        pixels = np.moveaxis(np.stack([each.asarray() for each in pages]), 0, -1)
+    else:  # Mapped, an uncompressed frame is never copied before it is made grey.
+        pixels = page.asarray(out="memmap" if page.is_memmappable else None)
+        pixels = np.moveaxis(pixels, 0, -1) if page.axes.startswith("S") else pixels
+
+    if page.photometric == PHOTOMETRIC.PALETTE and page.colormap is not None:
+        return np.asarray((page.colormap.T >> 8).astype(np.uint8)[pixels])
+    if page.photometric == PHOTOMETRIC.MINISWHITE:
+        return 1 - pixels if pixels.dtype.kind == "f" else ~pixels
+    if page.photometric == PHOTOMETRIC.CIELAB:  # Its a and b are signed, where ICC's are offset.
+        unsigned = pixels.astype(f"u{pixels.itemsize}")
+        unsigned[..., 1:3] ^= 1 << (8 * pixels.itemsize - 1)
+        return unsigned
+    return pixels
+
+
+def _by_libtiff(path: Path, page: tifffile.TiffPage) -> Array:
+    import imagecodecs
+
+    content = path.read_bytes()
+    if np.add(page.dataoffsets, page.databytecounts).max() > len(content):
+        raise EOFError  # It would fill in what is missing.
+    pixels = imagecodecs.tiff_decode(content, index=page.index, asrgb=True)[..., :3]
+    # It mirrors the picture as the orientation asks, but never transposes it. We do both later.
+    down, across = _MIRRORED.get(page.tags.valueof("Orientation"), (1, 1))
+    return np.ascontiguousarray(pixels[::down, ::across])
