@@ -53,6 +53,9 @@ def grab(camera: Camera, exposure_us: float) -> Frame:
             return frame
     camera.close()  # A lost camera often shows as nothing but time-outs.
     if frame and not frame.complete:
-        raise HardwareError("The camera's frames arrive broken. Use a USB 3 port and set usbcore.usbfs_memory_mb=1000.")
+        raise HardwareError(
+            "The camera's frames arrive broken. Unplug it for a moment, use a USB 3 port, and set "
+            "usbcore.usbfs_memory_mb=1000."
+        )
     fault = "the wrong exposure" if frame else "no frame"
-    raise HardwareError(f"The camera gave {fault} in {TRIES} tries. Check its cable and power, and capture again.")
+    raise HardwareError(f"The camera gave {fault} in {TRIES} tries. Unplug it for a moment, and check its cable.")

@@ -1,12 +1,12 @@
 """An LED chain driven by a Pi 4's PWM. That needs root, so a tiny writer does it for the daemon."""
 
 import atexit
-import importlib
 import socket
 from contextlib import suppress
 
 from rig.core.errors import HardwareError
 from rig.core.profile import Leds
+from rig.hardware import libraries
 
 DMA = 10  # Channel 5 has corrupted file systems.
 DONE = b"."
@@ -39,10 +39,7 @@ class Writer:
     """The root side. It takes nothing but whole frames of colour bytes, from one client at a time."""
 
     def __init__(self, leds: Leds) -> None:
-        try:
-            ws = importlib.import_module("rpi_ws281x")
-        except ImportError as error:
-            raise HardwareError('rpi_ws281x is not installed. Install the `pi` extra: pip install ".[pi]"') from error
+        ws = libraries.load("rpi_ws281x", libraries.PI_EXTRA)
         self._count, self._width, self._colour = 4 * leds.per_arm, len(leds.colour_order), ws.Color
         # The bytes come in the wire's order already, so the library must not reorder them.
         as_they_come = ws.SK6812_STRIP_RGBW if self._width == 4 else ws.WS2811_STRIP_RGB

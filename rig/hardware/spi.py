@@ -1,13 +1,13 @@
 """An LED chain on GPIO 10, driven by SPI. It needs no root, and is the only way on a Pi 5."""
 
 import fcntl
-import importlib
 from pathlib import Path
 
 import numpy as np
 
 from rig.core.errors import HardwareError
 from rig.core.profile import Leds
+from rig.hardware import libraries
 
 BUFFER_SETTING = Path("/sys/module/spidev/parameters/bufsiz")
 SPEED_HZ = 6_500_000
@@ -18,10 +18,7 @@ QUIET = bytes(42)
 
 class SpiChain:
     def __init__(self, leds: Leds) -> None:
-        try:
-            self._spi = importlib.import_module("spidev").SpiDev()
-        except ImportError as error:
-            raise HardwareError('spidev is not installed. Install the `pi` extra: pip install ".[pi]"') from error
+        self._spi = libraries.load("spidev", libraries.PI_EXTRA).SpiDev()
         try:
             self._spi.open(0, 0)
             fcntl.flock(self._spi.fileno(), fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -1,27 +1,21 @@
 """The binding to FLIR's PySpin."""
 
 import gc
-import importlib
 from contextlib import suppress
 from typing import Any
 
-import numpy as np
-
 from rig.core.errors import HardwareError
-from rig.hardware.camera import Frame
-from rig.hardware.genicam import Value
+from rig.hardware import libraries
+from rig.hardware.genicam import Delivery
+from rig.hardware.nodes import Value
 
 TIMEOUT = -1011
+INSTALL = 'Get FLIR\'s own (not `pyspin` on PyPI), built for this Python and NumPy 2, or set driver = "aravis"'
 
 
 class Spinnaker:
     def __init__(self, serial: str | None) -> None:
-        try:
-            self._spin = spin = importlib.import_module("PySpin")
-        except ImportError as error:
-            raise HardwareError(
-                'PySpin is not installed. Get it from FLIR (not `pyspin` on PyPI), or set driver = "aravis".'
-            ) from error
+        self._spin = spin = libraries.load("PySpin", INSTALL)
         self._system = spin.System.GetInstance()
         self._cameras: Any = None
         self._camera: Any = None
@@ -43,10 +37,22 @@ class Spinnaker:
         self._camera.Init()
 
     def has(self, node: str) -> bool:
-        return bool(self._spin.IsAvailable(self._camera.GetNodeMap().GetNode(node)))
+        return bool(self._spin.IsAvailable(self._camera.GetNodeMap().GetNode(node)))  # False if not implemented.
+
+    def read(self, node: str) -> Value:
+        typed = self._typed(self._camera.GetNodeMap(), node)
+        value: Value = typed.GetCurrentEntry().GetSymbolic() if hasattr(typed, "GetCurrentEntry") else typed.GetValue()
+        return value
+
+    def bounds(self, node: str) -> tuple[float, float]:
+        typed = self._typed(self._camera.GetNodeMap(), node)
+        return typed.GetMin(), typed.GetMax()
 
     def write(self, node: str, value: Value) -> None:
         self._write(self._camera.GetNodeMap(), node, value)
+
+    def run(self, command: str) -> None:
+        self._spin.CCommandPtr(self._camera.GetNodeMap().GetNode(command)).Execute()
 
     def nodes(self) -> dict[str, str]:
         spin, found, waiting = self._spin, {}, [self._camera.GetNodeMap().GetNode("Root")]
@@ -59,10 +65,6 @@ class Spinnaker:
                     found[node.GetName()] = spin.CValuePtr(node).ToString()
         return found
 
-    def set_exposure(self, exposure_us: float) -> float:
-        self._camera.ExposureTime.SetValue(float(exposure_us))
-        return float(self._camera.ExposureTime.GetValue())
-
     def start(self) -> None:
         stream: dict[str, Value] = {
             "StreamBufferHandlingMode": "NewestOnly",
@@ -73,10 +75,7 @@ class Spinnaker:
             self._write(self._camera.GetTLStreamNodeMap(), node, value)
         self._camera.BeginAcquisition()
 
-    def trigger(self) -> None:
-        self._camera.TriggerSoftware.Execute()
-
-    def fetch(self, timeout_s: float) -> Frame | None:
+    def fetch(self, timeout_s: float) -> Delivery | None:
         try:
             image = self._camera.GetNextImage(round(1000 * timeout_s))
         except self._spin.SpinnakerException as error:
@@ -85,8 +84,11 @@ class Spinnaker:
             raise
         try:
             if image.IsIncomplete():
-                return Frame(np.empty((0, 0), np.uint16), 0, complete=False)
-            return Frame(image.GetNDArray().copy(), image.GetChunkData().GetExposureTime())  # The array is a view.
+                return Delivery()
+            exposure_us = None
+            with suppress(self._spin.SpinnakerException):  # It has no chunk data.
+                exposure_us = image.GetChunkData().GetExposureTime()
+            return Delivery(image.GetNDArray().copy(), image.GetFrameID(), exposure_us)  # The array is a view.
         finally:
             image.Release()
 
@@ -103,9 +105,18 @@ class Spinnaker:
             self._system.ReleaseInstance()
 
     def _write(self, nodes: Any, name: str, value: Value) -> None:
-        spin, node = self._spin, nodes.GetNode(name)
-        if isinstance(value, str):
-            choice = spin.CEnumerationPtr(node)
-            choice.SetIntValue(choice.GetEntryByName(value).GetValue())
+        typed = self._typed(nodes, name)
+        if hasattr(typed, "GetEntryByName"):
+            typed.SetIntValue(typed.GetEntryByName(value).GetValue())
         else:
-            {bool: spin.CBooleanPtr, int: spin.CIntegerPtr, float: spin.CFloatPtr}[type(value)](node).SetValue(value)
+            typed.SetValue(value)
+
+    def _typed(self, nodes: Any, name: str) -> Any:
+        spin, node = self._spin, nodes.GetNode(name)
+        pointers = {
+            spin.intfIEnumeration: spin.CEnumerationPtr,
+            spin.intfIBoolean: spin.CBooleanPtr,
+            spin.intfIInteger: spin.CIntegerPtr,
+            spin.intfIFloat: spin.CFloatPtr,
+        }
+        return pointers.get(node.GetPrincipalInterfaceType(), spin.CStringPtr)(node)

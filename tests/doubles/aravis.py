@@ -25,8 +25,14 @@ class Buffer:
     def get_status(self):
         return "success" if self.shot.complete and self.shot.pixels.nbytes <= self.size else "missing packets"
 
+    def has_chunks(self):
+        return self.shot.exposure_us is not None
+
+    def get_frame_id(self):
+        return self.shot.number
+
     def get_image_data(self):
-        return self.shot.pixels.tobytes()
+        return self.shot.pixels.tobytes() + bytes(48 * self.has_chunks())
 
     def get_image_height(self):
         return self.shot.pixels.shape[0]
@@ -37,52 +43,66 @@ class Buffer:
 
 class Stream:
     def __init__(self, device):
-        self._device, self._free = device, []
+        self._device, self._free, self._received = device, [], 0
+
+    def __del__(self):
+        self._device.wedged |= any(shot.waits for shot in self._device.waiting)
+        self._device.waiting.clear()
 
     def push_buffer(self, buffer):
         buffer.shot = None
         self._free.append(buffer)
 
     def try_pop_buffer(self):
-        # A lost camera gives no error here, only silence.
-        if not (self._device.plugged and self._free and self._device.waiting):
-            return None
-        buffer = self._free.pop()
-        buffer.shot = self._device.waiting.popleft()
-        return buffer
+        return self._pop(waits=0)
 
     def timeout_pop_buffer(self, timeout_us):
         assert timeout_us > 100_000, "The unit is microseconds."
-        return self.try_pop_buffer()
+        return self._pop(waits=1)
+
+    def get_info_uint64_by_name(self, name):
+        return {"n_transferred_bytes": self._received}[name]
+
+    def _pop(self, waits):
+        # A lost camera gives no error here, only silence.
+        if not (self._device.plugged and self._free and self._device.waiting):
+            return None
+        self._received += waits
+        if not (shot := self._device.fetch(waits)):
+            return None
+        buffer = self._free.pop()
+        buffer.shot = shot
+        return buffer
 
 
-class Category:
-    def __init__(self, names):
-        self.get_features = lambda: list(names)
+class Feature:
+    def __init__(self, device, name):
+        self.is_implemented = lambda: name not in device.unimplemented
+        self.is_available = lambda: True  # Whether it is locked, read-only or not implemented.
+        self.get_value_as_string = translated()(lambda: str(device.read(name)))
+        self.get_features = lambda: list(device.nodes)
+
+
+CLASSES = {name: type(name, (Feature,), {}) for name in ("GcCategory", "GcBoolean", "GcInteger", "GcFloat")}
+CLASSES["GcEnumeration"] = type("GcEnumeration", (CLASSES["GcInteger"],), {})
+KINDS = {bool: "GcBoolean", int: "GcInteger", float: "GcFloat", str: "GcEnumeration"}
 
 
 class Camera:
     def __init__(self, device):
-        self._device, self._checks_ranges, self._usb_mode = device, False, "sync"
-        self.software_trigger, self.stop_acquisition = translated()(device.trigger), translated()(device.stop)
-        self.set_string = self.set_integer = self.set_float = self.set_boolean = self._write
-
-    @translated()
-    def _write(self, node, value):
-        try:
-            self._device.write(node, value)
-        except RefusedError as error:
-            if error.code != -2002 or self._checks_ranges:
-                raise
-
-    def set_range_check_policy(self, policy):
-        self._checks_ranges = policy == "enable"
+        self._device, self._usb_mode = device, "sync"
+        self.start_acquisition, self.stop_acquisition = translated()(device.start), translated()(device.stop)
+        self.execute_command = translated()(device.run)
+        self.get_string = self.get_integer = self.get_float = self.get_boolean = translated()(device.read)
+        self.set_string = self.set_integer = self.set_float = self.set_boolean = translated()(device.write)
+        self.get_integer_bounds = self.get_float_bounds = device.bounds
 
     def get_device(self):
         def get_feature(name):
             if name == "Root":
-                return Category(self._device.nodes)
-            return SimpleNamespace(get_value_as_string=lambda: str(self._device.nodes[name]))
+                return CLASSES["GcCategory"](self._device, name)
+            nodes = self._device.nodes
+            return CLASSES[KINDS[type(nodes[name])]](self._device, name) if name in nodes else None
 
         return SimpleNamespace(get_feature=get_feature)
 
@@ -92,14 +112,8 @@ class Camera:
     def uv_set_usb_mode(self, mode):
         self._usb_mode = mode
 
-    def is_feature_available(self, node):
-        return node in self._device.nodes
-
-    def set_exposure_time(self, exposure_us):
-        self._write("ExposureTime", exposure_us)
-
     def get_exposure_time(self):
-        return self._device.nodes["ExposureTime"]
+        return self.get_float("ExposureTime")
 
     def get_payload(self):
         nodes = self._device.nodes
@@ -111,15 +125,11 @@ class Camera:
 
     def create_chunk_parser(self):
         def get_float_value(buffer, name):
-            if name != "ChunkExposureTime" or buffer.shot.exposure_us is None:
+            if name != "ChunkExposureTime" or not buffer.has_chunks():
                 raise Error("the frame has no such chunk")
             return buffer.shot.exposure_us
 
         return SimpleNamespace(get_float_value=get_float_value)
-
-    @translated()
-    def start_acquisition(self):
-        self._device.start()
 
 
 def modules(device):
@@ -139,11 +149,10 @@ def modules(device):
         get_device_serial_nbr=lambda index: "0135A2F1",
         get_device_id=lambda index: "FLIR-0135A2F1",
         Camera=SimpleNamespace(new=new),
-        GcCategory=Category,
         Buffer=SimpleNamespace(new_allocate=Buffer),
         BufferStatus=SimpleNamespace(SUCCESS="success"),
-        RangeCheckPolicy=SimpleNamespace(ENABLE="enable"),
         UvUsbMode=SimpleNamespace(ASYNC="async"),
+        **CLASSES,
     )
     gi = SimpleNamespace(require_version=lambda name, version: None)
     return {"gi": gi, "gi.repository.Aravis": aravis, "gi.repository.GLib": SimpleNamespace(Error=Error)}

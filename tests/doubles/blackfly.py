@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-# As it comes up after a replug: automatic everything, gamma on, free-running.
+# Its user set `Default`: automatic everything, gamma on, free-running.
 FACTORY = {
     "TriggerMode": "Off", "TriggerSelector": "FrameStart", "TriggerSource": "Line0", "AcquisitionMode": "Continuous",
     "PixelFormat": "BayerRG8", "AdcBitDepth": "Bit10", "BinningHorizontal": 1, "BinningVertical": 1,
@@ -13,8 +13,10 @@ FACTORY = {
     "GainAuto": "Continuous", "Gain": 9.0, "BalanceWhiteAuto": "Continuous", "BalanceRatioSelector": "Red",
     "BalanceRatio": 1.7, "AcquisitionFrameRateEnable": False, "ExposureMode": "Timed", "ExposureAuto": "Continuous",
     "ExposureTime": 15_000.0, "SensorShutterMode": "Rolling", "ChunkModeActive": False, "ChunkSelector": "FrameID",
-    "ChunkEnable": False,
+    "ChunkEnable": False, "BlackLevel": 0.0, "ReverseX": False, "ReverseY": False, "LUTEnable": False,
+    "UserSetSelector": "Default",
 }  # fmt: skip
+SAVED_FROM_SPINVIEW = {"BlackLevel": 5.0, "ReverseY": True, "LUTEnable": True, "UserSetSelector": "UserSet0"}
 RANGES = {
     "ExposureTime": (67, 30e6),
     "Gain": (0, 27),
@@ -36,20 +38,25 @@ class RefusedError(Exception):
 @dataclass
 class Shot:
     pixels: np.ndarray
+    number: int
     exposure_us: float | None
     complete: bool
+    waits: int
+    """It arrives during the last of this many waits. At 0 it is there."""
 
 
 class Blackfly:
     def __init__(self, bench):
-        self.bench, self.calls, self.triggers = bench, 0, 0
-        self.unplug_at_call = self.unplug_at_trigger = None
-        self.broken, self.lost = set(), set()  # The triggers whose frames are incomplete, or never come.
+        self.bench, self.calls, self.triggers, self.saved = bench, 0, 0, {}
+        self.read_only, self.unimplemented = set(), set()
+        # The triggers whose frames are incomplete, are never exposed, never arrive, or miss a whole wait.
+        self.broken, self.lost, self.dropped, self.late = set(), set(), set(), set()
         self.replug()
 
     def replug(self):
-        self.nodes, self.chunks, self.plugged, self.streaming = dict(FACTORY), set(), True, False
+        self.nodes, self.chunks, self.plugged, self.streaming = FACTORY | self.saved, set(), True, False
         self.waiting, self.unplug_at_call, self.unplug_at_trigger = deque(), None, None
+        self.exposed, self.wedged = 0, False
 
     def touch(self):
         self.calls += 1
@@ -57,15 +64,23 @@ class Blackfly:
         if not self.plugged:
             raise RefusedError(-1010, "the device is gone")
 
+    def read(self, node):
+        self.touch()
+        if node in self.unimplemented:
+            raise RefusedError(-2006, f"{node} is not implemented")
+        return self.nodes[node]
+
+    def bounds(self, node):
+        return RANGES.get(node, (0, 10_000))
+
     def write(self, node, value):
+        """It checks no range. That is left to the host."""
         self.touch()
         if node not in self.nodes or type(value) is not type(FACTORY[node]):
             raise RefusedError(-2006, f"{node} takes no {value!r}")
-        if node in RANGES and not RANGES[node][0] <= value <= RANGES[node][1]:
-            raise RefusedError(-2002, f"{node} is out of range")
-        armed = node == "TriggerSource" and self.nodes["TriggerMode"] == "On"
         if (
-            armed
+            node in self.read_only | self.unimplemented
+            or (node == "TriggerSource" and self.nodes["TriggerMode"] == "On")
             or self.nodes.get(UNDER_AUTO.get(node), "Off") != "Off"
             or (self.streaming and node in LOCKED_WHILE_STREAMING)
         ):
@@ -76,16 +91,25 @@ class Blackfly:
         if node == "ChunkEnable" and value:
             self.chunks.add(self.nodes["ChunkSelector"])
 
+    def run(self, command):
+        {"AcquisitionStop": self.stop, "TriggerSoftware": self.trigger, "UserSetLoad": self.load}[command]()
+
+    def load(self):
+        self.touch()
+        if self.streaming or "UserSetLoad" in self.read_only:
+            raise RefusedError(-2006, "it loads no user set now")
+        self.nodes = FACTORY | ({} if self.nodes["UserSetSelector"] == "Default" else self.saved)
+
     def start(self):
         self.touch()
         self.streaming, self.primed = True, False
 
     def stop(self):
+        """A frame that was begun is still sent."""
         self.touch()
         if not self.streaming:
             raise RefusedError(-1002, "it is not streaming")
         self.streaming = False
-        self.waiting.clear()
 
     def trigger(self):
         self.triggers += 1
@@ -95,20 +119,29 @@ class Blackfly:
             raise RefusedError(-2006, "it waits for no software trigger")
         first, self.primed = not self.primed, True
         if not first and self.triggers not in self.lost:
-            self.expose(complete=self.triggers not in self.broken)
+            self.expose(self.triggers not in self.broken and not self.wedged, waits=1 + (self.triggers in self.late))
+            if self.triggers in self.dropped:
+                self.waiting.pop()
 
-    def expose(self, complete=True):
-        self.bench.set_exposure(self.nodes["ExposureTime"])
+    def expose(self, complete=True, waits=0):
+        nodes = self.nodes
+        self.bench.set_exposure(nodes["ExposureTime"])
         self.bench.trigger()
         frame = self.bench.fetch(0)
-        light = frame.mosaic / 4095
-        light *= 10 ** ((self.nodes["Gain"] - self.bench.profile.camera.gain_db) / 20)
-        light[::2, ::2] *= self.nodes["BalanceRatio"]
-        counts = np.round(4095 * light.clip(0, 1) ** (0.8 if self.nodes["GammaEnable"] else 1)).astype(np.uint16)
-        pixels = counts << 4 if self.nodes["PixelFormat"] == "BayerRG16" else (counts >> 4).astype(np.uint8)
-        told = self.nodes["ChunkModeActive"] and "ExposureTime" in self.chunks
-        self.waiting.append(Shot(pixels if complete else pixels // 3, frame.exposure_us if told else None, complete))
+        light = frame.mosaic[:: -1 if nodes["ReverseY"] else 1] / 4095
+        light *= 10 ** ((nodes["Gain"] - self.bench.profile.camera.gain_db) / 20)
+        light[::2, ::2] *= nodes["BalanceRatio"]
+        light += nodes["BlackLevel"] / 100
+        power = 0.8 if nodes["GammaEnable"] or nodes["LUTEnable"] else 1
+        counts = np.round(4095 * light.clip(0, 1) ** power).astype(np.uint16)
+        pixels = counts << 4 if nodes["PixelFormat"] == "BayerRG16" else (counts >> 4).astype(np.uint8)
+        exposure_us = frame.exposure_us if nodes["ChunkModeActive"] and "ExposureTime" in self.chunks else None
+        self.exposed += 1
+        self.waiting.append(Shot(pixels if complete else pixels // 3, self.exposed, exposure_us, complete, waits))
 
-    def fetch(self):
-        self.touch()
-        return self.waiting.popleft() if self.waiting else None
+    def fetch(self, waits):
+        if not self.waiting:
+            return None
+        oldest = self.waiting[0]
+        oldest.waits = max(0, oldest.waits - waits)
+        return None if oldest.waits else self.waiting.popleft()

@@ -86,7 +86,7 @@ class Gpio:
     BCM, IN, OUT, LOW, PUD_UP, FALLING = "bcm", "in", "out", False, "up", "falling"
 
     def __init__(self):
-        self.mode, self.claimed, self.levels = None, {7: "spi", 8: "spi"}, []
+        self.mode, self.claimed, self.levels, self.is_held = None, {7: "spi", 8: "spi"}, [], False
 
     def setmode(self, mode):
         self.mode = mode
@@ -98,7 +98,18 @@ class Gpio:
 
     def add_event_detect(self, pin, edge, callback, bouncetime):
         assert (self.claimed[pin], edge) == (self.IN, self.FALLING)
-        self.press = lambda held_ms: held_ms >= bouncetime and callback(pin)
+
+        def press(held_ms):
+            """lgpio watches for falls alone, so it reports each one after `bouncetime`, however soon the pin rose."""
+            self.is_held = held_ms > bouncetime
+            callback(pin)
+            self.is_held = False
+
+        self.press = press
+
+    def input(self, pin):
+        assert self.claimed[pin] == self.IN
+        return int(not self.is_held)
 
     def output(self, pin, level):
         assert self.claimed[pin] == self.OUT

@@ -22,16 +22,43 @@ def translated():
 
 
 class Node:
-    def __init__(self, write, read=None, name=None):
-        self.SetValue = self.SetIntValue = write
-        self.GetValue = read
-        self.GetName, self.ToString = lambda: name, lambda: str(read())
+    """`holder` is the Blackfly, or has its `nodes`, `read`, `write` and `bounds`."""
+
+    def __init__(self, holder, name):
+        self.holder, self.name = holder, name
+
+    def GetName(self):
+        return self.name
 
     def GetPrincipalInterfaceType(self):
-        return "value"
+        return "category" if self.name == "Root" else type(self.holder.nodes[self.name])
 
-    def GetEntryByName(self, name):
-        return SimpleNamespace(GetValue=lambda: name)
+    def GetFeatures(self):
+        return tuple(Node(self.holder, name) for name in self.holder.nodes)
+
+    @translated()
+    def read(self):
+        return self.holder.read(self.name)
+
+    @translated()
+    def write(self, value):
+        least, most = self.holder.bounds(self.name)
+        if type(value) in (int, float) and not least <= value <= most:
+            raise RefusedError(-2002, f"{self.name} is out of range")
+        self.holder.write(self.name, value)
+
+
+class HostNodes:
+    """Those of the library itself."""
+
+    def __init__(self, **nodes):
+        self.nodes, self.read, self.write, self.unimplemented = nodes, nodes.get, nodes.__setitem__, ()
+
+    def bounds(self, name):
+        return 1, 100
+
+    def GetNode(self, name):
+        return Node(self, name) if name in self.nodes else None
 
 
 class Image:
@@ -41,6 +68,9 @@ class Image:
 
     def IsIncomplete(self):
         return not self._shot.complete
+
+    def GetFrameID(self):
+        return self._shot.number
 
     def GetNDArray(self):
         return self._shot.pixels
@@ -57,7 +87,10 @@ class Image:
 
 class Camera:
     def __init__(self, device):
-        self._device, self._ready, self._held, self._stream = device, False, set(), {"StreamBufferCountManual": 10}
+        self._device, self._ready, self._acquiring, self._held = device, False, False, set()
+        self._stream = HostNodes(
+            StreamBufferHandlingMode="OldestFirst", StreamBufferCountMode="Auto", StreamBufferCountManual=10
+        )
 
     def Init(self):
         with translated():
@@ -65,63 +98,69 @@ class Camera:
         self._ready = True
 
     def DeInit(self):
-        if self._device.streaming and self._device.plugged:
+        if self._acquiring and self._device.plugged:
             raise SpinnakerException(-1004, "it is still streaming")
         self._ready = False
 
     def _node(self, name):
         if not self._ready:
             raise SpinnakerException(-1002, "it is not initialised")
-        device = self._device
-        if name == "Root":
-            features = tuple(map(self._node, device.nodes))
-            return SimpleNamespace(GetPrincipalInterfaceType=lambda: "category", GetFeatures=lambda: features)
-        return (
-            Node(translated()(lambda value: device.write(name, value)), lambda: device.nodes[name], name)
-            if name in device.nodes
-            else None
-        )
+        known = {*self._device.nodes, "Root", "AcquisitionStop", "TriggerSoftware", "UserSetLoad"}
+        return Node(self._device, name) if name in known else None
 
     def GetNodeMap(self):
         return SimpleNamespace(GetNode=self._node)
 
     def GetTLStreamNodeMap(self):
-        return SimpleNamespace(GetNode=lambda name: Node(lambda value: self._stream.update({name: value})))
-
-    @property
-    def ExposureTime(self):
-        return self._node("ExposureTime")
-
-    @property
-    def TriggerSoftware(self):
-        return SimpleNamespace(Execute=translated()(self._device.trigger))
+        return self._stream
 
     @translated()
     def BeginAcquisition(self):
         self._device.start()
+        self._acquiring = True
 
     @translated()
     def EndAcquisition(self):
+        if not self._acquiring:
+            raise SpinnakerException(-1002, "it was not started")
+        self._acquiring = False
+        self._device.waiting.clear()
         self._device.stop()
 
     @translated()
     def GetNextImage(self, timeout_ms):
         assert isinstance(timeout_ms, int)
         assert timeout_ms < 100_000, "The unit is milliseconds."
-        if len(self._held) >= self._stream["StreamBufferCountManual"] or not (shot := self._device.fetch()):
+        self._device.touch()
+        is_exhausted = len(self._held) >= self._stream.nodes["StreamBufferCountManual"]
+        if is_exhausted or not (shot := self._device.fetch(waits=int(timeout_ms > 0))):
             raise SpinnakerException(-1011, "timed out")
         return Image(shot, self._held)
 
 
-def pointer(node):
-    if node is None:
-        raise SpinnakerException(-2006, "there is no such node")
-    return node
+def pointer_to(kind):
+    """Each has the methods of its own kind, and no others."""
+
+    def entry(name):
+        return SimpleNamespace(GetValue=lambda: name, GetSymbolic=lambda: name)
+
+    def pointer(node):
+        if node is None or node.GetPrincipalInterfaceType() is not kind:
+            raise SpinnakerException(-2006, "there is no such node")
+        if kind is str:
+            return SimpleNamespace(
+                GetEntryByName=entry, GetCurrentEntry=lambda: entry(node.read()), SetIntValue=node.write
+            )
+        least, most = node.holder.bounds(node.name)
+        limits = {} if kind is bool else {"GetMin": lambda: least, "GetMax": lambda: most}
+        return SimpleNamespace(GetValue=node.read, SetValue=node.write, holder=node.holder, name=node.name, **limits)
+
+    return pointer
 
 
 def module(device):
-    spin = SimpleNamespace(SpinnakerException=SpinnakerException, aborts=[], searches_network=True, open_systems=0)
-    handed_out = weakref.WeakSet()
+    spin = SimpleNamespace(SpinnakerException=SpinnakerException, aborts=[], open_systems=0)
+    handed_out, settings = weakref.WeakSet(), HostNodes(EnumerateGEVInterfaces=True)
 
     def camera(_):
         if not device.plugged:
@@ -130,7 +169,7 @@ def module(device):
         return found
 
     def cameras():
-        assert not spin.searches_network, "Discovery must not touch a network."
+        assert not settings.nodes["EnumerateGEVInterfaces"], "Discovery must not touch a network."
         return SimpleNamespace(GetByIndex=camera, GetBySerial=camera, Clear=lambda: None)
 
     def release():
@@ -139,11 +178,15 @@ def module(device):
 
     def system():
         spin.open_systems += 1
-        nodes = SimpleNamespace(GetNode=lambda name: Node(lambda value: setattr(spin, "searches_network", value)))
-        return SimpleNamespace(GetCameras=cameras, ReleaseInstance=release, GetTLNodeMap=lambda: nodes)
+        return SimpleNamespace(GetCameras=cameras, ReleaseInstance=release, GetTLNodeMap=lambda: settings)
 
     spin.System = SimpleNamespace(GetInstance=system)
-    spin.intfICategory, spin.CCategoryPtr, spin.CValuePtr = "category", pointer, pointer
-    spin.IsAvailable = spin.IsReadable = spin.IsWritable = lambda node: node is not None
-    spin.CBooleanPtr = spin.CIntegerPtr = spin.CFloatPtr = spin.CEnumerationPtr = pointer
+    spin.IsAvailable = lambda node: node is not None and node.name not in node.holder.unimplemented
+    spin.IsReadable = spin.IsWritable = spin.IsAvailable
+    for name, kind in {"Boolean": bool, "Integer": int, "Float": float, "Enumeration": str, "String": bytes}.items():
+        setattr(spin, f"intfI{name}", kind)
+        setattr(spin, f"C{name}Ptr", pointer_to(kind))
+    spin.intfICategory, spin.CCategoryPtr = "category", lambda node: node
+    spin.CValuePtr = lambda node: SimpleNamespace(ToString=lambda: str(node.read()))
+    spin.CCommandPtr = lambda node: SimpleNamespace(Execute=translated()(lambda: device.run(node.name)))
     return spin
