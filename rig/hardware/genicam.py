@@ -141,7 +141,7 @@ class GenICamCamera:
                 f"The camera sends {pixels.shape[1]}x{pixels.shape[0]} pixels of {bits} bits. "
                 "Make [sensor] and [camera.nodes] in the profile agree."
             )
-        return (pixels >> (bits - sensor.bits)).astype(np.uint16, copy=False)  # It aligns its bits to the left.
+        return np.asarray(pixels >> (bits - sensor.bits), np.uint16)  # It aligns its bits to the left.
 
     @contextmanager
     def _talking(self, what: str, remedy: str = "Check its cable and power, and capture again") -> Iterator[Binding]:
