@@ -13,7 +13,7 @@ from rig.core.geometry import Viewpoint
 from rig.core.stack import Stack
 from rig.core.stance import Stance
 
-CORNER_PX = 0.3
+CORNER_PX = 0.2
 """A marker's corner is found to this on a flat card. Where the fit is worse, its own scatter holds."""
 USUAL_FOCAL = 0.8
 """Of the picture's longer side, as in a phone's main camera."""
@@ -25,8 +25,8 @@ INK_SPREAD_PX = 1.0
 """Blur, exposure and the printer make every marker look a little larger or smaller."""
 LIFT_DEG = 0.4
 """How far a card that looks flat typically lies off the plane of the surface."""
-BOWING = 0.006
-"""The radial distortion that a camera typically leaves, as a share of the distance to the picture's corner."""
+BOWING = 0.01
+"""The radial distortion that a phone typically leaves after its own correction, as OpenCV's k1."""
 PRINT_SPREAD = 0.002
 """Of an office printer's scale at 100%."""
 TRIALS = 48
@@ -41,6 +41,7 @@ class Unknown(IntEnum):
     CENTRE_X = 7
     CENTRE_Y = 8
     INK = 9
+    BOWING = 10
 
 
 @dataclass(frozen=True)
@@ -53,9 +54,9 @@ class Pose:
 def pose_by(seen: SeenCard, stack: Stack) -> Pose:
     """A small card says little of the perspective, so what is known or usual of cameras says the rest."""
     size_px, focal_px = np.array([stack.width_px, stack.height_px]), stack.exif.focal_px
-    expected = np.array([np.log(focal_px or USUAL_FOCAL * size_px.max()), *(size_px - 1) / 2, 0])
+    expected = np.array([np.log(focal_px or USUAL_FOCAL * size_px.max()), *(size_px - 1) / 2, 0, 0])
     focal, centre = (KNOWN_LOG_FOCAL_SPREAD, KNOWN_CENTRE_SPREAD) if focal_px else (LOG_FOCAL_SPREAD, CENTRE_SPREAD)
-    spreads = np.array([focal, centre * size_px.max(), centre * size_px.max(), INK_SPREAD_PX])
+    spreads = np.array([focal, centre * size_px.max(), centre * size_px.max(), INK_SPREAD_PX, BOWING])
 
     def misfit(unknowns: Floats) -> Floats:
         misses = (_projected(seen, unknowns) - seen.corners_px).ravel() / CORNER_PX
@@ -77,22 +78,17 @@ def _uncertainty(fit: OptimizeResult, seen: SeenCard, stack: Stack) -> float:
     corner_count, response = seen.corners_px.size, np.linalg.pinv(fit.jac)
     scatter = max(1, float(np.sqrt(np.mean(fit.fun[:corner_count] ** 2))))
 
-    def bowed_px(points_px: Points, bowing: float) -> Points:
-        outward_px = points_px - size_px / 2
-        return np.asarray(bowing * outward_px * (outward_px**2).sum(-1, keepdims=True) / ((size_px / 2) ** 2).sum())
-
-    def log_lengths(unknowns: Floats, bowing: float = 0) -> Floats:
-        ends_px = places_px + np.array([(0, 0), (1, 0), (0, 1)])[:, None]
+    def log_lengths(unknowns: Floats) -> Floats:
         view = _viewpoint(unknowns, stack.viewpoint)
-        here, *ahead = view.on_surface_px(ends_px + bowed_px(ends_px, bowing)) * view.mm_per_px
+        here, *ahead = view.on_surface_px(places_px + np.array([(0, 0), (1, 0), (0, 1)])[:, None]) * view.mm_per_px
         return np.asarray(np.log(np.linalg.norm(ahead - here, axis=-1)))
 
-    errors = []
+    errors, as_fitted = [], log_lengths(fit.x)
     for _ in range(TRIALS):
-        bowing, nudges = random.normal(0, BOWING), random.normal(size=len(fit.fun))
-        nudges[:corner_count] = scatter * nudges[:corner_count] + bowed_px(seen.corners_px, bowing).ravel() / CORNER_PX
-        unknowns = _lifted(fit.x + response @ nudges, seen, random.normal(0, np.radians(LIFT_DEG), 2))
-        errors.append(log_lengths(unknowns, bowing) - log_lengths(fit.x))
+        nudges = random.normal(size=len(fit.fun))
+        nudges[:corner_count] *= scatter
+        lifted = _lifted(fit.x + response @ nudges, seen, random.normal(0, np.radians(LIFT_DEG), 2))
+        errors.append(log_lengths(lifted) - as_fitted)
     spreads = np.sqrt(np.mean(np.square(errors), axis=(0, 1)) + PRINT_SPREAD**2)
     return round(2 * float(np.percentile(spreads, HOLDS_FOR)), 4)
 
@@ -106,10 +102,8 @@ def _lifted(unknowns: Floats, seen: SeenCard, tilt: Floats) -> Floats:
 
 
 def _projected(seen: SeenCard, unknowns: Floats) -> Points:
-    corners_mm = _in_space(seen.corners_mm)
-    markers_px = cv2.projectPoints(corners_mm, unknowns[:3], unknowns[3:6], _camera(unknowns), None)[0].reshape(
-        -1, 4, 2
-    )
+    lens = _camera(unknowns), np.array([unknowns[Unknown.BOWING], 0, 0, 0])
+    markers_px = cv2.projectPoints(_in_space(seen.corners_mm), unknowns[:3], unknowns[3:6], *lens)[0].reshape(-1, 4, 2)
     outward = markers_px - markers_px.mean(axis=1, keepdims=True)
     spread_px = unknowns[Unknown.INK] * outward / np.linalg.norm(outward, axis=-1, keepdims=True)
     return np.asarray((markers_px + spread_px).reshape(-1, 2))
@@ -123,6 +117,7 @@ def _viewpoint(unknowns: Floats, like: Viewpoint) -> Viewpoint:
         "mm_per_px": distance_mm / float(np.exp(unknowns[Unknown.LOG_FOCAL])),
         "distance_mm": distance_mm,
         "stance": Stance(slope=tuple(slope.tolist())),
+        "bowing": float(unknowns[Unknown.BOWING]),
     }
     return like.model_copy(update=changes)
 

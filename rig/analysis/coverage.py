@@ -1,7 +1,7 @@
 """Where the frame was sharp, lit and facing the rig, and the finest crack that it would have shown there."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -81,7 +81,7 @@ def coverage_of(stack: Stack) -> Coverage:
     grid = Grid(stack.height_px, stack.width_px)
     if stack.fault:
         return Coverage(grid, np.zeros(grid.shape, bool))
-    focus = _beside_cards(focus_of(stack.planes, stack.viewpoint), stack)
+    focus = focus_of(stack.planes, stack.viewpoint)
     usable = np.ones(grid.shape, bool)
     blind: dict[str, Mask] = {}
     for reason, cells in _spoilt(stack, grid, focus):
@@ -95,19 +95,6 @@ def coverage_of(stack: Stack) -> Coverage:
     spots = [spot for reason, cells in blind.items() for spot in grid.blind_spots(reason, cells)]
     spots.sort(key=lambda spot: -spot.share)
     return Coverage(grid, usable, focus, *_detection_limit(stack, grid, focus, usable), tuple(spots))
-
-
-def _beside_cards(focus: Focus, stack: Stack) -> Focus:
-    """Paper has no grain to tell the focus by, so about a card it is taken to be as in the rest of the picture."""
-    covered = np.zeros(focus.blur_px.shape, np.uint8)
-    for outline in stack.cards:
-        cv2.fillConvexPoly(covered, np.column_stack(focus.cells_at(outline)[::-1]).astype(np.int32), (1,))
-    rest = (covered == 0) & np.isfinite(focus.blur_px)
-    if not (covered.any() and rest.any()):
-        return focus
-    blur_px = np.where(covered, np.median(focus.blur_px[rest]), focus.blur_px)
-    clutter = np.where(covered[..., None], np.median(focus.clutter[rest], axis=0), focus.clutter)
-    return replace(focus, blur_px=blur_px, clutter=clutter)
 
 
 def _spoilt(stack: Stack, grid: Grid, focus: Focus) -> Iterator[tuple[str, Mask]]:

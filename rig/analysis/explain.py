@@ -25,6 +25,8 @@ SUNKEN = [Shape.GAP, Shape.GROOVE, Shape.STEP]
 GRAIN_MM, SUNKEN_CHANCE = (0.5, 1.5), (0.97, 0.7)
 """The nearer a band is in size to a broom's furrows or the rims of pebbles, the surer its sections must be."""
 RULED_IN_PHOTO_PX = 1.2
+FAINTEST_PX = 0.12
+"""Half of the lines in real photos that read narrower are no cracks."""
 RAGGED_PX = 0.45
 """How far a fracture typically strays from its own smoothed course. A tool or a wire strays less."""
 BLACK, DARK, PALE, GLARE = 0.2, 0.45, 1.2, 4
@@ -67,6 +69,8 @@ def unexplained(line: Line, kind: UnexplainedKind, reason: str) -> Unexplained:
 
 def _in_photo(scales: Scales, line: Line) -> list[Explanation]:
     """One light shows no relief, so all that speaks against a model is a band that is dark and not straight."""
+    if line.believed and line.width.median.px < FAINTEST_PX:
+        return [unexplained(line, "suspect", "The model sees a line that is too faint to measure.")]
     if line.believed:
         return _gap(scales, line)
     is_sharp = line.width.median.uncertainty_px < SHARP_SHARE * line.width.median.px

@@ -10,12 +10,13 @@ import numpy as np
 from rig.analysis.areas import Areas
 from rig.analysis.courses import courses_of
 from rig.analysis.coverage import Coverage, coverage_of
-from rig.analysis.covering import without_cards
+from rig.analysis.covering import is_on_card, without_cards
 from rig.analysis.explain import Explanation, among_its_neighbours, explain, unexplained
 from rig.analysis.flags import faint_suspects, flags_of
 from rig.analysis.gaps import find_gaps, shortest_band_px
 from rig.analysis.overlaps import Hollow, is_part_of, left_open, lies_along, outline_of
 from rig.analysis.sighting import line_finder, sight
+from rig.analysis.tips import without_tails
 from rig.core import polylines
 from rig.core.arrays import Points
 from rig.core.errors import InputError
@@ -57,6 +58,8 @@ def observe(stack: Stack, models: Models, classifier: Kind | None = None, report
     report("measure")
     # In a photo, LineNet knows better than a profile where a crack ends and a seam goes on.
     lines = _measured(scales, coverage, sighting.believed, gaps, follow=not stack.is_photo)
+    if stack.is_photo:
+        lines = [without_tails(line) for line in lines]
     explained, hollows = _told_apart(scales, coverage, lines, areas.spalls() if stack.is_photo else find_hollows(stack))
     cracks = [line.points for line, each in explained if not isinstance(each, LookAlike)]
     signs = areas.signs(cracks, [outline_of(each) for each in hollows if not isinstance(each, LookAlike)])
@@ -99,6 +102,7 @@ def _measured(
     scales: Scales, coverage: Coverage, believed: list[Points], gaps: list[Points], follow: bool = True
 ) -> list[Line]:
     """A band that lies in a blind spot is that blind spot, such as the black beyond a column."""
+    believed = [line for line in believed if not is_on_card(scales.stack, line)]
     gaps = [line for line in gaps if coverage.usable_at(line).mean() > 1 / 2]
     return measure_lines(scales, courses_of(scales, believed, gaps, coverage.blur_px_at, follow), coverage.blur_px_at)
 

@@ -107,7 +107,7 @@ def _square_on(stack: Stack) -> Stack:
     """One number for the whole picture overrules the card's slant too."""
     if stack.scale_source != "card":
         return stack
-    return replace(stack, viewpoint=stack.viewpoint.model_copy(update={"stance": Stance()}))
+    return replace(stack, viewpoint=stack.viewpoint.model_copy(update={"stance": Stance(), "bowing": 0}))
 
 
 def _at(stack: Stack, mm_per_px: float, source: ScaleSource, uncertainty: float) -> Stack:

@@ -90,6 +90,8 @@ class Viewpoint(Data):
     """The middle of each, in the order R, D, L, U."""
     beam: Beam = Beam()
     stance: Stance = Stance()
+    bowing: float = 0
+    """Radial distortion that is left in a photo, as OpenCV's k1."""
 
     def light_vectors(self, points_mm: Floats) -> Floats:
         """For each lamp at ... x 3 points, the vector whose dot product with a unit normal is the light there.
@@ -106,7 +108,9 @@ class Viewpoint(Data):
 
     def on_surface_px(self, points_px: Points) -> Floats:
         """Where points of the image truly lie, in three dimensions, in units of `mm_per_px`."""
-        return self.stance.meet(self.surface_mm(points_px) / self.distance_mm, self.distance_mm)[0] / self.mm_per_px
+        rays = self.surface_mm(points_px) / self.distance_mm
+        straight = rays * (1 - self.bowing * (rays**2).sum(axis=-1, keepdims=True))
+        return self.stance.meet(straight, self.distance_mm)[0] / self.mm_per_px
 
     def to_plane_mm(self) -> tuple[tuple[float, ...], ...]:
         """If the surface is a plane, the homography from pixels to millimetres on it, turned as the picture is."""

@@ -46,7 +46,9 @@ class Line:
 
     @cached_property
     def width(self) -> Width:
-        return width_of(self.sections.widths_px * self.foreshortening, self.sections, self.clear)
+        uncertainties_px = self.sections.width_uncertainties_px * self.foreshortening
+        sections = replace(self.sections, width_uncertainties_px=uncertainties_px)
+        return width_of(self.sections.widths_px * self.foreshortening, sections, self.clear)
 
     @cached_property
     def chances(self) -> Floats:

@@ -32,6 +32,8 @@ LAPLACE_95 = 3.0
 """A 95% half-interval, in units of a Laplace scale."""
 RAGGED_LIPS_SHARE = 0.05
 """Of a width. The network learned from sections that do not change along their line, and real lips do."""
+WEAR_DOUBT = 1.3
+"""Of what is taken off for worn lips. Clean lips have none, and that must lie well within the uncertainty."""
 HIDDEN_STEP_SHARE = 0.4
 """Of a width. A lower step casts its shadow into the gap, where it cannot be seen."""
 CROSSED_WEIGHT = 1e-3
@@ -135,7 +137,7 @@ def _read(
     centres_px = CENTRE_UNIT_PX * outputs[:, Output.CENTRE]
     if stack.is_photo and shrunk == 1:
         worn_px = wear_px(light[0], centres_px, widths_px)
-        widths_px, width_uncertainties_px = widths_px - worn_px, np.hypot(width_uncertainties_px, worn_px)
+        widths_px, width_uncertainties_px = widths_px - worn_px, np.hypot(width_uncertainties_px, WEAR_DOUBT * worn_px)
     middle = np.searchsorted(OFFSETS_PX[:-1], centres_px)
 
     def at_points(values: Floats) -> Floats:
