@@ -18,6 +18,7 @@ from rig.core.targets import Checkerboard
 from rig.detect.models import Models
 from rig.simulator.bench import Bench
 from rig.simulator.rehearsal import rehearse, simulated_profile
+from rig.station.certificates import Certificates
 from rig.station.devices import Devices
 from rig.station.owner import HardwareOwner
 from rig.station.wizard import Wizard
@@ -38,7 +39,7 @@ HIDDEN = {
 def main(data: Path) -> None:
     bench = Bench(simulated_profile(5472, 3648, **HIDDEN).model_copy(update={"calibration": None}))
     hardware = HardwareOwner(bench.profile, data, datetime.now, Devices.simulated_by(bench))
-    wizard = Wizard(hardware)
+    wizard = Wizard(hardware, Certificates(hardware, "benchmark"), lambda: None)
     for routine in ("lens", "scale", "light"):
         prompt = wizard.start(routine)
         while not prompt.done:
@@ -51,7 +52,7 @@ def main(data: Path) -> None:
     errors = [(findings.cracks[found].width_mm or 0) - np.median(scene.cracks[true].widths_mm) for found, true in pairs]
     print(f"Mean width error of {len(errors)} cracks of 0.1-0.5 mm: {np.mean(np.abs(errors)):.3f} mm. {findings.notes}")
 
-    hardware.lay(Checkerboard((9, 6), 25, (1, 1), (20, 0)))
+    hardware.calibrate_on(Checkerboard((9, 6), 25, (1, 1), (20, 0)))
     for name, grey in (("A board is found", hardware.live_rig().look()), ("Its absence is declared", concrete)):
         print(f"{name} in {seconds(partial(find_corners, grey, Board())):.2f} s.")
 

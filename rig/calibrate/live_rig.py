@@ -12,6 +12,7 @@ from rig.capture.plan import Shot, one_arm_exposure_us
 from rig.capture.sequence import capture, meter, take
 from rig.core.arrays import U8, Floats
 from rig.core.calibration import Calibration
+from rig.core.errors import InputError
 from rig.core.lights import Light
 from rig.core.profile import Profile
 from rig.core.progress import ignore
@@ -50,11 +51,19 @@ class LiveRig:
         one_arm_us = one_arm_exposure_us(self.profile.geometry.lamp_elevation_deg, e50_us)
         return take(self.camera, self.lights, Shot(light, e50_us if light is Light.A else one_arm_us, colour))
 
-    def scan(self) -> Stack:
-        """As Capture takes and develops one, but with millimetres even after a failed check."""
+    def raws(self) -> dict[Light, Raw]:
+        """The frames of one scan, as Capture takes them."""
         raws = {raw.light: raw for raw in capture(self.camera, self.lights, self.profile, ignore)}
+        self.e50_us = raws[Light.A].exposure_us
+        return raws
+
+    def scan(self) -> Stack:
+        """To check the millimetres by, so it has them even after a failed check."""
         unchecked = self.calibration.model_copy(update={"daily_check": None})
-        return develop(self.profile.sensor, unchecked, raws.__getitem__, self.profile.simulated)
+        stack = develop(self.profile.sensor, unchecked, self.raws().__getitem__, self.profile.simulated)
+        if stack.fault or stack.mm_per_px is None:
+            raise InputError(stack.fault or " ".join(stack.notes))
+        return stack
 
     def look(self) -> U8:
         """Grey sRGB under all lamps, evenly lit, with the lens's distortion left in."""

@@ -6,6 +6,7 @@ from abc import abstractmethod
 from dataclasses import dataclass, field
 from typing import Any
 
+from rig.calibrate.card_check import CardCheck
 from rig.calibrate.live_rig import LiveRig
 from rig.core.calibration import Calibration
 from rig.core.documents import Data
@@ -41,6 +42,8 @@ class Request:
 class End:
     calibration: Calibration | None = None
     """To be saved, if the routine has changed it."""
+    card_check: CardCheck | None = None
+    """To be certified."""
 
 
 class Step(Data):

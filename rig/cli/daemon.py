@@ -37,11 +37,13 @@ def serve(
     from rig.core.profile import load_profile
     from rig.simulator.rehearsal import warm_up
     from rig.station.station import Station
+    from rig.system.log_file import keep_log
     from rig.system.settings import Settings
     from rig.system.tokens import pairing_link
 
     _log_to_standard_error()
     settings = Settings.given(data=data)
+    keep_log(settings.data)
     station = Station(load_profile(profile), settings)
     station.scanner.when_idle(lambda: warm_up(station.models.usable()))
     url = f"{'https' if tls_cert else 'http'}://{options.reachable(host)}:{listener.getsockname()[1]}"

@@ -12,65 +12,128 @@ from rig.cli import options, show
 from rig.core.errors import InputError, RigError
 
 app = typer.Typer()
-calibrate = typer.Typer(help="Calibrate a rig: focus, lens, scale, light, then daily.", no_args_is_help=True)
+calibrate = typer.Typer(help="Calibrate a rig. `setup` goes through all that a new one needs.", no_args_is_help=True)
 app.add_typer(calibrate, name="calibrate")
 Profile = Annotated[str | None, typer.Option(help="Open the hardware here and now, when no daemon is running.")]
+CertificateFile = Annotated[Path, typer.Option(help="Where to write the certificate.")]
+CERTIFICATE = Path("calibration-certificate.pdf")
+PAUSED = "The rig waits at this step, and takes no scans. Go on with `rig calibrate {}`, or run `rig calibrate cancel`."
+CANCELLED = "Cancelled. What was saved stays."
 STYLES = {"ok": "green", "warning": "bold yellow", "fault": "bold red"}
 
 
 @app.command()
 def doctor(
-    profile: Profile = None, data: options.Data = None, url: options.Url = None, json: options.Json = False
+    bundle: Annotated[bool, typer.Option("--bundle", help="Also write one file to send with a bug report.")] = False,
+    out: Annotated[Path, typer.Option(help="Where to write the bundle.")] = Path("rig-doctor.zip"),
+    profile: Profile = None,
+    data: options.Data = None,
+    url: options.Url = None,
+    json: options.Json = False,
 ) -> None:
-    """Check every part of the rig, and say how to mend what is wrong. Stand the rig on something first."""
+    """Check every part of the rig, take a scan, and say how to mend what is wrong. Stand the rig on concrete first."""
     from rig.cli.client import connected
 
-    with connected(data, url, profile) as client:
-        checks = client.call("POST", "/doctor")
+    if bundle:
+        checks = _write_bundle(out, profile, data, url)
+    else:
+        with connected(data, url, profile) as client:
+            checks = client.call("POST", "/doctor")
     for check in checks:
         if json:
             print(json_module.dumps(check))
         else:
             show.console.print(f"{check['state']:8}", style=STYLES[check["state"]], end="")
             show.console.print(f"{check['name']}: {check['finding']}. {check['remedy'] or ''}".rstrip(), soft_wrap=True)
+    if bundle:
+        print(f"Wrote {out}. Send it with your bug report.", file=sys.stderr)
     if any(check["state"] == "fault" for check in checks):
         raise typer.Exit(1)
 
 
+def _write_bundle(out: Path, profile: str | None, data: Path | None, url: str | None) -> Any:
+    """Gives the checks in it. A rig that does not start needs one most, so that too is only a finding."""
+    import zipfile
+
+    from rig.cli.client import connected
+    from rig.core import files
+    from rig.system.bundle import CHECKS, Bundle
+    from rig.system.checks import Check
+    from rig.system.settings import Settings
+
+    try:
+        with connected(data, url, profile) as client:
+            client.download("/doctor/bundle.zip", out)
+    except RigError as error:
+        remedy = str(error) if profile else f"{error} Or give --profile, to try the camera without the daemon."
+        verdict = Check.of("Verdict", False, "The rig could not be examined", remedy)
+        files.make_folder(out.parent)
+        with files.durably(out) as file:
+            file.write(Bundle(Settings.given(data=data), documents={CHECKS: [verdict.model_dump()]}).zipped())
+    with zipfile.ZipFile(out) as archive:
+        return json_module.loads(archive.read(CHECKS))
+
+
 def _live(name: str) -> Callable[..., None]:
     def run(profile: Profile = None, data: options.Data = None, url: options.Url = None) -> None:
-        from rig.cli.client import connected
-
-        with connected(data, url, profile) as client:
-            prompt = client.call("POST", f"/calibration/routines/{name}")
-            try:
-                while not prompt["done"]:
-                    prompt = client.call("POST", f"/calibration/step/{prompt['number']}", json=_ask(prompt))
-            finally:
-                client.call("DELETE", "/calibration/step")
-        print(prompt["instruction"])
+        _go_through(name, profile, data, url)
 
     return run
 
 
-def _ask(prompt: dict[str, Any]) -> dict[str, Any]:
-    print(f"\n{prompt['instruction']}")
+def _certifying(name: str) -> Callable[..., None]:
+    def run(
+        out: CertificateFile = CERTIFICATE, profile: Profile = None, data: options.Data = None, url: options.Url = None
+    ) -> None:
+        _go_through(name, profile, data, url, out)
+
+    return run
+
+
+def _go_through(name: str, profile: str | None, data: Path | None, url: str | None, out: Path = CERTIFICATE) -> None:
+    from rig.cli.client import connected
+
+    with connected(data, url, profile) as client:
+        prompt = client.call("POST", f"/calibration/routines/{name}")
+        while not prompt["done"]:
+            _show(prompt)
+            try:
+                answers = {name: _ask(question) for name, question in prompt["questions"].items()}
+                goes_on = bool(answers) or typer.confirm("Go on?", default=True)
+            except typer.Abort:
+                sys.exit(f"\n{PAUSED.format(name)}")
+            if not goes_on:
+                client.call("DELETE", "/calibration/step")
+                sys.exit(CANCELLED)
+            prompt = client.call("POST", f"/calibration/step/{prompt['number']}", json=answers)
+        print(prompt["instruction"])
+        if prompt["has_certificate"]:
+            client.download("/calibration/certificate.pdf", out)
+            print(f"The certificate is in {out}.")
+
+
+def _show(prompt: dict[str, Any]) -> None:
+    stages, stage = prompt["stages"], prompt["stage"]
+    count = f" ({stage + 1} of {len(stages)})" if len(stages) > 1 else ""
+    show.console.print(f"\n{stages[stage]}{count}", style="bold")
+    if prompt["problem"]:
+        show.console.print(prompt["problem"], style=STYLES["fault"], soft_wrap=True)
+    show.console.print(prompt["instruction"], style=STYLES["fault"] if prompt["failed"] else None, soft_wrap=True)
     for name, figure in prompt["figures"].items():
-        print(f"  {name.replace('_', ' ')}: {figure}")
-    if not prompt["questions"]:
-        typer.confirm("Go on?", default=True, abort=True)
-    answers = {}
-    for name, question in prompt["questions"].items():
-        title = question["title"] + (f" ({'/'.join(question['enum'])})" if "enum" in question else "")
-        if question["type"] == "boolean":
-            answers[name] = typer.confirm(title, question["default"])
-        else:
-            answers[name] = typer.prompt(
-                title, question["default"], type={"number": float, "integer": int}.get(question["type"], str)
-            )
-    return answers
+        print(f"  {name}: {figure}")
+    if prompt["still_needed"]:
+        print(f"  Still needed: {prompt['still_needed']}")
 
 
+def _ask(question: dict[str, Any]) -> Any:
+    title = question["title"] + (f" ({'/'.join(question['enum'])})" if "enum" in question else "")
+    if question["type"] == "boolean":
+        return typer.confirm(title, question["default"])
+    return typer.prompt(title, question["default"], type={"number": float, "integer": int}.get(question["type"], str))
+
+
+calibrate.command("setup", help="Take a new rig to a checked one, or go on where that stopped.")(_certifying("setup"))
+calibrate.command("wiring", help="Check that each arm lights, from its own side.")(_live("wiring"))
 calibrate.command("focus", help="Focus the lens with a live figure, and lock it.")(_live("focus"))
 
 
@@ -89,7 +152,7 @@ def lens(
 ) -> None:
     """Fit the lens to views of a checkerboard."""
     if not images:
-        _live("lens")(profile, data, url)
+        _go_through("lens", profile, data, url)
         return
     from rig.calibrate.board import Board
     from rig.calibrate.lens import fit_files
@@ -120,7 +183,30 @@ calibrate.command("scale", help="Measure the scale and the working distance.")(_
 calibrate.command("light", help="Measure each lamp's place, flat field and strength, and the white balance.")(
     _live("light")
 )
+calibrate.command("card", help="Measure the crack card across the frame, and certify the rig.")(_certifying("card"))
 calibrate.command("daily", help="Check against a crack card or a certified board, in a minute.")(_live("daily"))
+
+
+@calibrate.command()
+def cancel(profile: Profile = None, data: options.Data = None, url: options.Url = None) -> None:
+    """End the calibration that is under way."""
+    from rig.cli.client import connected
+
+    with connected(data, url, profile) as client:
+        client.call("DELETE", "/calibration/step")
+    print(CANCELLED)
+
+
+@calibrate.command()
+def certificate(
+    out: CertificateFile = CERTIFICATE, profile: Profile = None, data: options.Data = None, url: options.Url = None
+) -> None:
+    """Write the last card check's certificate again."""
+    from rig.cli.client import connected
+
+    with connected(data, url, profile) as client:
+        client.download("/calibration/certificate.pdf", out)
+    print(out)
 
 
 @calibrate.command()

@@ -22,4 +22,12 @@ class Checkerboard:
     tilt_deg: tuple[float, float] = (0, 0)
 
 
-Target = PlainSheet | CardLine | Checkerboard
+@dataclass(frozen=True)
+class CrackCard:
+    """Our own, with its markers."""
+
+    place: tuple[float, float]
+    """As for the checkerboard."""
+
+
+Target = PlainSheet | CardLine | Checkerboard | CrackCard

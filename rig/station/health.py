@@ -8,6 +8,7 @@ from typing import Literal
 from rig.analysis.observe import SOFTWARE
 from rig.core.documents import Data
 from rig.station.button import Button
+from rig.station.owner import CALIBRATING
 from rig.station.scanner import FULL, Scanner
 from rig.station.webhooks import Webhooks
 from rig.store.journal import Journal
@@ -47,6 +48,8 @@ class Health:
         problems += [f"{check.finding}. {check.remedy}" for check in self.checks() if check.remedy]
         if not scanner.scans_left():
             problems.append(FULL)
+        if hardware.is_calibrating:
+            problems.append(CALIBRATING)
         if why := hardware.calibration.why_no_millimetres():
             problems.append(why)
         return HealthReport(

@@ -23,6 +23,7 @@ from rig.station.devices import Devices
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 LONGEST_BRIEF_S = 10
+CALIBRATING = "A calibration is under way. Finish it or cancel it, and then scan."
 
 
 class HardwareOwner:
@@ -37,9 +38,11 @@ class HardwareOwner:
         self._work.result()  # A rig with a missing part still serves, and says what is missing.
         self._started_s, self._is_brief = 0.0, False
         self._previewer = Previewer()
+        self.is_calibrating = False
+        self._target: Target | None = None
 
-        # A calibration of the simulated rig must never be taken for the real one's.
-        self._file = data / ("calibration.simulated.json" if profile.simulated else "calibration.json")
+        self._data = data
+        self._file = self.own_file("calibration")
         try:
             self.calibration = load_calibration(profile, self._file)
         except InputError as error:
@@ -47,6 +50,10 @@ class HardwareOwner:
                 raise  # The profile names a bad one.
             log.error("%s", error)
             self.calibration = as_designed(profile)
+
+    def own_file(self, name: str) -> Path:
+        """What is known of the simulated rig must never be taken for the real one's."""
+        return self._data / (f"{name}.simulated.json" if self.profile.simulated else f"{name}.json")
 
     @property
     def busy(self) -> bool:
@@ -76,6 +83,15 @@ class HardwareOwner:
                 raise HardwareError(message)
             yield
 
+    @contextmanager
+    def reserved_for_scan(self) -> Iterator[None]:
+        """During a calibration, what lies under the rig is a target, and the focus ring may be loose."""
+        with self._turn:
+            if self.is_calibrating:
+                raise BusyError(CALIBRATING)
+            with self.reserved():
+                yield
+
     def start_checked(self, work: Callable[[], T], is_brief: bool = False) -> Future[T]:
         with self.reserved():
             return self.start(work, is_brief)
@@ -91,13 +107,26 @@ class HardwareOwner:
     def preview(self) -> Preview:
         return self.start_checked(lambda: self._previewer.look(self.live_rig()), is_brief=True).result()
 
-    def lay(self, target: Target | None) -> None:
-        self._thread.submit(self.devices.lay, target).result()
+    def calibrate_on(self, target: Target | None) -> None:
+        """With no target, the rig stands on concrete."""
+        with self._turn:
+            self.is_calibrating = True
+            self._lay(target)
+
+    def end_calibrating(self) -> None:
+        with self._turn:
+            self._lay(None)
+            self.is_calibrating = False
+
+    def _lay(self, target: Target | None) -> None:
+        if target != self._target:
+            self._thread.submit(self.devices.lay, target).result()
+            self._target = target
 
     def move(self, name: str) -> None:
         if not (move := next((each for each in self.devices.moves if each.name == name), None)):
             raise NotFoundError(f"This rig cannot make the move '{name}'. List its moves.")
-        if why := move.why_not():
+        if why := CALIBRATING if self.is_calibrating else move.why_not():
             raise BusyError(why)
         self.start(move.make, is_brief=True).result()
 

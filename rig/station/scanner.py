@@ -96,7 +96,7 @@ class Scanner:
             self._check_room()
             if by_s is not None and not 0 <= by_s - self.clock.running_s() <= LONGEST_DEADLINE_S:
                 raise BusyError("That press took too long to reach the rig, so nothing was scanned. Capture again.")
-            with self.hardware.reserved():
+            with self.hardware.reserved_for_scan():
                 profile, daily_check = self.hardware.profile, self.hardware.calibration.daily_check
                 placed = self._placed(request) if request else self.here.get()
                 taken = {"simulated": profile.simulated, "sensor": profile.sensor, "daily_check": daily_check}

@@ -1,10 +1,13 @@
 """The rig at one moment. A screen that shows only this is right again after any drop, reload or restart."""
 
+from rig.core.calibration import DailyCheck
 from rig.core.documents import Data
 from rig.core.places import ScanRequest
+from rig.station.certificates import CertificateLine
 from rig.station.events import Event
 from rig.station.health import HealthReport
 from rig.station.station import Station
+from rig.station.wizard import Prompt
 from rig.survey.views import InspectionLine
 from rig.system.tokens import Power
 
@@ -12,6 +15,14 @@ from rig.system.tokens import Power
 class Running(Event):
     idempotency_key: str | None
     imported: bool
+
+
+class CalibrationState(Data):
+    step: Prompt | None
+    """Of the calibration that is under way."""
+    missing: tuple[str, ...]
+    last_check: DailyCheck | None
+    certificate: CertificateLine | None
 
 
 class State(Data):
@@ -25,6 +36,7 @@ class State(Data):
     """A clock that never jumps while the daemon runs, for a capture's `by_s`."""
     stopping: bool
     health: HealthReport
+    calibration: CalibrationState
     here: ScanRequest
     """Where the rig stands, and how that is graded."""
     inspection: InspectionLine | None
@@ -55,6 +67,12 @@ def state_of(station: Station, power: Power) -> State:
         clock_s=scanner.clock.running_s(),
         stopping=scanner.stopping,
         health=station.health.report(),
+        calibration=CalibrationState(
+            step=station.wizard.prompt_if_any(),
+            missing=station.hardware.calibration.missing,
+            last_check=station.hardware.calibration.daily_check,
+            certificate=station.certificates.line(),
+        ),
         here=here.as_request(),
         inspection=station.office.line(inspection) if inspection else None,
         last_scan=last_scan,

@@ -15,6 +15,7 @@ from rig.inspection.inspections import Inspections
 from rig.inspection.places import Places
 from rig.inspection.records import Records
 from rig.station.button import Button
+from rig.station.certificates import Certificates
 from rig.station.chronicle import Chronicle
 from rig.station.devices import Devices
 from rig.station.events import Events
@@ -84,7 +85,8 @@ class Station:
         self.webhooks = Webhooks(data, rig, surveyor, clock, is_idle=lambda: not self.scanner.running())
         records.scans.watchers += [chronicle.note_scan, lambda scan_id: self.webhooks.wake()]
         self.scanner.resume()
-        self.wizard = Wizard(self.hardware)
+        self.certificates = Certificates(self.hardware, rig)
+        self.wizard = Wizard(self.hardware, self.certificates, changed)
         self._button = Button(profile.panel, self.scanner)
         self.health = Health(self.scanner, self._button, self.journal, self.webhooks, settings, root)
         self._patrol = Patrol(records, self.journal, is_idle=lambda: not self.scanner.running())

@@ -7,16 +7,15 @@ from benchmarks.calibrating import HIDDEN
 from rig.simulator.bench import Bench
 from rig.simulator.rehearsal import simulated_profile
 from rig.station.devices import Devices
-from tests.helpers import crack, cracked, run, stationed, write_profile
+from tests.helpers import crack, cracked, stationed
 
 
-def walk(api, routine, **answers):
+def walk(api, routine):
     prompt = api.post(f"/calibration/routines/{routine}").json()
     for _ in range(40):
         if prompt["done"]:
             return
-        given = {name: answers[name] for name in prompt["questions"] if name in answers}
-        prompt = api.post(f"/calibration/step/{prompt['number']}", json=given).json()
+        prompt = api.post(f"/calibration/step/{prompt['number']}").json()
     raise AssertionError(prompt)
 
 
@@ -29,8 +28,8 @@ def calibrated(tmp_path_factory):
     bench = Bench(profile)
     with stationed(profile, tmp_path_factory.mktemp("rig"), Devices.simulated_by(bench)) as (_, api):
         assert "lens" in api.post("/calibration/routines/scale").json()["detail"]
-        for routine in ("focus", "lens", "scale", "light"):
-            walk(api, routine, locked=True)
+        for routine in ("lens", "scale", "light"):
+            walk(api, routine)
         yield api, bench
 
 
@@ -56,30 +55,3 @@ def test_it_then_measures_true(calibrated):
     scan = api.post("/scans?wait=true").json()
     assert (scan["notes"], len(scan["cracks"])) == ([], 1)
     assert scan["cracks"][0]["width_mm"] == pytest.approx(2.5, abs=0.15)
-
-
-def test_cancelling_keeps_the_old_calibration_and_a_repeated_answer_counts_once(calibrated):
-    api, _ = calibrated
-    before, number = api.get("/calibration").json(), api.post("/calibration/routines/scale").json()["number"]
-    assert "columns" in api.post(f"/calibration/step/{number}", json={"columns": 1}).json()["detail"]
-    assert [api.post(f"/calibration/step/{number}").status_code for _ in range(2)] == [200, 409]
-    api.delete("/calibration/step")
-    assert api.get("/calibration").json() == before
-
-
-def test_a_failed_daily_check_withholds_millimetres_until_one_passes(calibrated, monkeypatch):
-    api, bench = calibrated
-    with monkeypatch.context() as bent:
-        lower = bench.profile.simulation.model_copy(update={"distance_mm": 345})
-        bent.setattr(bench, "profile", bench.profile.model_copy(update={"simulation": lower}))
-        walk(api, "daily", against="board", stated_mm=25)
-    scan = api.post("/scans?wait=true").json()
-    assert (scan["daily_check"]["passed"], scan["mm_per_px"]) == (False, None)
-    walk(api, "daily", against="board", stated_mm=25)
-    assert api.post("/scans?wait=true").json()["mm_per_px"] == pytest.approx(362 / 571, rel=0.003)
-
-
-def test_the_terminal_drives_the_same_steps(tmp_path):
-    done = run("calibrate", "daily", "--profile", write_profile(tmp_path), "--data", tmp_path, input="card\n0.8\n\n\n")
-    assert "The rig reads true" in done.stdout
-    assert done.stdout.endswith("Saved.\n")

@@ -40,7 +40,11 @@ def test_without_lights_the_rig_serves_and_imports(monkeypatch, tmp_path, frames
 
 def test_the_doctor_passes_good_arms(monkeypatch, tmp_path):
     with wired(monkeypatch) as rig, stationed(rig.profile, tmp_path, rig.devices) as (_, api):
-        assert {name for name, check in doctor(api).items() if check["state"] != "ok"} == {"Calibration", "Daily check"}
+        assert {name for name, check in doctor(api).items() if check["state"] != "ok"} == {
+            "Verdict",
+            "Calibration",
+            "Daily check",
+        }
 
 
 @pytest.mark.parametrize(

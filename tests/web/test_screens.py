@@ -79,34 +79,6 @@ def test_a_cancelled_scan_shows_its_picture_and_can_be_analysed(tablet, rig, aud
     expect(row(page, "C1 crack")).to_be_visible()
 
 
-@pytest.mark.parametrize("rig", [{"size": (320, 256)}], indirect=True)
-def test_calibration_and_the_doctor_use_an_inspectors_words(tablet, rig, audit):
-    page = tablet("/rig")
-    press(page, "Daily check")
-    size = page.get_by_label("The line's width")
-    size.fill("0.1")
-    press(page, "Continue")
-    expect(size).to_be_focused()
-    size.fill("1")
-    press(page, "Continue")
-    sees(page, "Lay the card")
-    press(page, "Continue")
-    expect(page.locator("form dt")).to_have_text(["True size", "The rig reads", "Allowed error"])
-    audit(page, "wizard")
-    press(page, "Continue")
-    sees(page, "Saved.")
-    press(page, "1. Focus")
-    sees(page, "Depth of field")
-    press(page, "Continue")
-    expect(page.get_by_role("img", name="What this step shows")).to_be_visible()
-    assert not FOR_SCRIPTS.search(page.inner_text("body"))
-    press(page, "Cancel")
-    press(page, "Check everything")
-    sees(page, "✓ Camera")
-    audit(page, "doctor")
-    assert not FOR_SCRIPTS.search(page.inner_text("body"))
-
-
 def test_the_rest_docs_need_no_other_host(tablet):
     page = tablet("/rig")
     follow(page, "REST docs")

@@ -34,7 +34,7 @@ def corners_seen(rig: LiveRig, board: Board) -> Points:
 
 def lay_flat(board: Board, place: str) -> Request:
     return Request(
-        f"Lay the board at the {place} of the picture, and stand the feet on the board's own face.",
+        f"Lay the board in the {place} of the picture, and stand the feet on the board's own face.",
         target=Checkerboard((board.columns, board.rows), board.square_mm, PLACES[place]),
     )
 

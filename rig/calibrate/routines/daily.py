@@ -6,6 +6,7 @@ from pydantic import Field
 
 from rig.analysis.gauge import Gauge
 from rig.calibrate.board import Board
+from rig.calibrate.card_check import Size
 from rig.calibrate.live_rig import LiveRig
 from rig.calibrate.routines.checkerboard import distance_to_mm, lay_flat
 from rig.calibrate.steps import Confirm, Request, Save, Step
@@ -16,10 +17,6 @@ from rig.core.targets import CardLine
 
 FINEST_LINE_MM = 0.3
 """About three pixels. A finer line is read by its darkness, which says little about the scale."""
-LINE_ALLOWED_MM, LINE_ALLOWED_SHARE = 0.03, 0.05
-"""A line may read off by the greater of these: the rig's own error on a fine line, and a card's on a wide one."""
-SQUARE_ALLOWED_SHARE = 0.01
-"""A rule finds the side of a square no better."""
 
 
 class Standard(Data):
@@ -49,7 +46,7 @@ class ReadLine(Step):
         read_mm = Gauge(stack).read(stack.viewpoint.centre_px).width_mm
         if read_mm is None:
             raise InputError("No line could be measured in the middle of the picture. Move the card.")
-        return _record(rig, self.standard, read_mm, allowed_for_line_mm(self.standard.stated_mm))
+        return _record(rig, self.standard, Size.of_line(self.standard.stated_mm, read_mm))
 
 
 class ReadSquare(Step):
@@ -61,25 +58,19 @@ class ReadSquare(Step):
     def after(self, rig: LiveRig, answer: Confirm) -> Step:
         stated_mm, calibration = self.standard.stated_mm, rig.calibration
         read_mm = stated_mm * calibration.distance_mm / distance_to_mm(rig, Board(square_mm=stated_mm))
-        allowed_mm = stated_mm * max(SQUARE_ALLOWED_SHARE, calibration.scale_uncertainty)
-        return _record(rig, self.standard, read_mm, allowed_mm)
+        return _record(rig, self.standard, Size.of_span(stated_mm, read_mm, calibration.scale_uncertainty))
 
 
-def allowed_for_line_mm(stated_mm: float) -> float:
-    return max(LINE_ALLOWED_MM, LINE_ALLOWED_SHARE * stated_mm)
-
-
-def _record(rig: LiveRig, standard: Standard, read_mm: float, allowed_mm: float) -> Save:
-    passed = abs(read_mm - standard.stated_mm) <= allowed_mm
-    check = DailyCheck(at=rig.now(), **dict(standard), read_mm=read_mm, passed=passed)
+def _record(rig: LiveRig, standard: Standard, size: Size) -> Save:
+    check = DailyCheck(at=rig.now(), **dict(standard), read_mm=size.read_mm, passed=size.passed)
     wrong = "The rig reads wrong. Record it? Scans then give no millimetres until a check passes."
     return Save(
-        question="The rig reads true. Record it?" if passed else wrong,
+        question="The rig reads true. Record it?" if size.passed else wrong,
         figures={
-            "True size": f"{standard.stated_mm:g} mm",
-            "The rig reads": f"{read_mm:.3f} mm",
-            "Allowed error": f"{allowed_mm:.3f} mm",
+            "True size": f"{size.true_mm:g} mm",
+            "The rig reads": f"{size.read_mm:.3f} mm",
+            "Allowed error": f"{size.allowed_mm:.3f} mm",
         },
         calibration=rig.calibration.model_copy(update={"daily_check": check}),
-        failed=not passed,
+        failed=not size.passed,
     )

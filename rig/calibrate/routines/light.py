@@ -26,6 +26,6 @@ class LaySheet(Step):
             "White balance": "red {:.2f}, blue {:.2f}".format(*calibration.white_balance),
         }
         for arm, lamp in zip(ARMS, calibration.lamps, strict=True):
-            place = "{:.0f}, {:.0f}, {:.0f} mm".format(*lamp.position_mm)
+            place = "{:z.0f}, {:z.0f}, {:z.0f} mm".format(*lamp.position_mm)
             figures[f"Arm {arm}"] = f"{lamp.strength:.0%} of the mean light, at {place}"
         return Save(question="Save these lamps?", figures=figures, calibration=with_measured(calibration, "light"))

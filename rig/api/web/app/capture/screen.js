@@ -3,6 +3,7 @@
 import { html, useState } from "../../vendor/preact-htm.js";
 import { PlaceForm, usePlaceDraft } from "../places/form.js";
 import { PinLink } from "../places/pin.js";
+import { UnderWay } from "../rig/wizard.js";
 import { Changes, news, useChanges } from "../scan/changes.js";
 import { send } from "../shared/actions.js";
 import { ActionButton } from "../shared/fields.js";
@@ -50,7 +51,8 @@ export function CaptureScreen() {
     press.set({});
     setAiming(!isAiming);
   };
-  const mayPress = !["still", "unknown"].includes(cue?.kind) && !state.stopping && !place.busy;
+  const mayPress =
+    !["still", "unknown"].includes(cue?.kind) && !state.stopping && !place.busy && !state.calibration.step;
   const mayAdopt = mayOperate && scan && !placeName(scan.place) && placeName(state.here.place) && !place.isDirty;
   const adopt = () => send("PATCH", `/scans/${scan.id}`, { body: { place: state.here.place } });
 
@@ -73,6 +75,7 @@ export function CaptureScreen() {
         </div>`
       }
       <div class="column side">
+        <${UnderWay} />
         <${Joining} inspection=${state.inspection} />
         <${PlaceForm} label="Next place" draft=${place}>
           <p class="faint">Structure and element carry over to each new scan. The spot is cleared.</p>

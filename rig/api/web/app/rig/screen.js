@@ -1,22 +1,22 @@
 // The rig itself: its health, and what a technician or its owner can do.
 
-import { html, useState } from "../../vendor/preact-htm.js";
-import { send } from "../shared/actions.js";
-import { ActionButton, Choice } from "../shared/fields.js";
+import { html } from "../../vendor/preact-htm.js";
+import { Choice } from "../shared/fields.js";
 import { Figures } from "../shared/parts.js";
 import { link } from "../shared/route.js";
 import { useMay, useRig } from "../shared/state.js";
 import { chosenUnits, useUnits } from "../shared/units.js";
+import { Calibration } from "./calibration.js";
+import { Doctor } from "./doctor.js";
 import { Tokens } from "./tokens.js";
 import { Webhooks } from "./webhooks.js";
 import { Wizard } from "./wizard.js";
 
 const UNITS = { mm: "Millimetres", in: "Inches" };
 const STATUSES = { ok: "Ready", degraded: "Needs attention" };
-const SIGNS = { ok: "✓", warning: "!", fault: "✕" };
 
 export function RigScreen() {
-  const { health } = useRig();
+  const { health, calibration } = useRig();
   const [units, mayCalibrate, isOwner] = [useUnits(), useMay("calibrate"), useMay("own")];
   const figures = {
     State: STATUSES[health.status],
@@ -25,6 +25,7 @@ export function RigScreen() {
     Software: health.software,
   };
   return html`<div class="column narrow">
+    ${calibration.step && html`<${Wizard} step=${calibration.step} />`}
     <section class="card">
       <h1>This rig</h1>
       <${Figures} of=${figures} />
@@ -34,26 +35,8 @@ export function RigScreen() {
         <a class="button" href="/docs">REST docs</a>
       </div>
     </section>
-    ${mayCalibrate ? html`<${Wizard} /><${Doctor} />` : html`<p>Calibration and the doctor need a technician's link.</p>`}
+    ${!calibration.step && html`<${Calibration} />`}
+    ${mayCalibrate && html`<${Doctor} />`}
     ${isOwner && html`<${Tokens} /><${Webhooks} />`}
   </div>`;
-}
-
-function Doctor() {
-  const [checks, setChecks] = useState([]);
-  return html`<section class="card">
-    <h2>Doctor</h2>
-    <${ActionButton} busyLabel="Checking…" work=${() => send("POST", "/doctor").then(setChecks)}>Check everything<//>
-    ${
-      checks.length > 0 &&
-      html`<ul class="list">
-        ${checks.map(
-          (check) => html`<li>
-            <strong class=${check.state}>${SIGNS[check.state]} ${check.name}</strong> ${check.finding}
-            ${check.remedy && html`<p class="faint">${check.remedy}</p>`}
-          </li>`,
-        )}
-      </ul>`
-    }
-  </section>`;
 }

@@ -1,58 +1,100 @@
-// Calibration, a step at a time. The rig leads, and the page shows each step.
+// The step of the calibration that is under way. It comes from the rig's state, so every tablet shows the same.
 
 import { html, useState } from "../../vendor/preact-htm.js";
+import { Preview } from "../capture/preview.js";
 import { send, useAction } from "../shared/actions.js";
-import { Form } from "../shared/fields.js";
+import { AskFirst, Form } from "../shared/fields.js";
 import { Figures } from "../shared/parts.js";
 import { Picture } from "../shared/pictures.js";
+import { link } from "../shared/route.js";
+import { useMay, useRig } from "../shared/state.js";
 import { capital } from "../shared/words.js";
 
-const ROUTINES = { focus: "1. Focus", lens: "2. Lens", scale: "3. Scale", light: "4. Light", daily: "Daily check" };
-
-export function Wizard() {
-  const [prompt, setPrompt] = useState(null);
-  const [busy, run] = useAction();
-  const step = (...action) => run(() => send(...action).then(setPrompt));
+export function Wizard({ step }) {
+  const [mayCalibrate, mayOperate] = [useMay("calibrate"), useMay("operate")];
+  const [isAiming, setAiming] = useState(false);
+  const [isSending, run] = useAction();
+  const busy = isSending || step.working;
   const answer = (event) => {
     const fields = [...event.target.elements].filter((field) => field.name);
     const values = fields.map((field) => [field.name, field.type === "checkbox" ? field.checked : field.value]);
-    step("POST", `/calibration/step/${prompt.number}`, { body: Object.fromEntries(values) });
+    setAiming(false);
+    run(() => send("POST", `/calibration/step/${step.number}`, { body: Object.fromEntries(values) }));
   };
-  if (!prompt || prompt.done) {
-    return html`<section class="card">
-      <h2>Calibration</h2>
-      ${prompt && html`<p class="verdict ok" role="status">✓ ${prompt.instruction}</p>`}
-      <div class="row">
-        ${Object.entries(ROUTINES).map(
-          ([name, label]) =>
-            html`<button disabled=${busy} onClick=${() => step("POST", `/calibration/routines/${name}`)}>${label}</button>`,
-        )}
-      </div>
-    </section>`;
-  }
-  return html`<${Form} class="card" key=${prompt.number} onSubmit=${answer}>
-    <h2>${ROUTINES[prompt.routine]}</h2>
-    <p role="status">${prompt.instruction}</p>
-    ${prompt.has_picture && html`<div class="picture"><${Picture} alt="What this step shows" path="/calibration/picture" /></div>`}
-    <${Figures} of=${prompt.figures} />
-    ${Object.entries(prompt.questions).map(([name, question]) => html`<${Question} name=${name} ...${question} />`)}
-    <div class="row">
-      <button class="primary grow" disabled=${busy}>${busy ? "Working…" : "Continue"}</button>
-      <button class="grow" type="button" disabled=${busy} onClick=${() => step("DELETE", "/calibration/step")}>Cancel</button>
+  return html`<section class="card wizard" aria-label="Calibration under way" data-step=${step.number}>
+    <${Stages} ...${step} />
+    <h2>${step.stages[step.stage]}</h2>
+    <div class="column" role="status">
+      ${step.problem && html`<p class="problem">${step.problem}</p>`}
+      <p class="instruction ${step.failed ? "verdict fault" : ""}">${step.failed && "✕ "}${step.instruction}</p>
+      ${step.still_needed && html`<p><strong>Still needed:</strong> ${step.still_needed}</p>`}
     </div>
+    ${isAiming && html`<${Preview} stop=${() => setAiming(false)} />`}
+    ${
+      step.has_picture &&
+      mayCalibrate &&
+      !isAiming &&
+      html`<div class="picture"><${Picture} alt="What this step shows" path="/calibration/picture" version=${step.number} /></div>`
+    }
+    <${Figures} of=${step.figures} />
+    ${
+      mayCalibrate
+        ? html`<${Form} key=${step.number} onSubmit=${answer}>
+            ${Object.entries(step.questions).map(([name, question]) => html`<${Question} name=${name} ...${question} />`)}
+            <div class="row">
+              <button class="primary grow" disabled=${busy}>${busy ? "Working… Hold still" : "Continue"}</button>
+              <button type="button" disabled=${busy} aria-pressed=${isAiming} onClick=${() => setAiming(!isAiming)}>
+                Live preview
+              </button>
+            </div>
+          <//>`
+        : html`<p>Going on needs a technician's link.</p>`
+    }
+    ${mayOperate && html`<div class="row"><${Cancel} /></div>`}
+  </section>`;
+}
+
+// For the Scan screen, whose Capture the rig refuses meanwhile.
+export function UnderWay() {
+  const [{ calibration }, mayOperate] = [useRig(), useMay("operate")];
+  if (!calibration.step) return null;
+  return html`<section class="card" aria-label="Calibration under way">
+    <h2>Calibrating: ${calibration.step.stages[calibration.step.stage]}</h2>
+    <div class="row"><a class="button primary" href=${link("/rig")}>Go to it</a>${mayOperate && html`<${Cancel} />`}</div>
+  </section>`;
+}
+
+function Cancel() {
+  const question = "Cancel this calibration? What it has saved so far stays.";
+  return html`<${AskFirst} question=${question} yes="Cancel it" no="Keep it" work=${() => send("DELETE", "/routine")}>
+    Cancel calibration
   <//>`;
 }
 
+function Stages({ stages, stage }) {
+  if (stages.length < 2) return null;
+  return html`<ol class="path" aria-label="Stages">
+    ${stages.map(
+      (title, at) =>
+        html`<li class=${at < stage ? "ok" : null} aria-current=${at === stage ? "step" : null}>${at < stage && "✓ "}${title}</li>`,
+    )}
+  </ol>`;
+}
+
 // The browser keeps to the schema's limits, so that nobody meets the rig's refusal, which names the field as a script does.
-function Question({ name, title, type, enum: choices, default: suggested, minimum, exclusiveMinimum, maximum }) {
-  if (type === "boolean") return html`<label class="tick"><input type="checkbox" name=${name} />${title}</label>`;
+function Question({ name, title, type, enum: choices, default: suggested, ...limits }) {
+  if (type === "boolean") {
+    return html`<label class="tick"><input type="checkbox" name=${name} defaultChecked=${suggested} />${title}</label>`;
+  }
+  if (choices) {
+    const options = choices.map((choice) => html`<option value=${choice}>${capital(choice)}</option>`);
+    return html`<label>${title}<select name=${name}>${options}</select></label>`;
+  }
+  const { minimum, exclusiveMinimum, maximum, maxLength } = limits;
+  if (type === "string") return html`<label>${title}<input name=${name} maxlength=${maxLength} /></label>`;
   const least = minimum ?? (exclusiveMinimum == null ? null : exclusiveMinimum + (type === "integer" ? 1 : 0.001));
   return html`<label>${title}
-    ${
-      choices
-        ? html`<select name=${name}>${choices.map((choice) => html`<option value=${choice}>${capital(choice)}</option>`)}</select>`
-        : html`<input type="number" inputmode="decimal" name=${name} step=${type === "integer" ? 1 : "any"}
-            min=${least} max=${maximum} defaultValue=${suggested} required />`
-    }
+    <input type="number" inputmode="decimal" name=${name} step=${type === "integer" ? 1 : "any"}
+      min=${least} max=${maximum} defaultValue=${suggested} required />
   </label>`;
 }

@@ -15,8 +15,8 @@ const KINDS = {
 };
 const KEPT_MS = 300_000; // A browser may first ask where to save it.
 
-async function download(kind, query) {
-  const file = await request("GET", `/exports/${kind}`, { query, asFile: true, silenceMs: LONG_WORK_MS });
+export async function save(path, query) {
+  const file = await request("GET", path, { query, asFile: true, silenceMs: LONG_WORK_MS });
   const href = URL.createObjectURL(file);
   Object.assign(document.createElement("a"), { href, download: file.name }).click();
   setTimeout(() => URL.revokeObjectURL(href), KEPT_MS);
@@ -30,7 +30,7 @@ export function Exports({ of }) {
   return html`<div class="row" role="group" aria-label="Export">
     ${kinds.map(
       ([kind, name]) =>
-        html`<${ActionButton} busyLabel="Preparing…" work=${() => download(kind, { ...of, units })}>${name}<//>`,
+        html`<${ActionButton} busyLabel="Preparing…" work=${() => save(`/exports/${kind}`, { ...of, units })}>${name}<//>`,
     )}
   </div>`;
 }

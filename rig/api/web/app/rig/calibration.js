@@ -1,0 +1,48 @@
+// Calibration while none is under way: how it stands, and what can be started.
+
+import { html } from "../../vendor/preact-htm.js";
+import { send } from "../shared/actions.js";
+import { ActionButton } from "../shared/fields.js";
+import { useMay, useRig } from "../shared/state.js";
+import { useUnits } from "../shared/units.js";
+import { Download } from "./download.js";
+import { Standing } from "./standing.js";
+
+const ROUTINES = { wiring: "Wiring", focus: "Focus", lens: "Lens", scale: "Scale", light: "Light", card: "Card check" };
+const TARGETS = { checkerboard: "Checkerboard", "crack-card": "Crack card" };
+
+export function Calibration() {
+  const [{ calibration }, mayCalibrate] = [useRig(), useMay("calibrate")];
+  return html`<section class="card" aria-label="Calibration">
+    <h2>Calibration</h2>
+    <${Standing} ...${calibration} />
+    ${mayCalibrate ? html`<${Choices} ...${calibration} />` : html`<p>Calibration and the doctor need a technician's link.</p>`}
+  </section>`;
+}
+
+function Choices({ missing, certificate }) {
+  const paper = useUnits() === "in" ? "letter" : "a4";
+  const isNew = missing.length > 0;
+  return html`<div class="row">
+      <${Start} name="setup" class=${isNew ? "primary" : null}>Set up the rig<//>
+      ${!isNew && html`<${Start} name="daily" class="primary">Daily check<//>`}
+      ${certificate && html`<${Download} path="/calibration/certificate.pdf">Certificate<//>`}
+    </div>
+    <p class="faint">
+      To set it up you need the checkerboard and the crack card, printed at their true size, a rule, and a matt white or
+      grey sheet that fills the picture. You can stop at any step, and go on later.
+    </p>
+    <div class="row" role="group" aria-label="To print">
+      ${Object.entries(TARGETS).map(
+        ([name, title]) => html`<${Download} path="/calibration/targets/${name}-${paper}.pdf">${title} to print<//>`,
+      )}
+    </div>
+    <details>
+      <summary>One routine alone</summary>
+      <div class="row">${Object.entries(ROUTINES).map(([name, title]) => html`<${Start} name=${name}>${title}<//>`)}</div>
+    </details>`;
+}
+
+function Start({ name, children, ...rest }) {
+  return html`<${ActionButton} work=${() => send("POST", `/calibration/routines/${name}`)} ...${rest}>${children}<//>`;
+}

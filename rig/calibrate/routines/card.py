@@ -1,0 +1,61 @@
+"""The card check: the crack card's lines are measured in the middle of the picture and in each corner."""
+
+from pydantic import Field
+
+from rig.calibrate.card_check import CardCheck, CardReading, read_card
+from rig.calibrate.lens import PLACES
+from rig.calibrate.live_rig import LiveRig
+from rig.calibrate.steps import Confirm, End, Figures, Request, Step
+from rig.core.documents import Data
+from rig.core.targets import CrackCard
+
+CHECKED_PLACES = "middle", "top left", "top right", "bottom right", "bottom left"
+
+
+class Signature(Data):
+    by: str = Field("", max_length=200, title="Your name, for the certificate")
+
+
+class LayCard(Step):
+    readings: tuple[CardReading, ...] = ()
+
+    def request(self, rig: LiveRig) -> Request:
+        place, *later = CHECKED_PLACES[len(self.readings) :]
+        where = "in the middle" if place == "middle" else f"well into the {place} corner"
+        return Request(
+            f"Lay the rig's crack card flat, with its lines {where} of the picture, and close the shroud.",
+            figures=_errors(self.readings),
+            still_needed=f"The card at the {', '.join([place, *later])}.",
+            target=CrackCard(PLACES[place]),
+        )
+
+    def after(self, rig: LiveRig, answer: Confirm) -> Step:
+        readings = (*self.readings, read_card(rig.scan(), CHECKED_PLACES[len(self.readings)]))
+        return LayCard(readings=readings) if len(readings) < len(CHECKED_PLACES) else Sign(readings=readings)
+
+
+class Sign(Step):
+    readings: tuple[CardReading, ...]
+
+    def request(self, rig: LiveRig) -> Request:
+        failed = [reading.place for reading in self.readings if not reading.passed]
+        wrong = (
+            f"The rig reads wrong at the {', '.join(failed)}. Check that the card was printed at its true size. "
+            "Record it? Scans then give no millimetres until a check passes."
+        )
+        true = "The rig reads true across the picture. Record it, and make the certificate?"
+        return Request(wrong if failed else true, Signature, figures=_errors(self.readings), failed=bool(failed))
+
+    def after(self, rig: LiveRig, answer: Signature) -> End:
+        check = CardCheck(at=rig.now(), by=answer.by.strip(), readings=self.readings)
+        return End(rig.calibration.model_copy(update={"daily_check": check.as_daily_check()}), check)
+
+
+def _errors(readings: tuple[CardReading, ...]) -> Figures:
+    return {reading.place.capitalize(): _in_words(reading) for reading in readings}
+
+
+def _in_words(reading: CardReading) -> str:
+    sign, span = "✓" if reading.passed else "✕", reading.span
+    lines = f"{len(reading.lines)} lines off by up to {abs(reading.worst_line.error_mm):.3f} mm"
+    return f"{sign} {lines}, scale by {abs(span.error_mm) / span.true_mm:.2%}"
