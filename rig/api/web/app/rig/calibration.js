@@ -8,7 +8,7 @@ import { useUnits } from "../shared/units.js";
 import { Download } from "./download.js";
 import { Standing } from "./standing.js";
 
-const ROUTINES = { wiring: "Wiring", focus: "Focus", lens: "Lens", scale: "Scale", light: "Light", card: "Card check" };
+const ROUTINES = { wiring: "Wiring", focus: "Focus", lens: "Lens", scale: "Scale", light: "Light" };
 const TARGETS = { checkerboard: "Checkerboard", "crack-card": "Crack card" };
 
 export function Calibration() {
@@ -25,7 +25,7 @@ function Choices({ missing, certificate }) {
   const isNew = missing.length > 0;
   return html`<div class="row">
       <${Start} name="setup" class=${isNew ? "primary" : null}>Set up the rig<//>
-      ${!isNew && html`<${Start} name="daily" class="primary">Daily check<//>`}
+      ${!isNew && html`<${Start} name="card">Card check<//><${Start} name="daily" class="primary">Daily check<//>`}
       ${certificate && html`<${Download} path="/calibration/certificate.pdf">Certificate<//>`}
     </div>
     <p class="faint">

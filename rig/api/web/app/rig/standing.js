@@ -17,7 +17,7 @@ function lastCheck(check) {
 }
 
 function certified(certificate) {
-  if (!certificate) return ["warning", "No certificate"];
+  if (!certificate) return ["warning", "No certificate yet. The card check gives one."];
   return {
     valid: ["ok", `Certified, ${moment(certificate.at)}`],
     failed: ["fault", `Card check failed, ${moment(certificate.at)}`],

@@ -1,9 +1,10 @@
 // The step of the calibration that is under way. It comes from the rig's state, so every tablet shows the same.
 
-import { html, useState } from "../../vendor/preact-htm.js";
+import { html, useEffect, useRef, useState } from "../../vendor/preact-htm.js";
 import { Preview } from "../capture/preview.js";
 import { send, useAction } from "../shared/actions.js";
 import { AskFirst, Form } from "../shared/fields.js";
+import { say } from "../shared/messages.js";
 import { Figures } from "../shared/parts.js";
 import { Picture } from "../shared/pictures.js";
 import { link } from "../shared/route.js";
@@ -19,9 +20,17 @@ export function Wizard({ step }) {
     const fields = [...event.target.elements].filter((field) => field.name);
     const values = fields.map((field) => [field.name, field.type === "checkbox" ? field.checked : field.value]);
     setAiming(false);
-    run(() => send("POST", `/calibration/step/${step.number}`, { body: Object.fromEntries(values) }));
+    run(async () => {
+      const next = await send("POST", `/calibration/step/${step.number}`, { body: Object.fromEntries(values) });
+      if (next.done) say(next.instruction);
+    });
   };
-  return html`<section class="card wizard" aria-label="Calibration under way" data-step=${step.number}>
+  // The button that led here may have been far down the screen.
+  const card = useRef();
+  useEffect(() => {
+    card.current.scrollIntoView({ block: "nearest" });
+  }, [step.number]);
+  return html`<section class="card wizard" ref=${card} aria-label="Calibration under way" data-step=${step.number}>
     <${Stages} ...${step} />
     <h2>${step.stages[step.stage]}</h2>
     <div class="column" role="status">
