@@ -12,12 +12,26 @@ from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
 from rig.analysis.observe import SOFTWARE
-from rig.api import access, archive, events, inspect, inspections, moves, places, scans, technician, watch, webhooks
+from rig.api import (
+    access,
+    archive,
+    events,
+    imports,
+    inspect,
+    inspections,
+    moves,
+    places,
+    scans,
+    technician,
+    watch,
+    webhooks,
+)
 from rig.api.problems import answer_errors
 from rig.api.replay import Replay
 from rig.station.station import Station
 from rig.system.notify import feed_watchdog, notify
 
+ROUTES = scans, imports, inspect, places, inspections, archive, watch, events, webhooks, moves, technician, access
 LONGEST_JOB_S = 600
 """Far more than a Pi 4 needs for its first analysis, compiling included."""
 
@@ -46,7 +60,7 @@ def create_app(station: Station) -> FastAPI:
     app.add_middleware(Replay)
     app.add_middleware(access.Gate, tokens=station.tokens)
     answer_errors(app)
-    for part in (scans, inspect, places, inspections, archive, watch, events, webhooks, moves, technician, access):
+    for part in ROUTES:
         # The gate does the checking. This only gives the docs their Authorize button.
         app.include_router(part.router, prefix=access.PREFIX, dependencies=[Depends(HTTPBearer(auto_error=False))])
     app.mount("/", _Page(directory=Path(__file__).parent / "web", html=True))

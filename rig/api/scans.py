@@ -4,9 +4,9 @@ import asyncio
 import re
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, File, Form, Header, HTTPException, Query, Response, UploadFile
+from fastapi import APIRouter, Header, HTTPException, Query, Response
 from fastapi.concurrency import run_in_threadpool
-from pydantic import Field, Json, field_validator
+from pydantic import Field, field_validator
 
 from rig.api.access import PREFIX
 from rig.api.depends import CacheDep, HereDep, JournalDep, OfficeDep, RecordsDep, ScannerDep
@@ -18,7 +18,6 @@ from rig.core.places import ScanRequest
 from rig.core.review import Review
 from rig.core.scale import GivenScale
 from rig.core.scan import ID_PATTERN, Scan, Selection, Status, Summary
-from rig.core.shot import Encoding
 from rig.export.drawn import gauged
 from rig.inspection.records import Records
 from rig.station.chronicle import GONE
@@ -63,16 +62,16 @@ class Page(Data):
     """On the first page, with `changed_since`: the scans that have been deleted since."""
 
 
-async def _finished(job: Job) -> Scan:
+async def finished(job: Job) -> Scan:
     await asyncio.wrap_future(job.finished)
     if job.scan.status is Status.RUNNING:
         raise StoppingError(f"The rig is stopping. Scan {job.scan.id} is safe, and is analysed when it starts again.")
     return job.scan
 
 
-async def _answer(job: Job, wait: str, response: Response) -> Scan:
+async def answer(job: Job, wait: str, response: Response) -> Scan:
     if wait == "true":
-        await _finished(job)
+        await finished(job)
     elif wait == "captured":
         await asyncio.wrap_future(job.captured)
     response.status_code = 201 if wait == "true" else 202
@@ -94,29 +93,7 @@ async def capture(
     if here and request:
         raise InputError("`here` takes the place of a body. Give one or the other.")
     job = await run_in_threadpool(scanner.capture, None if here else request or ScanRequest(), key, by_s)
-    return await _answer(job, wait, response)
-
-
-@router.post("/import", status_code=202, responses={201: {"model": Scan}})
-async def import_files(
-    scanner: ScannerDep,
-    response: Response,
-    files: Annotated[
-        list[UploadFile], File(description="One photo, one five-channel TIFF, or frames R, D, L, U and A.")
-    ],
-    mm_per_px: Annotated[float | None, Form()] = None,
-    scale: Annotated[str | None, Form(description="X1,Y1,X2,Y2,MM: two points a known length apart.")] = None,
-    distance_mm: Annotated[float | None, Form(description="From the lens to the surface.")] = None,
-    encoding: Annotated[Encoding, Form()] = "srgb",
-    request: Annotated[Json[ScanRequest] | None, Form(description="As JSON, the body of POST /scans.")] = None,
-    key: Key = None,
-    wait: Wait = "false",
-) -> Scan:
-    """Store and analyse pictures that were taken elsewhere."""
-    uploads = [(file.filename or "", file.file) for file in files]
-    given = GivenScale.typed(mm_per_px, scale, distance_mm)
-    job = await run_in_threadpool(scanner.take_in, uploads, request or ScanRequest(), given, encoding, key)
-    return await _answer(job, wait, response)
+    return await answer(job, wait, response)
 
 
 @router.get("")
@@ -157,7 +134,7 @@ def _check_grade(records: Records, words: str) -> None:
 async def get_scan(scanner: ScannerDep, records: RecordsDep, scan_id: str, wait: bool = False) -> Scan:
     """With `wait`, a running scan answers when it has finished."""
     if wait and (job := scanner.job(scan_id)):
-        return await _finished(job)
+        return await finished(job)
     return await run_in_threadpool(records.get, scan_id)
 
 
@@ -171,14 +148,14 @@ def amend(here: HereDep, scan_id: str, changes: ScanChanges) -> Scan:
 async def cancel(scanner: ScannerDep, records: RecordsDep, scan_id: str) -> Scan:
     """Answers once the scan has stopped. One that has already finished is left as it is."""
     if job := scanner.job(scan_id):
-        job.cancel()
+        await run_in_threadpool(scanner.cancel, job)
     return await get_scan(scanner, records, scan_id, wait=True)
 
 
 @router.post("/{scan_id}/analysis", status_code=202, responses={201: {"model": Scan}})
 async def reanalyze(scanner: ScannerDep, response: Response, scan_id: str, wait: Wait = "false") -> Scan:
     """Analyse again with the active models. The last result moves to `earlier`, and reviews stay."""
-    return await _answer(await run_in_threadpool(scanner.reanalyze, scan_id), wait, response)
+    return await answer(await run_in_threadpool(scanner.reanalyze, scan_id), wait, response)
 
 
 @router.put("/{scan_id}/scale", status_code=202, responses={201: {"model": Scan}})
@@ -186,7 +163,7 @@ async def rescale(
     scanner: ScannerDep, response: Response, scan_id: str, scale: GivenScale, wait: Wait = "false"
 ) -> Scan:
     """Give an imported picture its scale, and analyse it again. `{}` takes back what was given. Reviews stay."""
-    return await _answer(await run_in_threadpool(scanner.rescale, scan_id, scale), wait, response)
+    return await answer(await run_in_threadpool(scanner.rescale, scan_id, scale), wait, response)
 
 
 @router.post("/{scan_id}/reviews", status_code=201)

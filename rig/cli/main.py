@@ -12,6 +12,7 @@ from rig.cli import (
     daemon,
     dataset,
     element,
+    importing,
     inspection,
     install,
     model,
@@ -31,7 +32,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for part in (analyze, daemon, stored, operate, technician, install, bench, train, study):
+for part in (analyze, importing, daemon, stored, operate, technician, install, bench, train, study):
     app.add_typer(part.app)
 app.add_typer(inspection.app, name="inspection")
 app.add_typer(element.app, name="element")

@@ -113,9 +113,11 @@ def _scans(items: list[Record]) -> None:
             scan["id"],
             f"{datetime.fromisoformat(scan['taken_at'] or scan['started_at']):%Y-%m-%d}",
             _where(scan),
+            scan["original_name"] or "",
+            "" if scan["latitude_deg"] is None else f"{scan['latitude_deg']:.5f}, {scan['longitude_deg']:.5f}",
             (scan["standing_verdict"] or scan["status"]) + (" (simulated)" if scan["simulated"] else ""),
             show.label(scan["grade"]) if scan["grade"] else "",
         ]
         for scan in items
     ]
-    show.table(["Id", "Taken", "Place", "Verdict", "Grade"], rows)
+    show.table(["Id", "Taken", "Place", "File", "GPS", "Verdict", "Grade"], rows)

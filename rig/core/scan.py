@@ -52,7 +52,15 @@ class Scan(Findings, Placed):
     """Which rig took it."""
     started_at: datetime
     taken_at: datetime | None = None
-    """When the picture was taken, if that is known. For an import, `started_at` is when it came to the rig."""
+    """When the picture was taken, if that is known. For an import, `started_at` is when it came to the rig.
+
+    It has no zone if the camera told none.
+    """
+    latitude_deg: float | None = None
+    longitude_deg: float | None = None
+    altitude_m: float | None = None
+    camera: str | None = None
+    """These four are from an imported photo's EXIF."""
     clock_trusted: bool = True
     """False if the rig had been given the time by neither a network nor a tablet."""
     idempotency_key: Text | None = None
@@ -83,6 +91,11 @@ class Scan(Findings, Placed):
         return number_of(self.id)
 
     @property
+    def original_name(self) -> str | None:
+        """Of an import's file, or of its last frame."""
+        return self.frames[-1].original_name if self.frames else None
+
+    @property
     def given_scale(self) -> GivenScale:
         return GivenScale(mm_per_px=self.given_mm_per_px, span=self.given_span, distance_mm=self.given_distance_mm)
 
@@ -98,6 +111,9 @@ class Summary(ScanRequest):
     element_id: str | None
     started_at: datetime
     taken_at: datetime | None
+    latitude_deg: float | None
+    longitude_deg: float | None
+    original_name: str | None
     status: Status
     simulated: bool
     verdict: Verdict | None
@@ -116,6 +132,7 @@ class Summary(ScanRequest):
         widest = scan.entry(scan.widest)
         return cls(
             **shared,
+            original_name=scan.original_name,
             crack_count=kinds.count("crack") + kinds.count("speck"),
             spall_count=kinds.count("spall"),
             max_width_mm=widest.max_width_mm if widest else None,
@@ -139,4 +156,4 @@ class Selection(Place):
     min_grade: Text | None = None
     """That grade, or a worse one of the same standard."""
     search: Text | None = None
-    """Words from the number, place, reference or notes, in any order. A number matches only as a whole."""
+    """Words from the number, place, reference, file name or notes, in any order. A number matches only as a whole."""

@@ -74,7 +74,18 @@ class Inspections:
             return placed
         if isinstance(placed, Scan) and placed.started_at.timestamp() < inspection.started_at.timestamp():
             return placed
-        return placed.model_copy(update={"inspection": inspection.id})
+        joined = placed.model_copy(update={"inspection": inspection.id})
+        return self.if_of_its_time(joined, placed.taken_at) if isinstance(placed, Scan) and placed.imported else joined
+
+    def if_of_its_time(self, placed: P, taken_at: dt.datetime | None) -> P:
+        """An old photo leaves an inspection that it joined by itself, and so takes its own place in the history."""
+        inspection = self.shelf.find(placed.inspection)
+        if not (inspection and taken_at):
+            return placed
+        days = inspection.date, inspection.started_at.astimezone().date()
+        if any(-dt.timedelta(days=1) <= taken_at.date() - day <= LONGEST_OPEN for day in days):  # Zones differ.
+            return placed
+        return placed.model_copy(update={"inspection": None})
 
     def freezes(self, placed: ScanRequest) -> bool:
         """One that is damaged may have been issued."""

@@ -8,6 +8,8 @@ from rig.core.errors import CancelledError, RigError
 from rig.core.scan import Scan, Status
 from rig.station.events import Event, Events
 
+CANCELLED = "The scan was cancelled."
+
 
 class Job:
     def __init__(self, scan: Scan, events: Events) -> None:
@@ -28,7 +30,7 @@ class Job:
 
     def cancel(self, error: RigError | None = None) -> None:
         """It stops at its next step, with this error."""
-        self._stop_for = error or CancelledError("The scan was cancelled.")
+        self._stop_for = error or CancelledError(CANCELLED)
 
     def report(self, step: str) -> None:
         if self._stop_for:

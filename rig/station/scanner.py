@@ -1,15 +1,14 @@
 """The way of a scan through the daemon, from top to bottom: it is admitted, exposed, kept, analysed and concluded.
 
 The hardware's thread exposes, while a writer saves each frame and the analyst develops it. One capture runs at a
-time, ahead of a bounded queue of analyses.
+time, ahead of a bounded queue of analyses, which is ahead of the backlog of imports.
 """
 
 import logging
 import shutil
-import tempfile
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -37,14 +36,15 @@ from rig.core.patches import ScanChanges
 from rig.core.places import Place, Placed, ScanRequest
 from rig.core.scale import GivenScale
 from rig.core.scan import FrameRecord, Scan, Status
-from rig.core.shot import Encoding
+from rig.core.stack import Stack
 from rig.detect.models import Models
 from rig.export.cache import Cache
 from rig.inspection.here import Here
 from rig.inspection.records import Records
-from rig.inspection.uploads import Upload, receive
+from rig.inspection.uploads import Received
+from rig.station.backlog import Backlog
 from rig.station.events import Events
-from rig.station.job import Job
+from rig.station.job import CANCELLED, Job
 from rig.station.owner import HardwareOwner
 from rig.station.retries import Sent
 from rig.survey.overlaps import Overlaps
@@ -53,6 +53,7 @@ from rig.system.clock import Clock
 log = logging.getLogger(__name__)
 FULL = "The disk is too full for another scan. Copy scans away, delete them, and empty the trash."
 STOPPED = "The rig stopped during the capture. Capture it again."
+IMPORT_STOPPED = "The rig stopped during the import. Import the picture again."
 MOST_RUNNING = 8
 LONGEST_DEADLINE_S = 3600
 SPARE_BYTES = 200 * 2**20
@@ -81,7 +82,10 @@ class Scanner:
 
     def __post_init__(self) -> None:
         self._jobs: dict[str, Job] = {}
-        self._admission, self._opening = threading.RLock(), threading.Lock()
+        self._admission = threading.RLock()
+        self.opening = threading.Lock()
+        """One import is opened at a time, since each may take a gigabyte."""
+        self._backlog = Backlog(self._start_import, lambda: len(self._jobs))
         self._writer, self._analyst = ThreadPoolExecutor(1, "writer"), ThreadPoolExecutor(1, "analyst")
         self._analysing_since_s: float | None = None
 
@@ -91,7 +95,7 @@ class Scanner:
         """With no request it scans where the rig stands. After `by_s` on the running clock, it is too late."""
         sent = Sent(key, request or ScanRequest())
         with self._admission:
-            if job := self._repeated(sent):
+            if job := self.repeated(sent):
                 return job
             self._check_room()
             if by_s is not None and not 0 <= by_s - self.clock.running_s() <= LONGEST_DEADLINE_S:
@@ -102,25 +106,32 @@ class Scanner:
                 taken = {"simulated": profile.simulated, "sensor": profile.sensor, "daily_check": daily_check}
                 facts: dict[str, Any] = self._stamp() | sent.facts() | taken
                 job = self._watch(self.records.create(placed, **facts, taken_at=facts["started_at"]))
-                exposing = self.hardware.start(partial(self._expose, job, is_alone=len(self._jobs) == 1))
+                exposing = self.hardware.start(partial(self._expose, job, is_alone=self._in_hand() == 1))
                 exposing.add_done_callback(partial(self._exposed, job))
             if not request or request.place != Place():
                 self.here.move_to(job.scan)
         return job
 
-    def take_in(
-        self, uploads: Sequence[Upload], request: ScanRequest, scale: GivenScale, encoding: Encoding, key: str | None
-    ) -> Job:
-        """Nothing is stored unless it can be opened. One upload is open at a time, since each may take a gigabyte."""
-        with self._opening, tempfile.TemporaryDirectory(dir=self.scratch) as scratch:
-            received = receive(uploads, Path(scratch))
-            sent = Sent(key, request, tuple(frame.sha256 for frame in received.frames), scale, encoding)
-            if job := self._repeated(sent):
-                return job
-            facts = received.facts(scale, encoding) | sent.facts() | self._stamp()
-            with self._admission:
-                self._check_room()
-                return self._queue(self._watch(self.records.create(self._placed(request), received.folder, **facts)))
+    def make_room_for_import(self) -> None:
+        self._check_storage()
+        self._backlog.release()
+
+    def admit(self, received: Received, sent: Sent) -> Job:
+        """An import. It waits on disk, behind all captures, so no queue is ever too full for it."""
+        with self._admission:
+            self._check_storage()
+            placed = self._placed(sent.request)
+            if "inspection" not in sent.request.model_fields_set:
+                placed = self.records.inspections.if_of_its_time(placed, received.facts["taken_at"])
+            scan = self.records.create(placed, received.folder, **received.facts | sent.facts() | self._stamp())
+            return self._queue_behind(self._watch(scan), received.stack)
+
+    def try_again(self, scan_id: str) -> None:
+        """An import that was cancelled, or failed."""
+        with self._admission:
+            if scan_id not in self._jobs:
+                self._check_storage()
+                self._queue_behind(self._watch(self.records.update(scan_id, status=Status.RUNNING, error=None)))
 
     def reanalyze(self, scan_id: str, **facts: Any) -> Job:
         with self._admission:
@@ -136,7 +147,7 @@ class Scanner:
         scan = self.records.get(scan_id)
         if not scan.imported:
             raise InputError(f"Scan {scan.number} has its scale from the rig. Calibrate it, and scan again.")
-        with self._opening, self.records.scans.reading(scan_id) as folder:
+        with self.opening, self.records.scans.reading(scan_id) as folder:
             open_files([folder.checked(frame) for frame in scan.frames], scale, encoding=scan.encoding)
         return self.reanalyze(scan_id, **scale.as_recorded())
 
@@ -151,12 +162,14 @@ class Scanner:
     def _take_up(self, scan: Scan) -> None:
         if scan.status is not Status.RUNNING:
             return  # It has just finished.
-        if scan.captured:
-            self._queue(self._watch(scan))
+        if not scan.captured:
+            self._fail(self._watch(scan), StoppingError(IMPORT_STOPPED if scan.imported else STOPPED))
+        elif scan.imported:
+            self._queue_behind(self._watch(scan))
         else:
-            self._fail(self._watch(scan), StoppingError(STOPPED))
+            self._queue(self._watch(scan))
 
-    def _repeated(self, sent: Sent) -> Job | None:
+    def repeated(self, sent: Sent) -> Job | None:
         rows = self.records.scans.index.rows() if sent.key else []
         if not (scan_id := next((row.id for row in rows if row.idempotency_key == sent.key), None)):
             return None
@@ -165,13 +178,19 @@ class Scanner:
         return job
 
     def _check_room(self) -> None:
+        self._check_storage()
+        if self._in_hand() >= MOST_RUNNING:
+            raise BusyError(f"{self._in_hand()} scans are waiting to be analysed. Try again when one is done.")
+
+    def _in_hand(self) -> int:
+        return len(self._jobs) - len(self._backlog)
+
+    def _check_storage(self) -> None:
         if self.stopping:
             raise StoppingError("The rig is stopping. Try again when it has started.")
         if not self.scans_left():
             raise DiskFullError(FULL)
         self.records.scans.check_writable()
-        if len(self._jobs) >= MOST_RUNNING:
-            raise BusyError(f"{len(self._jobs)} scans are waiting to be analysed. Try again when one is done.")
 
     def _placed(self, request: ScanRequest) -> Placed:
         return self.records.places.save_changes(Placed(), ScanChanges.stated_in(request))
@@ -192,6 +211,7 @@ class Scanner:
         developing = Developing(profile.sensor, calibration) if is_alone else None
         written: list[Future[FrameRecord]] = []
         self.cache.release()
+        self._backlog.release()
         try:
             calibration_sha256 = folder.write_calibration(calibration)
             for raw in capture(devices.camera, devices.lights, profile, job.report):
@@ -217,16 +237,27 @@ class Scanner:
         self._analyst.submit(self._analyze, job, developing)
         return job
 
+    def _queue_behind(self, job: Job, opened: Stack | None = None) -> Job:
+        job.release_rig()
+        self._backlog.add(job, opened)
+        return job
+
+    def _start_import(self, job: Job, opened: Stack | None) -> None:
+        if not self.stopping:
+            self._analyst.submit(self._analyze, job, None, opened)
+
     # Analysing and concluding
 
-    def _analyze(self, job: Job, developing: Developing | None) -> None:
+    def _analyze(self, job: Job, developing: Developing | None, opened: Stack | None = None) -> None:
         self._analysing_since_s = time.monotonic()
         try:
             job.report("develop")
             self.cache.release()
-            with self.records.scans.reading(job.scan.id) as folder:
-                stack = developing.stack(folder.read_light, job.scan.simulated) if developing else open_scan(folder)
-            scan = self.records.conclude(job.scan.id, observe(stack, self.models(), report=job.report))
+            with self.records.scans.reading(job.scan.id) as folder, folder.being_analysed():
+                stack = developing.stack(folder.read_light, job.scan.simulated) if developing else opened
+                stack = stack or open_scan(folder)
+                observations = observe(stack, self.models(), report=job.report)
+            scan = self.records.conclude(job.scan.id, observations)
         except Exception as error:
             self._fail(job, error)
         else:
@@ -264,6 +295,7 @@ class Scanner:
         self.count(scan, seconds := time.monotonic() - job.started_s)
         facts = {"scan": scan.id, "status": scan.status, "verdict": scan.verdict, "error": scan.error}
         log.info("Scan %s %s", scan.id, scan.status, extra=facts | {"seconds": round(seconds, 2)})
+        self._backlog.go_on()
         job.finish(scan)
 
     # Watching and stopping
@@ -273,6 +305,11 @@ class Scanner:
 
     def running(self) -> list[Job]:
         return list(self._jobs.values())
+
+    def cancel(self, job: Job) -> None:
+        job.cancel()
+        if self._backlog.remove(job):
+            self._fail(job, CancelledError(CANCELLED))
 
     def when_idle(self, work: Callable[[], object]) -> Future[object]:
         return self._analyst.submit(work)

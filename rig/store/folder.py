@@ -2,7 +2,8 @@
 
 import re
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import tifffile
 from rig.core import files
 from rig.core.calibration import Calibration
 from rig.core.documents import parse_stored, read_stored, sealed
-from rig.core.errors import DamagedError
+from rig.core.errors import DamagedError, TooLargeError
 from rig.core.lights import Light
 from rig.core.scan import ID_PATTERN, FrameRecord, Scan
 from rig.imaging.files import IMAGE_SUFFIXES
@@ -19,6 +20,8 @@ from rig.imaging.raw import Raw
 from rig.store.upgrade import upgraded
 
 RECORD, CALIBRATION = "scan.json", "calibration.json"
+TRIES, MOST_TRIES = "tries", 2
+"""The first time that the daemon dies in an analysis may be a power cut."""
 
 
 def folders_in(parent: Path) -> list["ScanFolder"]:
@@ -109,6 +112,23 @@ class ScanFolder:
     def drop_frames(self) -> None:
         """Of a capture that never finished: part of a scan is no evidence."""
         shutil.rmtree(self.path / "frames", ignore_errors=True)
+
+    @contextmanager
+    def being_analysed(self) -> Iterator[None]:
+        """It leaves a mark that only a sudden end does not clear, so that one picture cannot bring down each start."""
+        marks = self.path / TRIES
+        try:
+            if marks.exists() and marks.stat().st_size >= MOST_TRIES:
+                raise TooLargeError(
+                    f"The rig went down {MOST_TRIES} times while it analysed this, probably for lack of memory. "
+                    "Cut the picture into parts, or analyse it on a larger computer."
+                )
+            with suppress(OSError), marks.open("ab") as file:
+                file.write(b"|")
+            yield
+        finally:
+            with suppress(OSError):
+                marks.unlink()
 
     def verify(self) -> Scan:
         """Raises if any part of the evidence is missing or damaged."""

@@ -29,6 +29,8 @@ class Row:
     idempotency_key: str | None
     rig: str | None
     imported: bool
+    content: tuple[str, ...]
+    """The SHA-256 of each of an import's files."""
     clock_trusted: bool
     review_count: int
     grades: tuple[str, ...]
@@ -38,7 +40,8 @@ class Row:
 
     @classmethod
     def of(cls, scan: Scan) -> "Row":
-        texts = f"Scan {scan.number}", *dict(scan.place).values(), scan.reference, *(each.note for each in scan.entries)
+        notes = (each.note for each in scan.entries)
+        texts = f"Scan {scan.number}", *dict(scan.place).values(), scan.reference, scan.original_name, *notes
         summary = Summary.of(scan)
         state = summary.model_dump_json(), len(scan.reviews), len(scan.earlier), scan.element_revision, scan.error
         return cls(
@@ -49,6 +52,7 @@ class Row:
             idempotency_key=scan.idempotency_key,
             rig=scan.rig,
             imported=scan.imported,
+            content=tuple(frame.sha256 for frame in scan.frames if scan.imported),
             clock_trusted=scan.clock_trusted,
             review_count=len(scan.reviews),
             grades=scan.table.grades if scan.table else (),
@@ -79,6 +83,11 @@ class Index:
 
     def find(self, scan_id: str) -> Row | None:
         return self._rows.get(scan_id)
+
+    def with_content(self, content: tuple[str, ...]) -> Row | None:
+        """The first import of these files."""
+        with self._lock:
+            return min((row for row in self._rows.values() if row.content == content), key=_count, default=None)
 
     def put(self, scan: Scan) -> None:
         row = Row.of(scan)
@@ -150,11 +159,15 @@ def _is_graded_as(row: Row, selection: Selection) -> bool:
     return not selection.min_grade or any(grade.rank >= rank for rank in ranks_called(selection.min_grade, row.grades))
 
 
+def _count(row: Row) -> tuple[int, str]:
+    return number_of(row.id), row.id
+
+
 def _newest_first(rows: list[Row]) -> list[str]:
     """Each rig's scans keep the order of its count, whatever its clock did. Between rigs, only dates can tell."""
     by_rig: dict[str | None, list[Row]] = defaultdict(list)
     dated_imports = []
-    for row in sorted(rows, key=lambda row: (number_of(row.id), row.id)):
+    for row in sorted(rows, key=_count):
         if row.imported and row.summary.taken_at:
             dated_imports.append((row.summary.taken_at.timestamp(), row.id))
         else:

@@ -39,7 +39,7 @@ def visits_of(rows: list[Row], inspections: Shelf[Inspection]) -> list[VisitScan
             by_inspection[inspection.id].rows.append(row)
             continue
         if not days or _taken_at(row) - _taken_at(days[-1].rows[-1]) > LONGEST_BREAK:
-            date = _taken_at(row).astimezone().date()
+            date = _taken_at(row).date()
             visit = Visit(inspection=None, date=date, label=f"the scans of {date}")
             days.append(VisitScans(visit, _taken_at(row).timestamp()))
         days[-1].rows.append(row)
@@ -62,4 +62,5 @@ def _is_trial(visit: Visit, inspection: Visit) -> bool:
 
 
 def _taken_at(row: Row) -> dt.datetime:
-    return row.summary.taken_at or row.summary.started_at
+    """A time with no zone is taken for the rig's."""
+    return (row.summary.taken_at or row.summary.started_at).astimezone()

@@ -124,7 +124,7 @@ class Appendix:
             rows.append(
                 [
                     scan.id,
-                    self._place(scan),
+                    words.joined([self._place(scan), scan.original_name, words.position(scan)]),
                     words.local(line.taken_at),
                     f"Replaced by scan {short[line.retaken_as]}" if line.retaken_as else words.VERDICTS[line.verdict],
                     f"{tidy(scan.mm_per_px / self.units.size_mm, 3)} {self.units.name}"

@@ -17,6 +17,7 @@ COLUMNS = (
     *("max_width_uncertainty", "step", "across", "is_lower_bound", "grade_reason", "by", "overrides", "action"),
     *("code", "severity", "section_loss_percent", "state", "since", "widened", "lengthened", "enlarged", "deepened"),
     *("formerly", "entry", "scans", "scan_reason", "corroded_percent"),
+    *("file", "latitude_deg", "longitude_deg"),
 )
 """New columns go last, since people's spreadsheets count them."""
 
@@ -24,11 +25,11 @@ COLUMNS = (
 def as_csv(material: Material, units: Units) -> bytes:
     """Only defects' rows hold figures. Its first bytes tell Excel that it is UTF-8."""
     defects = material.survey.defects
-    rows = [_of_scan(material, each.shown_best.scan, units) | of_defect(material, each, units) for each in defects]
+    rows = [of_scan(material, each.shown_best.scan, units) | of_defect(material, each, units) for each in defects]
     listed = {sighting.scan for defect in defects for sighting in defect.sightings}
     for _, line in material.lines.values():
         if line.id not in listed and (line.verdict is not Verdict.DEFECTS or line.specks):
-            row = _of_scan(material, line.id, units)
+            row = of_scan(material, line.id, units)
             rows.append(row | {"remarks": row.get("scan_reason")})
     rows += [{"scan": scan_id, "verdict": "damaged", "remarks": gap} for scan_id, gap in material.gaps().items()]
 
@@ -83,7 +84,7 @@ def of_defect(material: Material, defect: Defect, units: Units) -> Row:
     }
 
 
-def _of_scan(material: Material, scan_id: str, units: Units) -> Row:
+def of_scan(material: Material, scan_id: str, units: Units) -> Row:
     if not (scan := material.scans.get(scan_id)):
         return {"scan": scan_id, "structure": material.survey.structure, "unit": units.name}
     element, line = material.lines[scan_id]
@@ -95,6 +96,9 @@ def _of_scan(material: Material, scan_id: str, units: Units) -> Row:
         "element": element.name,
         "spot": line.spot,
         "reference": scan.reference,
+        "file": scan.original_name,
+        "latitude_deg": scan.latitude_deg,
+        "longitude_deg": scan.longitude_deg,
         "simulated": line.simulated,
         "verdict": line.verdict,
         "standard": element.grading.standard,

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from rig.core.findings import Grade, Sizes, Verdict
+from rig.core.scan import Scan
 from rig.export.material import Material
 from rig.export.units import Units, tidy
 from rig.survey.views import Band, Defect, Override
@@ -43,7 +44,13 @@ def counted(count: int, noun: str) -> str:
 
 
 def local(at: datetime) -> str:
-    return f"{at.astimezone():%Y-%m-%d %H:%M %Z}"
+    """A camera's time that has no zone is given none."""
+    return f"{at.astimezone():%Y-%m-%d %H:%M %Z}" if at.tzinfo else f"{at:%Y-%m-%d %H:%M}"
+
+
+def position(scan: Scan) -> str | None:
+    """To about a metre, in the form that any map takes."""
+    return None if scan.latitude_deg is None else f"GPS {scan.latitude_deg:.5f}, {scan.longitude_deg:.5f}"
 
 
 def title(material: Material) -> str:

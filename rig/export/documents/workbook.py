@@ -5,7 +5,7 @@ import io
 import xlsxwriter
 
 from rig.export.documents import words
-from rig.export.documents.table import Row, of_defect
+from rig.export.documents.table import Row, of_defect, of_scan
 from rig.export.material import Material
 from rig.export.units import Units
 from rig.survey.views import Amount, Quantities
@@ -39,6 +39,10 @@ SCHEDULE = {
     "by": "Reviewed by",
     "remarks": "Remarks",
     "scans": "Scans",
+    "time": "Taken",
+    "file": "File",
+    "latitude_deg": "Latitude (°)",
+    "longitude_deg": "Longitude (°)",
 }
 """The heading of each of the CSV's columns that it shows."""
 WIDEST_COLUMN_PX = 420
@@ -47,9 +51,10 @@ SHARE = "Share inspected"
 
 def as_xlsx(material: Material, units: Units) -> bytes:
     quantities = material.survey.quantities
-    rows = [of_defect(material, defect, units) for defect in material.survey.defects]
+    defects = material.survey.defects
+    rows = [of_scan(material, each.shown_best.scan, units) | of_defect(material, each, units) for each in defects]
     headings = {name: heading.format(units.name) for name, heading in SCHEDULE.items()}
-    sheets = {"Schedule": [{heading: row[name] for name, heading in headings.items()} for row in rows]}
+    sheets = {"Schedule": [{heading: row.get(name) for name, heading in headings.items()} for row in rows]}
     if quantities:
         grades = list(dict.fromkeys(grade for each in quantities for grade in each.by_grade))
         sheets["Quantities"] = [_of_element(each, grades, units) for each in quantities]
