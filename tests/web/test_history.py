@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.helpers import flip_a_digit, photo_bytes
+from tests.helpers import flip_a_digit, photo_bytes, until
 from tests.web.hands import arrive, button, field, fill_in, follow, press, result, sees, unfold
 
 
@@ -93,23 +93,68 @@ def test_only_what_was_asked_about_is_deleted_for_good(tablet, rig):
     assert (rig.get("/trash"), [scan.id for scan in rig.scans()]) == ([later], [restored])
 
 
+def choose(page, files):
+    chosen = [{"name": name, "mimeType": "", "buffer": content} for name, content in files.items()]
+    page.get_by_label("Photos, stacks").set_input_files(chosen)
+
+
+def test_many_photos_go_into_an_inspection_once_each_on_bad_wifi(tablet, rig, wifi, look):
+    inspection = rig.api.post("/inspections", json={"structure": "Bridge", "inspector": "Ana"}).json()["id"]
+    stack = {f"pier {light}.png": photo_bytes(ord(light)) for light in "RDLUA"}
+    photos = {f"<b>{seed}.png": photo_bytes(seed) for seed in range(4)}
+    page = tablet("/scans")
+    unfold(page, "Import")
+    choose(page, photos | stack | {"torn.jpg": b"", "notes.txt": b"dry"})
+    fill_in(page, **{"Into inspection": inspection, "Into element": "Pier 1"})
+
+    wifi.drop_answers("/scans/import?")
+    press(page, "Import")
+    sees(page, "6 to send")
+    until(rig.scans)
+    look(page, "importing")
+    wifi.heal()
+    wifi.reset()
+    follow(page, "Rig")
+    until(lambda: len(rig.scans()) == 5)
+    follow(page, "History")
+
+    expect(page.get_by_role("status").filter(has_text="5 new")).to_have_text("5 new · 2 not imported")
+    for words in (
+        "<b>0.png: Scan 1 · ▲ Defects found",
+        "pier: Scan 5",
+        "torn.jpg is not a picture",
+        "notes.txt: It is",
+    ):
+        sees(page, words)
+    assert {(scan.inspection, scan.place.element) for scan in rig.scans()} == {(inspection, "Pier 1")}
+    look(page, "imported")
+
+
+def test_an_import_that_is_stopped_can_go_on(tablet, rig, wifi):
+    page = tablet("/scans")
+    unfold(page, "Import")
+    choose(page, {f"{seed}.png": photo_bytes(seed) for seed in range(2)})
+    wifi.drop_requests("/scans/import?")
+    press(page, "Import")
+    press(page, "Stop")
+    wifi.heal()
+    press(page, "Send the rest")
+    sees(page, "2 new")
+    assert len(rig.scans()) == 2
+
+
 def test_an_import_names_what_became_of_each_file(tablet, rig, audit):
     lost, kept = rig.scan(), rig.scan()
     zips = {f"{each}.zip": rig.api.get(f"/exports/evidence.zip?scan={each}").content for each in (lost, kept)}
     rig.api.delete(f"/scans/{lost}?for_good=true")
     page = tablet("/scans")
     unfold(page, "Import")
-
-    def choose(files):
-        chosen = [{"name": name, "mimeType": "", "buffer": content} for name, content in files.items()]
-        page.get_by_label("A photo").set_input_files(chosen)
-
-    choose(zips | {"torn.zip": b"PK"})
+    choose(page, zips | {"torn.zip": b"PK"})
     press(page, "Import")
     for words in ("New: 1 scan.", "Here already: 1 scan.", "Not imported: torn.zip"):
         sees(page, words)
     audit(page, "import")
-    choose({"wall.png": photo_bytes()})
+    choose(page, {"wall.png": photo_bytes()})
     field(page, "Size of a pixel, if known, mm").fill("0.2")
     press(page, "Import")
     expect(result(page)).to_contain_text("Defects found")

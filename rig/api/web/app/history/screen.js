@@ -11,6 +11,7 @@ import { useMay, useRig } from "../shared/state.js";
 import { useUnits, widest } from "../shared/units.js";
 import { capital, dotted, gradeName, OUTCOMES, origin, outcome, scanName, title } from "../shared/words.js";
 import { Import } from "./import.js";
+import { Progress } from "./progress.js";
 
 const PAGE = 24;
 const VERDICTS = { sound: "Sound", defects: "Defects", review: "To review", unusable: "Retake" };
@@ -36,12 +37,13 @@ export function HistoryScreen({ query: { search, structure, element, verdict, in
     </div>
     <div class="row top">
       <${MoreFilters} filters=${filters} filter=${filter} />
-      ${mayOperate && html`<${Import} />`}
+      ${mayOperate && html`<${Import} structures=${structures} filters=${filters} />`}
       ${chosen && html`<a class="button" href=${link(`/structures/${chosen.id}`)}>Maps and exports</a>`}
       ${inspection && html`<button aria-pressed="true" onClick=${() => filter({ inspection: null })}>Of one inspection ✕</button>`}
       <a class="button" href=${link("/trash")}>Trash</a>
       ${Object.keys(damaged).map((id) => html`<a class="button danger" href=${link(`/scans/${id}`)}>${scanName(id)} is damaged</a>`)}
     </div>
+    <${Progress} />
     <ul class="gallery" aria-label="Scans">
       <${Pages} filters=${filters} pages=${shownPages} showMore=${() => filter({ pages: shownPages + 1 })} />
     </ul>

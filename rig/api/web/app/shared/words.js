@@ -24,5 +24,9 @@ export const title = (scan) => dotted(scanName(scan.id), placeName(scan.place));
 export const moment = (at) => new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
 export function origin(scan) {
-  return dotted(moment(scan.taken_at ?? scan.started_at), scan.simulated && "simulated");
+  const file = scan.original_name ?? scan.frames?.at(-1)?.original_name;
+  const when =
+    scan.taken_at || !file ? moment(scan.taken_at ?? scan.started_at) : `imported ${moment(scan.started_at)}`;
+  const position = scan.latitude_deg != null && `GPS ${scan.latitude_deg.toFixed(5)}, ${scan.longitude_deg.toFixed(5)}`;
+  return dotted(when, file, position, scan.simulated && "simulated");
 }
