@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import fsspec
@@ -21,6 +21,8 @@ from rig.store.shelf import FOLDERS, record_files
 
 LASTING = {"file", "s3", "gs", "gcs", "abfs", "adl", "oci", "sftp", "ftp", "smb", "webdav", "hdfs", "webhdfs"}
 """The protocols whose files are known to outlast the command."""
+BUCKETS = {"s3", "gs", "gcs", "abfs", "oci"}
+"""These have no folders. Asked for one, their libraries make the bucket, and some servers make it for any file."""
 
 
 def finished(data: Path) -> Iterator[ScanFolder]:
@@ -43,11 +45,12 @@ class Archive:
         with self._reaching():
             self._there, self._root = fsspec.url_to_fs(url, use_listings_cache=False)
         self._is_folder = isinstance(self._there, LocalFileSystem)
+        named = self._there.protocol
+        self._protocols = {named} if isinstance(named, str) else set(named)
 
     def check_holds_copies_of(self, data: Path) -> None:
         """A rig that frees its scans must not have copied them to nowhere, or into itself."""
-        protocols = self._there.protocol
-        if "::" in self._url or not LASTING.intersection([protocols] if isinstance(protocols, str) else protocols):
+        if "::" in self._url or not LASTING & self._protocols:
             raise InputError(
                 f"{self._url} may not keep what it is given. Give a folder, or such as s3://bucket/prefix."
             )
@@ -95,8 +98,15 @@ class Archive:
         return ScanFolder(into / scan_id)
 
     def _make_folder(self, path: str) -> None:
-        if "s3" not in self._there.protocol:  # A bucket has no folders, and a mistyped one would be made.
+        if not BUCKETS & self._protocols:
             self._there.makedirs(path, exist_ok=True)
+            return
+        bucket = self._root.partition("/")[0]
+        try:
+            with suppress(PermissionError):  # Keys may be good for one prefix alone.
+                self._there.info(bucket)
+        except FileNotFoundError:
+            raise InputError(f"There is no bucket '{bucket}'. Check its name, or create it first.") from None
 
     def _put(self, source: Path, target: str) -> bool:
         digest = files.sha256(source)

@@ -2,7 +2,6 @@
 
 import json
 import re
-import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import unified_diff
@@ -17,12 +16,12 @@ from segno.helpers import make_wifi
 from rig.core import files, shipped
 from rig.core.errors import InputError
 from rig.core.profile import Profile
+from rig.system import hotspot
 from rig.system.checks import USBFS_MB
 
 DATA = "var/lib/concrete-rig"
 LEDGER = "etc/concrete-rig/installed.json"
-HOTSPOT = "etc/NetworkManager/system-connections/concrete-rig.nmconnection"
-HOTSPOT_ADDRESS = "10.42.0.1"
+PROFILE = "etc/concrete-rig/profile.toml"
 KERNEL_WORDS = f"usbcore.usbfs_memory_mb={USBFS_MB}", "spidev.bufsiz=65536"
 
 
@@ -40,7 +39,7 @@ class Setup:
     profile_text: str
     host: str
     port: int
-    hotspot: str | None = None
+    wifi_name: str | None = None
 
     def files(self) -> dict[str, File]:
         """By their paths under the root."""
@@ -54,14 +53,15 @@ class Setup:
         wanted = {f"etc/systemd/system/{unit}": File(Template(_shipped(unit)).substitute(names)) for unit in units}
         wanted |= {
             "etc/systemd/system/multi-user.target.d/concrete-rig.conf": File(f"[Unit]\nWants={' '.join(units)}\n"),
-            "etc/concrete-rig/profile.toml": File(self.profile_text),
+            PROFILE: File(self.profile_text),
             "etc/udev/rules.d/70-concrete-rig.rules": File(_shipped("70-concrete-rig.rules")),
             "etc/sysusers.d/concrete-rig.conf": File(_shipped("concrete-rig.sysusers")),
         }
         if pwm:  # The sound card uses the same PWM.
             wanted["etc/modprobe.d/concrete-rig.conf"] = File("blacklist snd_bcm2835\n")
-        if self.hotspot:
-            wanted[HOTSPOT] = File(self._hotspot(self.hotspot), private=True)
+        if self.wifi_name:
+            wanted[hotspot.CONNECTION] = File(hotspot.connection(self.root, self.wifi_name), private=True)
+            wanted[hotspot.MADE_FOR] = File(hotspot.board(self.root) + "\n")
         return wanted | self._boot(pwm)
 
     def _boot(self, pwm: bool) -> dict[str, File]:
@@ -77,21 +77,6 @@ class Setup:
             f"{boot}/cmdline.txt": File(" ".join([*words, *KERNEL_WORDS]) + "\n"),
             f"{boot}/config.txt": File(config + ("" if pwm or block in config else block) + "\n"),
         }
-
-    def _hotspot(self, name: str) -> str:
-        if not 1 <= len(name.encode()) <= 32:
-            raise InputError("A Wi-Fi name has 1 to 32 bytes. Give a shorter one.")
-        as_bytes = "".join(f"{byte};" for byte in name.encode())  # So that no character of it is syntax.
-        return (
-            "[connection]\nid=concrete-rig\ntype=wifi\ninterface-name=wlan0\nautoconnect=true\nautoconnect-priority=10\n"
-            f"[wifi]\nmode=ap\nssid={as_bytes}\n"
-            f"[wifi-security]\nkey-mgmt=wpa-psk\nproto=rsn\npsk={wifi_password(self.root) or secrets.token_hex(8)}\n"
-            f"[ipv4]\nmethod=shared\naddress1={HOTSPOT_ADDRESS}/24\n[ipv6]\nmethod=disabled\n"
-        )
-
-
-def wifi_password(root: Path) -> str | None:
-    return found[1] if (found := re.search(r"^psk=(.+)$", _read(root / HOTSPOT) or "", re.MULTILINE)) else None
 
 
 def differences(root: Path, wanted: Mapping[str, File | None]) -> str:
@@ -137,10 +122,10 @@ def write(root: Path, wanted: Mapping[str, File | None]) -> None:
             files.write_text(root / name, file.text, 0o600 if file.private else 0o644)
 
 
-def label(link: str, hotspot: str | None, password: str | None) -> bytes:
+def label(link: str, wifi_name: str | None, password: str | None) -> bytes:
     codes = [("Open the rig", segno.make_qr(link), link.partition("/#")[0])]
-    if hotspot:
-        codes.insert(0, ("Join its Wi-Fi", make_wifi(hotspot, password, "WPA"), f"{hotspot}\n{password}"))
+    if wifi_name:
+        codes.insert(0, ("Join its Wi-Fi", make_wifi(wifi_name, password, "WPA"), f"{wifi_name}\n{password}"))
     drawn = [{"title": title, "svg": _svg(code), "caption": caption} for title, code, caption in codes]
     return typst.compile(Path(__file__).with_name("label.typ"), sys_inputs={"codes": json.dumps(drawn)})
 

@@ -88,6 +88,11 @@ def test_sync_resumes_verifies_and_overwrites_no_other_scan(request, data, tmp_p
         archive.send(second)
     assert archive.fetch(second.path.name, tmp_path).read().rig != "another"
 
+    if where == "bucket":  # Here, since the server takes seconds to start.
+        with pytest.raises(RigError, match="no bucket 'scnas'"):
+            Archive("s3://scnas/bridges").send(first)
+        assert there.ls("", refresh=True) == ["scans"]
+
 
 def test_space_is_freed_only_for_verified_copies(data, folder, tmp_path):
     rotten, *_ = finished(data)

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from rig.system import hotspot
 from tests.helpers import RIG, needs, run, write_profile
 
 needs_systemd = needs("systemd-analyze", "systemd-sysusers")
@@ -37,6 +38,7 @@ def test_a_dry_run_shows_the_changes_and_no_secret(root):
     shown = install(root, "--profile", "pi5", "--hotspot", "Rig 1", "--dry-run")
     assert "+console=tty1 rootwait usbcore.usbfs_memory_mb=1000 spidev.bufsiz=65536\n" in shown
     assert "psk=(hidden)" in shown
+    assert "raspi-config nonint do_wifi_country" in shown
     assert contents(root) == before
 
 
@@ -77,6 +79,43 @@ def test_undo_never_takes_back_a_later_change_to_the_boot_line(root):
     install(root, "--profile", "pi5")
     install(root, "--undo")
     assert (root / "boot/firmware/cmdline.txt").read_text() == "root=PARTUUID=new\n"
+
+
+def put(root, name, text):
+    (root / name).parent.mkdir(parents=True, exist_ok=True)
+    (root / name).write_text(text)
+
+
+def troubles(root):
+    return [check.name for check in hotspot.checks(root) if check.state != "ok"]
+
+
+@needs_systemd
+def test_a_cloned_card_is_told_so_and_gets_a_new_password_but_keeps_its_profile(root, monkeypatch):
+    put(root, "boot/firmware/cmdline.txt", "rootwait cfg80211.ieee80211_regdom=DE\n")
+    put(root, "proc/device-tree/serial-number", "first\0")
+    assert "country" not in install(root, "--profile", "pi5", "--hotspot", "Rig 1")
+    assert {"band=bg", "pairwise=ccmp", "group=ccmp", "pmf=1"} < set((root / hotspot.CONNECTION).read_text().split())
+    assert troubles(root) == []
+    first, profile = hotspot.password(root), root / "etc/concrete-rig/profile.toml"
+    profile.write_text(edited := profile.read_text().replace("RDLU", "RULD"))
+
+    put(root, "proc/device-tree/serial-number", "second\0")
+    assert troubles(root) == ["Wi-Fi password"]
+    monkeypatch.setenv("SUDO_UID", str(builder := os.getuid() or 1000))
+    install(root, "--hotspot", "Rig 2")
+    assert (hotspot.password(root) != first, troubles(root), profile.read_text()) == (True, [], edited)
+    assert (root.parent / "label.pdf").stat().st_uid == builder
+
+
+def test_a_running_pi_is_asked_whether_its_wifi_is_blocked(root):
+    put(root, "sys/class/rfkill/rfkill0/type", "wlan\n")
+    put(root, "sys/class/rfkill/rfkill0/soft", "1\n")
+    assert troubles(root) == []  # It has no hotspot.
+    put(root, hotspot.MADE_FOR, "\n")
+    assert troubles(root) == ["Wi-Fi"]
+    put(root, "sys/class/rfkill/rfkill0/soft", "0\n")
+    assert troubles(root) == []
 
 
 def test_the_daemon_tells_systemd_that_it_is_ready_and_alive(tmp_path):
