@@ -73,9 +73,8 @@ def _grain(colour: U8, cards: tuple[Points, ...]) -> Floats:
         return np.ones((side, side, 3), np.float32)
     tile = tiles[len(tiles) // 2].astype(np.float32).clip(1)
     window = cv2.createHanningWindow((side, side), cv2.CV_32F)[..., None]
-    spectrum = fft.rfft2(
-        (tile / cv2.blur(tile, (side // 4 + 1,) * 2) - 1) * window / np.sqrt(np.mean(window**2)), axes=(0, 1)
-    )
+    contrast = tile / cv2.blur(tile, (side // 4 + 1,) * 2) - 1
+    spectrum = fft.rfft2(contrast * window / np.sqrt(np.mean(window**2)), axes=(0, 1))
     shuffled = spectrum * np.exp(2j * np.pi * np.random.default_rng(0).random((*spectrum.shape[:2], 1)))
     return np.asarray(1 + fft.irfft2(shuffled, (side, side), axes=(0, 1)), np.float32)
 

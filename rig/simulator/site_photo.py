@@ -59,18 +59,15 @@ def site_photo(
 
     cracks = []
     for width_mm, (x, y, heading, length) in zip(widths_mm, CRACKS_AT, strict=False):
-        half = length / 2 * np.array([np.cos(heading) * size_px[1] / size_px[0], np.sin(heading)])
-        run_mm = np.subtract(on_surface_mm(*(x, y) + half), on_surface_mm(*(x, y) - half))
+        dx, dy = length / 2 * np.array([np.cos(heading) * size_px[1] / size_px[0], np.sin(heading)])
+        run_mm = np.subtract(on_surface_mm(x + dx, y + dy), on_surface_mm(x - dx, y - dy))
         course = float(np.arctan2(run_mm[1], run_mm[0])), float(np.hypot(*run_mm))
         cracks.append(_even(features.crack(random, on_surface_mm(x, y), *course, width_mm), width_mm))
 
-    laid = card and LaidCard(
-        card,
-        on_surface_mm(*CARD_AT),
-        turn_deg=random.normal(0, 4) + 180 * random.integers(2),
-        printed_at=random.uniform(0.997, 1.003),
-        lift_deg=tuple(random.uniform(-0.5, 0.5, 2)),
-    )
+    laid = None
+    if card:
+        turn_deg, lift_deg = random.normal(0, 4) + 180 * random.integers(2), tuple(random.uniform(-0.5, 0.5, 2))
+        laid = LaidCard(card, on_surface_mm(*CARD_AT), turn_deg, random.uniform(0.997, 1.003), lift_deg)
     scene = Scene(finish or Finish(seed=seed), tuple(cracks))
     return SitePhoto(phone.photograph(scene, view, laid, seed), view, tuple(cracks))
 
