@@ -75,7 +75,7 @@ def certificate(station: StationDep) -> Response:
     return _file(station.certificates.pdf(), "calibration-certificate.pdf", "application/pdf")
 
 
-@router.get("/calibration/targets/{name}", response_class=Response)
+@router.get("/targets/{name}", response_class=Response)
 def target(name: str) -> Response:
     """A PDF to print, such as `checkerboard-a4.pdf` or `crack-card-letter.pdf`."""
     paths = {path.name: path for path in shipped.CALIBRATIONS.glob("*.pdf")}

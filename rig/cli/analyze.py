@@ -13,8 +13,12 @@ from rig.core.errors import InputError
 from rig.core.progress import Report, ignore
 
 if TYPE_CHECKING:
-    from rig.core.findings import Findings
+    from rig.cli.cluster import Work
+    from rig.cli.gate import Gate
+    from rig.core.findings import Findings, Grading
     from rig.core.stack import Stack
+    from rig.core.table import Table
+    from rig.detect.models import Models
 
 app = typer.Typer()
 
@@ -27,7 +31,7 @@ class Classifier(StrEnum):
 @app.command()
 def analyze(
     paths: Annotated[
-        list[str], typer.Argument(help="Folders of frames R, D, L, U and A; five-channel TIFFs; stored scans; photos.")
+        list[str], typer.Argument(help="Photos; stacks, as folders or five-channel TIFFs; stored scans; or folders of any of them.")
     ],
     mm_per_px: options.MmPerPx = None,
     span: options.Span = None,
@@ -38,7 +42,14 @@ def analyze(
     standard: options.Standard = "aashto",
     element: options.Element = None,
     exposure: options.Exposure = None,
-    out: options.Out = None,
+    out: Annotated[
+        Path | None, typer.Option(help="A folder for each one's overlay and record, and for a folder's report and table.")
+    ] = None,
+    inches: Annotated[bool, typer.Option("--inches", help="In the report and the table.")] = False,
+    fail_on: Annotated[
+        str | None,
+        typer.Option(metavar="LEVEL", help="Exit with 3 on defects, review (all but sound), unusable, or a grade."),
+    ] = None,
     cluster: Annotated[
         str | None,
         typer.Option(metavar="ADDRESS", help="A Dask scheduler. The paths are then archives that `rig sync` made."),
@@ -47,44 +58,77 @@ def analyze(
     json: options.Json = False,
 ) -> None:
     """Find, measure and grade the cracks and spalls in pictures."""
-    from rig.analysis.inputs import open_input
+    from rig.analysis.folders import Item
+    from rig.analysis.inputs import open_item
     from rig.analysis.observe import observe
     from rig.analysis.pipeline import findings_from
-    from rig.core.documents import checked, read_document
-    from rig.core.findings import Grading
+    from rig.cli import batch
+    from rig.cli.gate import Gate
     from rig.core.kinds import Kind
     from rig.core.scale import GivenScale
-    from rig.core.table import Table
-    from rig.detect.models import Models
     from rig.imaging.lens import read_lens
-    from rig.judge.standards import load_table
     from rig.system.registry import Registry
     from rig.system.settings import Settings
 
     settings, optics = Settings.given(data=data), read_lens(lens) if lens else None
-    scale = GivenScale.typed(mm_per_px, span, distance_mm)
-    grading = checked(Grading, element=element and element.lower(), exposure=exposure)
-    table = (
-        read_document(Path(standard), Table) if Path(standard).is_file() else load_table(standard, settings.standards)
-    )
-    table.check(grading)
+    scale, classifier = GivenScale.typed(mm_per_px, span, distance_mm), Kind(model) if model else None
+    grading, table = _grading(standard, element, exposure, settings.standards)
+    gate, models = Gate.at(fail_on, grading, table), Registry(settings.models).active()
 
-    models = Registry(settings.models).active()
+    def on_a_worker(path: Path, theirs: "Models") -> "Findings":
+        stack = open_item(Item(path, (path,)), scale, optics, encoding)
+        return findings_from(observe(stack, theirs, classifier), grading, table)
 
-    def work(path: Path, report: Report, models: Models = models) -> tuple["Stack", "Findings"]:
-        stack = open_input(path, scale, optics, encoding)
-        return stack, findings_from(observe(stack, models, Kind(model) if model else None, report), grading, table)
-
-    if cluster is None:
-        _run(paths, work, out, json)
+    if cluster:
+        _on_cluster(cluster, paths, on_a_worker, models, gate, out, json)
         return
+
+    inputs = batch.inputs_in(paths)
+    with batch.surveying(inputs, out, grading, table, models, inches) as survey:
+
+        def work(each: batch.Input, report: Report) -> tuple["Stack", "Findings"]:
+            stack = open_item(each.item, scale, optics, encoding)
+            observations = observe(stack, models, classifier, report)
+            if survey:
+                survey.add(each.name, stack, observations)
+            gate.see(each.name, findings := findings_from(observations, grading, table))
+            return stack, findings
+
+        batch.run(inputs, work, out, json)
+    gate.close()
+
+
+def _grading(standard: str, element: str | None, exposure: str | None, own: Path) -> tuple["Grading", "Table"]:
+    """`standard` is the name of a table, or its file."""
+    from rig.core.documents import checked, read_document
+    from rig.core.findings import Grading
+    from rig.core.table import Table
+    from rig.judge.standards import load_table
+
+    path = Path(standard)
+    table = read_document(path, Table) if path.is_file() else load_table(standard, own)
+    name = path.name if path.is_file() else standard
+    grading = checked(Grading, standard=name, element=element and element.lower(), exposure=exposure)
+    table.check(grading)
+    return grading, table
+
+
+def _on_cluster(
+    address: str, urls: list[str], work: "Work", models: "Models", gate: "Gate", out: Path | None, as_json: bool
+) -> None:
     options.need_extra("cluster", "distributed", "fsspec")
     if out:
         raise InputError("A cluster sends back records, not pictures. Leave --out away, and use --json.")
     from rig.cli.cluster import analyses
 
-    with analyses(cluster, paths, lambda path, theirs: work(path, ignore, theirs)[1], models) as waits:
-        show.each(waits, lambda wait, report: wait().model_dump(mode="json"), json, show.findings)
+    def record(waiting: tuple[str, Callable[[], "Findings"]], report: Report) -> show.Record:
+        name, wait = waiting
+        gate.see(name, findings := wait())
+        return findings.model_dump(mode="json")
+
+    with analyses(address, urls, work, models) as waits:
+        show.each([(each[0], each) for each in waits], record, as_json, show.findings)
+    gate.close()
 
 
 @app.command()
@@ -99,17 +143,18 @@ def trace(
     json: options.Json = False,
 ) -> None:
     """Trace cracks by path voting alone, with no model."""
-    from rig.analysis.inputs import open_input, open_range
+    from rig.analysis.inputs import open_item, open_range
+    from rig.cli import batch
     from rig.analysis.pipeline import trace_only, trace_range
     from rig.core.scale import GivenScale
 
     scale = GivenScale.typed(mm_per_px, span, None)
 
-    def work(path: Path, report: Report) -> tuple["Stack", "Findings"]:
-        stack = (open_range if depth else open_input)(path, scale)
+    def work(each: batch.Input, report: Report) -> tuple["Stack", "Findings"]:
+        stack = open_range(each.item.name, scale) if depth else open_item(each.item, scale)
         return stack, (trace_range if depth else trace_only)(stack)
 
-    _run(paths, work, out, json)
+    batch.run(batch.inputs_in(paths), work, out, json)
 
 
 @app.command()
@@ -148,40 +193,3 @@ def gauge(
         return card().read((x, y)).model_dump(mode="json")
 
     show.each([(path, point) for point in at], work, json, show.reading)
-
-
-def _run(
-    paths: list[str], work: Callable[[Path, Report], tuple["Stack", "Findings"]], out: Path | None, as_json: bool
-) -> None:
-    def record(item: tuple[Path, str], report: Report) -> show.Record:
-        path, name = item
-        report("develop")
-        stack, findings = work(path, report)
-        if out:
-            from rig.export.derived import MAKERS
-            from rig.export.layers import Subject
-
-            out.mkdir(parents=True, exist_ok=True)
-            (out / f"{name}.findings.json").write_text(findings.model_dump_json())
-            with (out / f"{name}.overlay.jpg").open("wb") as file:
-                MAKERS["overlay.jpg"](Subject(stack, findings), file)
-        return findings.model_dump(mode="json")
-
-    # Two at once, so that one input's serial steps overlap the next one's. More would not fit a small Pi.
-    show.each(
-        [(path, (Path(path), name)) for path, name in zip(paths, _names(paths), strict=True)],
-        record,
-        as_json,
-        show.findings,
-        at_once=2,
-    )
-
-
-def _names(paths: list[str]) -> Iterator[str]:
-    """For the files in --out, where two inputs of one name must not overwrite each other."""
-    taken: set[str] = set()
-    for path in map(Path, paths):
-        stem = path.resolve().name if path.is_dir() else path.stem
-        name = next(name for number in count(1) if (name := stem + f"-{number}" * (number > 1)).casefold() not in taken)
-        taken.add(name.casefold())
-        yield name

@@ -18,8 +18,9 @@ Amount = Annotated[float, Field(gt=0, le=1e9)]
 QuantityUnit = Literal["m2", "m", "each"]
 FROM_FORMAT_1 = "format 1"
 """The revision of an element that nobody has set since then, and of all its scans, whose gradings could differ."""
-Text = Annotated[str, StringConstraints(max_length=200)]
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+LONGEST_NAME = 200
+Text = Annotated[str, StringConstraints(max_length=LONGEST_NAME)]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_NAME)]
 OptionalName = Annotated[Text | None, AfterValidator(lambda name: (name or "").strip() or None)]
 
 

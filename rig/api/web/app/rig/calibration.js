@@ -4,12 +4,11 @@ import { html } from "../../vendor/preact-htm.js";
 import { send } from "../shared/actions.js";
 import { ActionButton } from "../shared/fields.js";
 import { useMay, useRig } from "../shared/state.js";
-import { useUnits } from "../shared/units.js";
+import { Targets } from "../shared/targets.js";
 import { Download } from "./download.js";
 import { Standing } from "./standing.js";
 
 const ROUTINES = { wiring: "Wiring", focus: "Focus", lens: "Lens", scale: "Scale", light: "Light" };
-const TARGETS = { checkerboard: "Checkerboard", "crack-card": "Crack card" };
 
 export function Calibration() {
   const [{ calibration }, mayCalibrate] = [useRig(), useMay("calibrate")];
@@ -17,11 +16,11 @@ export function Calibration() {
     <h2>Calibration</h2>
     <${Standing} ...${calibration} />
     ${mayCalibrate ? html`<${Choices} ...${calibration} />` : html`<p>Calibration and the doctor need a technician's link.</p>`}
+    <${Targets} />
   </section>`;
 }
 
 function Choices({ missing, certificate }) {
-  const paper = useUnits() === "in" ? "letter" : "a4";
   const isNew = missing.length > 0;
   return html`<div class="row">
       <${Start} name="setup" class=${isNew ? "primary" : null}>Set up the rig<//>
@@ -32,11 +31,6 @@ function Choices({ missing, certificate }) {
       To set it up you need the checkerboard and the crack card, printed at their true size, a rule, and a matt white or
       grey sheet that fills the picture. You can stop at any step, and go on later.
     </p>
-    <div class="row" role="group" aria-label="To print">
-      ${Object.entries(TARGETS).map(
-        ([name, title]) => html`<${Download} path="/calibration/targets/${name}-${paper}.pdf">${title} to print<//>`,
-      )}
-    </div>
     <details>
       <summary>One routine alone</summary>
       <div class="row">${Object.entries(ROUTINES).map(([name, title]) => html`<${Start} name=${name}>${title}<//>`)}</div>

@@ -13,7 +13,12 @@ const HOW = {
 };
 
 // A defect is being added while its `points` are not null.
-export const useAddition = (scan) => useDraft(`/scans/${scan.id}/reviews/new`, BLANK);
+export function useAddition(scan) {
+  const draft = useDraft(`/scans/${scan.id}/reviews/new`, BLANK);
+  const { points } = draft.values;
+  const tap = (point) => draft.set({ points: [...points, point] });
+  return { draft, drawing: points && { points, tap, caption: "Tap where the defect is" } };
+}
 
 export function AddDefect({ scan, draft }) {
   const { points, kind, note } = draft.values;

@@ -36,7 +36,7 @@ const FINGER_PX = 24;
 const groupOf = ({ kind, standing }) =>
   standing === "look-alike" ? "Look-alikes" : Object.keys(GROUPS).find((name) => GROUPS[name].includes(kind));
 
-// `drawing` is the draft of a defect that is being added. Taps then go to it.
+// With a `drawing`, as of a defect that is being added, its `points` and `caption` are shown and it gets each `tap`.
 export function Inspector({ scan, selected, select, hidden, setHidden, grown, drawing }) {
   const units = useUnits();
   const layers = scan.is_photo ? PHOTO_LAYERS : LAYERS;
@@ -49,7 +49,7 @@ export function Inspector({ scan, selected, select, hidden, setHidden, grown, dr
 
   const tap = (point, zoom) => {
     if (point[0] < 0 || point[1] < 0 || point[0] > scan.width_px - 1 || point[1] > scan.height_px - 1) return;
-    if (drawing) return drawing.set({ points: [...drawing.values.points, point] });
+    if (drawing) return drawing.tap(point);
     const hit = touched(point, visible, FINGER_PX / zoom);
     const tool = OF_RELIEF.includes(layer) || hit?.kind === "spall" ? "depth" : "gauge";
     // From afar a finger is wider than the gauge's reach, so a tap on a crack is moved onto its line.
@@ -64,13 +64,13 @@ export function Inspector({ scan, selected, select, hidden, setHidden, grown, dr
 
   let caption = HINTS[layer] ?? "Tap anywhere to measure";
   if (probe) caption = inWords(probe.tool, reading, units);
-  if (drawing) caption = "Tap where the defect is";
+  if (drawing) caption = drawing.caption;
   const spot = probe?.tool === "depth" ? reading.value?.at : reading.value?.found_at;
   return html`
     <${Viewer} scan=${scan} layer=${layer} onTap=${tap} caption=${caption}
       legend=${layer === "depth" && scan.mm_per_px && html`<${DepthScale} id=${scan.id} />`}>
       <${Marks} scan=${scan} entries=${visible} selected=${selected} grown=${hidden.Growth ? [] : grown}
-        drawn=${drawing?.values.points} spot=${!drawing && spot} />
+        drawn=${drawing?.points} spot=${!drawing && spot} />
     <//>
     <div class="strip">
       <${Choice} label="Layer" isPlain value=${layer} options=${Object.entries(layers)} onChange=${showLayer} />

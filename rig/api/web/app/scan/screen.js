@@ -18,6 +18,7 @@ import { AddDefect, useAddition } from "./add.js";
 import { Changes, useChanges } from "./changes.js";
 import { Defects } from "./defects.js";
 import { Inspector } from "./inspector.js";
+import { GiveScale, Scale, useScaling } from "./scale.js";
 
 export function ScanScreen({ id, query }) {
   const { value: scan, error } = useLoaded(`/scans/${id}`);
@@ -33,12 +34,16 @@ function Scan({ scan, entry }) {
   const mayChange = useMay("operate") && !isFrozen;
   const place = usePlaceDraft(path, scan);
   const addition = useAddition(scan);
+  const scaling = useScaling(scan);
   const [selected, select] = useState(entry); // The id of one member of an entry.
   const [hidden, setHidden] = useState({ "Look-alikes": true });
   const changes = useChanges(scan);
   const grown = changes.rows.flatMap(({ where }) => where);
   const entries = scan.entries.filter((entry) => entry.standing !== "look-alike" || !hidden["Look-alikes"]);
-  const drawing = mayChange && addition.values.points ? addition : null;
+  const drawing = mayChange ? (addition.drawing ?? scaling.drawing) : null;
+  const form = addition.drawing
+    ? html`<${AddDefect} scan=${scan} draft=${addition.draft} />`
+    : html`<${GiveScale} scan=${scan} draft=${scaling.draft} />`;
 
   const picture = scan.verdict
     ? html`<${Inspector} ...${{ scan, selected, select, hidden, setHidden, grown, drawing }} />`
@@ -50,8 +55,9 @@ function Scan({ scan, entry }) {
     <${Result} scan=${scan} changes=${html`<${Changes} ...${changes} />`}>
       ${mayChange && html`<${NextStep} scan=${scan} />`}
     <//>
+    ${scan.imported && scan.verdict && html`<${Scale} scan=${scan} mayChange=${mayChange} draft=${scaling.draft} />`}
     <${Defects} ...${{ scan, entries, selected, select, changes, mayChange, isFrozen }} />
-    ${mayChange && scan.verdict && html`<button onClick=${() => addition.set({ points: [] })}>Add a defect</button>`}
+    ${mayChange && scan.verdict && html`<button onClick=${() => addition.draft.set({ points: [] })}>Add a defect</button>`}
     <${PlaceForm} label="Place" draft=${place} isFrozen=${isFrozen} />
     ${mayChange && !place.isDirty && html`<${PinLink} path=${path} element=${place.element} pin=${scan.pin} />`}
     <${Membership} scan=${scan} mayChange=${mayChange} ...${membership} />
@@ -59,8 +65,8 @@ function Scan({ scan, entry }) {
     ${mayChange && scan.status !== "running" && html`<${Delete} id=${scan.id} />`}`;
   return html`<div class="split">
     <div class="column">${picture}</div>
-    <div class="column side" key=${drawing ? "adding" : "findings"} role="region" aria-label="Findings" tabindex="0">
-      ${drawing ? html`<${AddDefect} scan=${scan} draft=${drawing} />` : findings}
+    <div class="column side" key=${drawing ? "form" : "findings"} role="region" aria-label="Findings" tabindex="0">
+      ${drawing ? form : findings}
     </div>
   </div>`;
 }

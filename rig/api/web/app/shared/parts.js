@@ -20,7 +20,8 @@ export function Result({ scan, changes, children }) {
     "Deepest spall": spall && depth(spall, units),
     [scan.grade?.standard ?? "Grade"]: gradeName(scan.grade),
   };
-  const finest = scan.detection_limit_mm ? `, down to cracks of ${size(scan.detection_limit_mm, units)}` : "";
+  const limit = size(scan.detection_limit_mm, units) ?? (scan.detection_limit_px && `${scan.detection_limit_px} px`);
+  const finest = limit ? `, down to cracks of ${limit}` : "";
   const remarks = [
     [scan.grade?.reason, scan.no_grade_reason, ...(scan.grade?.cautions ?? [])].filter(Boolean).join(" "),
     scan.coverage && `Judged ${percent(scan.coverage)} of the frame${finest}.`,
