@@ -1,8 +1,7 @@
 """The commands that work on files, with no daemon: analyze, trace and gauge."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from enum import StrEnum
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,7 +9,7 @@ import typer
 
 from rig.cli import options, show
 from rig.core.errors import InputError
-from rig.core.progress import Report, ignore
+from rig.core.progress import Report
 
 if TYPE_CHECKING:
     from rig.cli.cluster import Work
@@ -31,7 +30,10 @@ class Classifier(StrEnum):
 @app.command()
 def analyze(
     paths: Annotated[
-        list[str], typer.Argument(help="Photos; stacks, as folders or five-channel TIFFs; stored scans; or folders of any of them.")
+        list[str],
+        typer.Argument(
+            help="Photos, stacks and stored scans, or folders of them."
+        ),
     ],
     mm_per_px: options.MmPerPx = None,
     span: options.Span = None,
@@ -43,7 +45,8 @@ def analyze(
     element: options.Element = None,
     exposure: options.Exposure = None,
     out: Annotated[
-        Path | None, typer.Option(help="A folder for each one's overlay and record, and for a folder's report and table.")
+        Path | None,
+        typer.Option(help="Where to put overlays and records, and a folder's report and tables."),
     ] = None,
     inches: Annotated[bool, typer.Option("--inches", help="In the report and the table.")] = False,
     fail_on: Annotated[
@@ -107,8 +110,7 @@ def _grading(standard: str, element: str | None, exposure: str | None, own: Path
 
     path = Path(standard)
     table = read_document(path, Table) if path.is_file() else load_table(standard, own)
-    name = path.name if path.is_file() else standard
-    grading = checked(Grading, standard=name, element=element and element.lower(), exposure=exposure)
+    grading = checked(Grading, element=element and element.lower(), exposure=exposure)
     table.check(grading)
     return grading, table
 
@@ -144,8 +146,8 @@ def trace(
 ) -> None:
     """Trace cracks by path voting alone, with no model."""
     from rig.analysis.inputs import open_item, open_range
-    from rig.cli import batch
     from rig.analysis.pipeline import trace_only, trace_range
+    from rig.cli import batch
     from rig.core.scale import GivenScale
 
     scale = GivenScale.typed(mm_per_px, span, None)

@@ -2,24 +2,25 @@
 
 import os
 import tempfile
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
-import typer
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
 
 from rig.analysis.folders import Item, items_in
 from rig.cli import show
 from rig.core.errors import InputError
 from rig.core.findings import Findings, Grading
-from rig.core.table import Table
-from rig.detect.models import Models
 from rig.core.progress import Report
 from rig.core.stack import Stack
+from rig.core.table import Table
 
 if TYPE_CHECKING:
+    from rig.detect.models import Models
     from rig.export.folder_survey import FolderSurvey
 
 AT_ONCE = 2
@@ -79,7 +80,7 @@ def run(inputs: list[Input], work: Work, out: Path | None, as_json: bool) -> Non
 
 @contextmanager
 def surveying(
-    inputs: list[Input], out: Path | None, grading: Grading, table: Table, models: Models, inches: bool
+    inputs: list[Input], out: Path | None, grading: Grading, table: Table, models: "Models", inches: bool
 ) -> Iterator["FolderSurvey | None"]:
     """If a folder is to be reported on. Its documents are written at the end, even if some of its files were bad."""
     folders = list(dict.fromkeys(each.folder for each in inputs if each.folder))

@@ -20,7 +20,7 @@ from rig.core.errors import InputError, RigError
 from rig.core.progress import Report
 
 if TYPE_CHECKING:
-    from rig.analysis.folders import Item
+    from rig.cli.batch import Input
     from rig.cli.client import Client
 
 app = typer.Typer()
@@ -54,6 +54,7 @@ def import_(
     json: options.Json = False,
 ) -> None:
     """Store and analyse each photo or stack in the running daemon. What it has already is not added again."""
+    from rig.cli.batch import inputs_in
     from rig.core.scale import GivenScale
 
     GivenScale.typed(mm_per_px, span, distance_mm)  # A mistake is told once, and not for each photo.
@@ -64,19 +65,10 @@ def import_(
     sender = Sender(options.daemon(data, url), form | {"request": jsonlib.dumps(request)})
     sender.daemon.call("GET", "/state")  # So is a rig that does not answer.
     try:
-        show.each([each for path in paths for each in _inputs(path)], sender.send, json, _tell, AT_ONCE)
+        show.each([(each.name, each) for each in inputs_in(paths)], sender.send, json, _tell, AT_ONCE)
     finally:
         if counts := ", ".join(f"{sender.fates[fate]} {words}" for fate, words in FATES.items() if sender.fates[fate]):
             print(f"Photos and stacks: {counts}.", file=sys.stderr)
-
-
-def _inputs(path: Path) -> list[tuple[str, "Item | InputError"]]:
-    from rig.analysis.folders import items_in
-
-    try:
-        return [(str(item.name), item) for item in items_in(path)]
-    except InputError as error:
-        return [(str(path), error)]
 
 
 @dataclass
@@ -86,9 +78,8 @@ class Sender:
     fates: Counter[str] = field(default_factory=Counter)
     _turn: threading.Lock = field(default_factory=threading.Lock)
 
-    def send(self, item: "Item | InputError", report: Report) -> Record:
-        if isinstance(item, InputError):
-            raise item
+    def send(self, given: "Input", report: Report) -> Record:
+        item = given.item
         with self._turn:  # So that the scans are numbered as the files are.
             report("sending")
             if item.is_stored_scan:

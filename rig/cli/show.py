@@ -2,6 +2,7 @@
 
 import json
 import sys
+import traceback
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -55,6 +56,14 @@ def each(
                 return {"input": name, **work(item, lambda step: update(description=f"{name}: {step}"))}
             except RigError as error:
                 return {"input": name, "error": str(error)}
+            except OSError as error:
+                return {
+                    "input": name,
+                    "error": f"Cannot use {error.filename or name}: {error.strerror}.",
+                }
+            except Exception:
+                traceback.print_exc()
+                return {"input": name, "error": f"The software failed on {name}. Please report that, with the file."}
 
         for record in pool.map(lambda pair: attempt(*pair), inputs):
             failed |= "error" in record

@@ -21,6 +21,7 @@ from rig.export.units import Units
 from rig.inspection.inspections import Inspections
 from rig.inspection.places import Places
 from rig.inspection.records import Records
+from rig.inspection.uploads import facts_of
 from rig.store.attachments import Attachments
 from rig.store.scans import Scans
 from rig.store.shelf import Shelf
@@ -36,7 +37,8 @@ class FolderSurvey:
     """The folder is the structure, each subfolder an element, and each photo a spot."""
 
     def __init__(self, scratch: Path, structure: str, grading: Grading, table: Table, models: Models) -> None:
-        self._structure, self._grading, self._table = _as_name(structure) or "Photos", grading, table
+        self._structure, self._table = _as_name(structure) or "Photos", table
+        self._grading = grading.model_copy(update={"standard": table.name})
         inspections = Inspections(Shelf(scratch, Inspection, _nobody), _now)
         places = Places(Shelf(scratch, Structure, _nobody), inspections, scratch / "standards")
         self._records = Records(Scans(scratch, "folder", _nobody), places, _now)

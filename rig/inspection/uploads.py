@@ -117,5 +117,10 @@ def receive(uploads: Sequence[Upload], scratch: Path, scale: GivenScale, encodin
     lights = [None] if len(paths) == 1 else STACK_ORDER
     frames = tuple(folder.adopt(light, path, path.name) for light, path in zip(lights, paths, strict=True))
     kept = {"imported": True, "captured": True, "frames": frames, "encoding": encoding, **scale.as_recorded()}
+    return Received(folder, stack, kept | facts_of(stack))
+
+
+def facts_of(stack: Stack) -> dict[str, Any]:
+    """What a picture says of itself, as fields of its scan."""
     told = {name: value for name, value in stack.exif if name in Scan.model_fields}
-    return Received(folder, stack, kept | told | {"is_photo": stack.is_photo, "simulated": stack.simulated})
+    return told | {"is_photo": stack.is_photo, "simulated": stack.simulated}
