@@ -29,12 +29,7 @@ class Classifier(StrEnum):
 
 @app.command()
 def analyze(
-    paths: Annotated[
-        list[str],
-        typer.Argument(
-            help="Photos, stacks and stored scans, or folders of them."
-        ),
-    ],
+    paths: Annotated[list[str], typer.Argument(help="Photos, stacks and stored scans, or folders of them.")],
     mm_per_px: options.MmPerPx = None,
     span: options.Span = None,
     distance_mm: options.Distance = None,
@@ -45,8 +40,7 @@ def analyze(
     element: options.Element = None,
     exposure: options.Exposure = None,
     out: Annotated[
-        Path | None,
-        typer.Option(help="Where to put overlays and records, and a folder's report and tables."),
+        Path | None, typer.Option(help="Where to put overlays and records, and a folder's report and tables.")
     ] = None,
     inches: Annotated[bool, typer.Option("--inches", help="In the report and the table.")] = False,
     fail_on: Annotated[

@@ -57,10 +57,7 @@ def each(
             except RigError as error:
                 return {"input": name, "error": str(error)}
             except OSError as error:
-                return {
-                    "input": name,
-                    "error": f"Cannot use {error.filename or name}: {error.strerror}.",
-                }
+                return {"input": name, "error": f"Cannot use {error.filename or name}: {error.strerror}."}
             except Exception:
                 traceback.print_exc()
                 return {"input": name, "error": f"The software failed on {name}. Please report that, with the file."}
