@@ -12,6 +12,7 @@ from rig.core.errors import InputError
 from rig.core.geometry import Geometry, Position
 
 SideBlur = Annotated[float, Field(ge=-20, le=20)]
+Turn = tuple[float, float, float]
 
 
 class Sensor(Data):
@@ -96,6 +97,15 @@ class Simulation(Data):
     lamp_width_mm: float = Field(12, ge=0)
     lamp_beam: float = Field(1.15, ge=0, le=20)
     """An emitter's light falls as this power of the cosine off its aim: 1 for a bare LED, 0 for a bulb."""
+    arm_beams: tuple[PositiveFloat, PositiveFloat, PositiveFloat, PositiveFloat] = (1, 1, 1, 1)
+    """Each arm's own power, against `lamp_beam`."""
+    lamp_rim_deg: float = Field(180, ge=30, le=180)
+    """How far off an LED's aim the wall of its channel hides half of it."""
+    lamp_turns_deg: tuple[Turn, Turn, Turn, Turn] = ((0, 0, 0),) * 4
+    """How far each strip is turned about its length, about its width and about its aim."""
+    lamp_leds: int = Field(9, ge=1, le=300)
+    led_scatter: float = Field(0, ge=0, le=1)
+    """The spread of the LEDs' strengths within a strip, as a share."""
     matt_deg: float = Field(0, ge=0, le=60)
     """Oren and Nayar's roughness, of any surface that does not state its own."""
     blur_px: float = Field(0.55, gt=0, le=20)
@@ -104,6 +114,10 @@ class Simulation(Data):
     """What the corners add to that."""
     side_blur_px: tuple[SideBlur, SideBlur] = (0, 0)
     """What the right edge adds, and the bottom. A negative value is for the left, or the top."""
+    halo: float = Field(0, ge=0, le=1)
+    """The share of the light that the lens scatters by about 5 px."""
+    fringe_px: float = Field(0, ge=0, le=20)
+    """How far red falls outside green in the corners, and blue inside it."""
     tremor_px: float = Field(0, ge=0, le=20)
     """The spread of the picture's place from frame to frame."""
     smear_px: float = Field(0, ge=0, le=40)
@@ -113,6 +127,10 @@ class Simulation(Data):
     flicker_rows: PositiveFloat = 170
     black_level: int | None = Field(None, ge=0)
     """Unless given, the sensor's."""
+    full_well_e: PositiveFloat = 15_000
+    read_noise_e: float = Field(3.5, ge=0)
+    pixel_scatter: float = Field(0, ge=0, le=0.1)
+    """The spread of the pixels' sensitivities, as a share."""
     distance_mm: PositiveFloat | None = None
     """Unless given, the geometry's."""
     tilt_deg: tuple[float, float] = (0, 0)

@@ -21,8 +21,6 @@ from rig.simulator.scene import Scene
 from rig.simulator.tour import Tour
 from rig.simulator.view import View
 
-FULL_WELL_E = 15_000
-READ_NOISE_E = 3.5
 WELLS_PER_S = 0.9
 """White paper under one arm at full drive. It puts E50 near the paper's 470 ms."""
 BRIGHTEST = 6
@@ -47,9 +45,23 @@ def true_view(profile: Profile) -> View:
         truth.column_radius_mm,
         vignetting=truth.vignetting,
         lamp_offsets_mm=truth.lamp_offsets_mm,
-        lamps=Lamps(truth.lamp_length_mm, truth.lamp_width_mm, truth.lamp_beam),
+        lamps=Lamps(
+            length_mm=truth.lamp_length_mm,
+            width_mm=truth.lamp_width_mm,
+            beam=truth.lamp_beam,
+            arm_beams=truth.arm_beams,
+            rim_deg=truth.lamp_rim_deg,
+            turns_deg=truth.lamp_turns_deg,
+            leds=truth.lamp_leds,
+            led_scatter=truth.led_scatter,
+        ),
         matt_deg=truth.matt_deg,
     )
+
+
+def electrons_per_count(profile: Profile) -> float:
+    counts = profile.sensor.white_level - profile.sensor.black_level
+    return profile.simulation.full_well_e / counts / 10 ** (profile.camera.gain_db / 20)
 
 
 class Bench:
@@ -127,7 +139,7 @@ class Bench:
         A rig that trembles stands somewhere else again for frame A, which is then a sixth.
         """
         width, height, truth = self.profile.sensor.width_px, self.profile.sensor.height_px, self.profile.simulation
-        focus = Focus(truth.blur_px, truth.corner_blur_px, truth.side_blur_px)
+        focus = Focus(truth.blur_px, truth.corner_blur_px, truth.side_blur_px, truth.halo, truth.fringe_px)
         moves = shakes(np.random.default_rng([truth.seed, self.tour.scans, 1]), truth.tremor_px, truth.smear_px)
         view = self.view if self._fixed_scene else self.tour.view(self.view)
         renderer, response = Renderer(self.scene(), view, focus), truth.colour_response
@@ -137,6 +149,8 @@ class Bench:
             top, left = corner
             part = left, top, min(WINDOW_PX, width - left), min(WINDOW_PX, height - top)
             rgb = renderer.render_shaken(part, moves, truth.arm_strengths) if moves else renderer.render(part)
+            if truth.pixel_scatter:  # Seeded by the place alone, since it is the same in every frame.
+                rgb *= np.random.default_rng(corner).normal(1, truth.pixel_scatter, (*rgb.shape[1:3], 1))
             for y, x in product((0, 1), (0, 1)):
                 filtered = rgb[:, y::2, x::2, y + x] * (response[y + x] * 65535 / BRIGHTEST) + 0.5
                 radiance[:, top + y : top + WINDOW_PX : 2, left + x : left + WINDOW_PX : 2] = filtered.clip(0, 65535)
@@ -149,13 +163,14 @@ class Bench:
         sources = np.c_[self.drives.T * truth.arm_strengths, [2 * self.daylight] * 3, np.zeros(3)]
         if len(radiance) == 6 and self.drives.any(axis=1).all():
             sources[:, 5], sources[:, :4] = sources[:, :4].sum(axis=1), 0
-        electrons = (sources * BRIGHTEST / 65535 * WELLS_PER_S * FULL_WELL_E * exposure_us / 1e6).astype(np.float32)
+        wells = sources * BRIGHTEST / 65535 * WELLS_PER_S * exposure_us / 1e6
+        electrons = (wells * truth.full_well_e).astype(np.float32)
         # Each row reads a long run of noise from its own start: as good as fresh, and far quicker.
         noise = self._random.standard_normal(2**19, np.float32)
         starts = self._random.integers(0, len(noise) - sensor.width_px, sensor.height_px)
         mosaic = np.empty(radiance.shape[1:], np.uint16)
-        gain = 10 ** (self.profile.camera.gain_db / 20) * (sensor.white_level - sensor.black_level) / FULL_WELL_E
-        levels = sensor.black_level if truth.black_level is None else truth.black_level, sensor.white_level, gain
+        black_level = sensor.black_level if truth.black_level is None else truth.black_level
+        levels = black_level, sensor.white_level, 1 / electrons_per_count(self.profile), float(truth.read_noise_e)
         flicker = self._flicker()
         spread(
             lambda rows: _count(radiance, electrons, flicker, noise, starts, levels, rows.start, rows.stop, mosaic),
@@ -178,12 +193,12 @@ def _count(
     flicker: Floats,
     noise: Floats,
     starts: Floats,
-    levels: tuple[int, int, float],
+    levels: tuple[int, int, float, float],
     top: int,
     bottom: int,
     mosaic: U16,
 ) -> None:
-    black, white, counts_per_e = levels
+    black, white, counts_per_e, read_noise_e = levels
     for y in range(top, bottom):
         chance, gains = noise[starts[y] :], electrons * flicker[y]
         gains[:, 4] = electrons[:, 4]  # Daylight is steady.
@@ -191,5 +206,5 @@ def _count(
             mean = np.float32(0)
             for source in range(len(radiance)):
                 mean += radiance[source, y, x] * gains[y % 2 + x % 2, source]
-            read = mean + chance[x] * np.sqrt(mean + np.float32(READ_NOISE_E**2))
+            read = mean + chance[x] * np.sqrt(mean + np.float32(read_noise_e**2))
             mosaic[y, x] = min(max(black + read * counts_per_e + 0.5, 0), white)

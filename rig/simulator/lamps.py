@@ -1,8 +1,11 @@
-"""The lamps as they truly are: strips of emitters that lie across their arms and face the centre."""
+"""The lamps as they truly are: strips of LEDs that lie across their arms and about face the centre."""
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
+import cv2
 import numpy as np
 
 from rig.core.arrays import Floats
@@ -12,35 +15,61 @@ from rig.core.cores import compiled
 PLACE, HALF_LENGTH, HALF_WIDTH, AIM, SEEMS_AT = range(5)
 CAMERA = 4
 """It comes after the four lamps."""
-EMITTERS = 9
-"""Along a strip, for its light on the smooth surface."""
 SHADOW_RAYS = 4
 """Along a strip, for the shadows. Each pixel picks its own, so they blend."""
+RIM_SOFTNESS = 0.08
+"""The span of cosines over which the wall of a strip's channel hides an LED."""
 
 
 @dataclass(frozen=True)
 class Lamps:
+    """As `Simulation` describes them."""
+
     length_mm: float = 0.0
     width_mm: float = 12.0
     beam: float = 0.0
-    """An emitter's light falls as this power of the cosine off its aim: 1 for a bare LED, 0 for a bulb."""
+    arm_beams: tuple[float, ...] = (1, 1, 1, 1)
+    rim_deg: float = 180
+    turns_deg: tuple[tuple[float, float, float], ...] = ((0, 0, 0),) * 4
+    leds: int = 9
+    led_scatter: float = 0.0
+
+    @cached_property
+    def beams(self) -> Floats:
+        """For each lamp, the power of the cosine and the cosine of the rim: 4 x 2."""
+        return np.array([(self.beam * factor, math.cos(math.radians(self.rim_deg))) for factor in self.arm_beams])
+
+    @cached_property
+    def led_strengths(self) -> Floats:
+        """LEDs x 4."""
+        return np.exp(np.random.default_rng(self.leds).normal(0, self.led_scatter, (self.leds, 4)))
 
     def axes(self, places_mm: Floats) -> Floats:
         """Half the length, half the width and the aim of lamps at these places over the centre: 4 x 3 x 3."""
         aim = -places_mm / np.linalg.norm(places_mm, axis=1, keepdims=True)
         along = np.cross(aim, (0, 0, 1))
         along /= np.linalg.norm(along, axis=1, keepdims=True)
-        return np.stack([along * self.length_mm / 2, np.cross(aim, along) * self.width_mm / 2, aim], axis=1)
+        turns = np.stack([cv2.Rodrigues(turn)[0].T for turn in np.radians(self.turns_deg)])
+        along, across, aim = np.moveaxis(turns @ np.stack([along, np.cross(aim, along), aim], axis=1), 1, 0)
+        return np.stack([along * self.length_mm / 2, across * self.width_mm / 2, aim], axis=1)
 
     def flow(self, toward_mm: Floats, half_length_mm: Floats, aim: Floats) -> Floats:
-        """A vector whose product with a surface's normal is the lamp's light on it."""
+        """For ... x 4 lamps, a vector whose product with a surface's normal is the lamp's light on it."""
         total = np.zeros_like(toward_mm)
-        for share in (2 * np.arange(EMITTERS) + 1) / EMITTERS - 1:
-            ray = toward_mm + share * half_length_mm
+        for led, strengths in enumerate(self.led_strengths):
+            ray = toward_mm + ((2 * led + 1) / self.leds - 1) * half_length_mm
             far = np.sqrt(np.einsum("...i,...i", ray, ray))
             facing = (-np.einsum("...i,...i", ray, aim) / far).clip(0)
-            total += ray * (facing**self.beam / far**3)[..., None]
+            total += ray * (strengths * sent(facing, *self.beams.T) / far**3)[..., None]
         return total
+
+
+def sent(facing: Any, power: Any, rim: Any) -> Any:
+    """An LED's light, at this cosine off its aim. It takes arrays, and single numbers in compiled loops."""
+    return facing**power / (1 + np.exp((rim - facing) / RIM_SOFTNESS))
+
+
+_sent = compiled(sent)
 
 
 @compiled
@@ -63,11 +92,11 @@ def emitter(
 
 
 @compiled
-def nearness(sources: Floats, lamp: int, beam: float, u: float, v: float, z: float) -> float:
+def nearness(sources: Floats, lamp: int, beams: Floats, u: float, v: float, z: float) -> float:
     """In proportion to a lamp's light on a level facet at a point, which may lie below the surface."""
     x, y, up = sources[lamp, PLACE, 0] - u, sources[lamp, PLACE, 1] - v, sources[lamp, PLACE, 2] - z
     far = math.sqrt(
         x * x + y * y + up * up + sources[lamp, HALF_LENGTH, 0] ** 2 / 3 + sources[lamp, HALF_LENGTH, 1] ** 2 / 3
     )
     facing = -(x * sources[lamp, AIM, 0] + y * sources[lamp, AIM, 1] + up * sources[lamp, AIM, 2]) / far
-    return float(up * max(facing, 0.01) ** beam / far**3)
+    return float(up * _sent(max(facing, 0.01), beams[lamp, 0], beams[lamp, 1]) / far**3)

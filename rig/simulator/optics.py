@@ -13,6 +13,7 @@ from rig.simulator.view import Window
 
 RUNG = 1.35
 """Blur that varies is blended from even blurs, each this much wider than the last."""
+HALO_PX = 5.0
 
 
 @dataclass(frozen=True)
@@ -22,12 +23,33 @@ class Focus:
     blur_px: float = 0.55
     corner_px: float = 0.0
     side_px: tuple[float, float] = (0, 0)
+    halo: float = 0.0
+    fringe_px: float = 0.0
 
     @property
     def reach_px(self) -> int:
-        return math.ceil(3.5 * RUNG * (self.blur_px + self.corner_px + sum(map(abs, self.side_px))))
+        widest_px = RUNG * (self.blur_px + self.corner_px + sum(map(abs, self.side_px)))
+        return math.ceil(3.5 * math.hypot(widest_px, HALO_PX if self.halo else 0) + self.fringe_px)
 
     def blur(self, frames: list[Floats], window: Window, lens: Lens) -> list[Floats]:
+        frames = self._defocused(frames, window, lens)
+        if self.halo:
+            frames = [frame + self.halo * (cv2.GaussianBlur(frame, (0, 0), HALO_PX) - frame) for frame in frames]
+        return [self._fringed(frame, window, lens) for frame in frames] if self.fringe_px else frames
+
+    def _fringed(self, frame: Floats, window: Window, lens: Lens) -> Floats:
+        """Red is drawn larger than green, and blue smaller, which blurs only along the radius."""
+        red, green, blue = cv2.split(frame)
+        growth = 2 * self.fringe_px / math.hypot(lens.width_px, lens.height_px)
+        centre = np.subtract(lens.centre_px, window[:2])
+
+        def grown(channel: Floats, share: float) -> Floats:
+            move = np.c_[(1 + share) * np.eye(2), -share * centre]
+            return cv2.warpAffine(channel, move, window[2:], flags=cv2.INTER_CUBIC)
+
+        return cv2.merge([grown(red, growth), green, grown(blue, -growth)])
+
+    def _defocused(self, frames: list[Floats], window: Window, lens: Lens) -> list[Floats]:
         if not (self.corner_px or any(self.side_px)):
             return [cv2.GaussianBlur(frame, (0, 0), self.blur_px) for frame in frames]
         left, top, width, height = window

@@ -46,7 +46,7 @@ def light_up(shape: Shape, view: View, albedo: float) -> Lit:
     heights, tones = (np.ascontiguousarray(each[::cell, ::cell]) for each in (shape.height_mm, shape.tone[..., 1]))
     frame = scale / cell, x0 / cell, y0 / cell
     sources = view.sources_at(shape.outline_mm.mean(axis=0))
-    direct, level = _direct(heights, frame, sources, float(view.lamps.beam))
+    direct, level = _direct(heights, frame, sources, view.lamps.beams)
     fill = np.zeros_like(direct)
     for _ in range(BOUNCES):
         fill = _gather(heights, frame, (direct + fill) * (albedo * tones[..., None]).clip(max=0.9))
@@ -55,7 +55,7 @@ def light_up(shape: Shape, view: View, albedo: float) -> Lit:
 
 def draw_shape(lit: Lit, box: tuple[int, int, int, int], sight: Sight, skin: Skin, shade: Floats) -> None:
     """`box` is left, top, right and bottom in the window."""
-    optics = sight.beam, skin.back, lit.shape.roughness
+    optics = sight.beams, skin.back, lit.shape.roughness
     under = skin.bare if lit.shape.kind == "spall" else skin.albedo  # Only a break takes paint and stains with it.
     rasters = lit.shape.height_mm, lit.shape.tone, lit.fill
     _trace(
@@ -118,7 +118,7 @@ def _lamp_light(
 
 
 @compiled
-def _direct(heights: Floats, frame: Frame, sources: Floats, beam: float) -> tuple[Floats, Floats]:
+def _direct(heights: Floats, frame: Frame, sources: Floats, beams: Floats) -> tuple[Floats, Floats]:
     """Each lamp's light on each cell, and on the smooth surface that was there."""
     direct, level = np.zeros((*heights.shape, 5), np.float32), np.ones((*heights.shape, 5), np.float32)
     for row in range(heights.shape[0]):
@@ -126,9 +126,9 @@ def _direct(heights: Floats, frame: Frame, sources: Floats, beam: float) -> tupl
             u, v, z = (column - frame[1]) / frame[0], (row - frame[2]) / frame[0], np.float64(heights[row, column])
             p, q = _slopes(heights, frame, u, v)
             for lamp in range(4):
-                level[row, column, lamp] = nearness(sources, lamp, beam, u, v, 0.0)
+                level[row, column, lamp] = nearness(sources, lamp, beams, u, v, 0.0)
                 light = _lamp_light(heights, frame, sources, lamp, dither(column, row), u, v, z, p, q)
-                direct[row, column, lamp] = nearness(sources, lamp, beam, u, v, z) * light
+                direct[row, column, lamp] = nearness(sources, lamp, beams, u, v, z) * light
     return direct, level
 
 
@@ -180,10 +180,10 @@ def _view_below(rise: float, own: float) -> float:
 def _trace(
     rasters: tuple[Floats, Floats, Floats], frame: Frame, fill_frame: Frame, lowest: float,
     box: tuple[int, int, int, int], corner: tuple[int, int], surface_mm: Floats, grid: Floats,
-    optics: tuple[float, float, float], bare: Floats, grit: Floats, albedo: Floats, intact: Floats, shade: Floats,
+    optics: tuple[Floats, float, float], bare: Floats, grit: Floats, albedo: Floats, intact: Floats, shade: Floats,
 ) -> None:  # fmt: skip
     heights, tone, fill = rasters
-    beam, back, roughness = optics
+    beams, back, roughness = optics
     for y in range(box[1], box[3]):
         for x in range(box[0], box[2]):
             u0, v0 = np.float64(surface_mm[0, y, x]), np.float64(surface_mm[1, y, x])
@@ -207,7 +207,7 @@ def _trace(
 
             for lamp in range(4):
                 light = _lamp_light(heights, frame, sources, lamp, chance, u, v, z, p, q)
-                light *= nearness(sources, lamp, beam, u, v, z) / nearness(sources, lamp, beam, u0, v0, 0.0)
+                light *= nearness(sources, lamp, beams, u, v, z) / nearness(sources, lamp, beams, u0, v0, 0.0)
                 light *= matt(sources, lamp, back, u, v, (-p * upright, -q * upright, upright))
                 shade[lamp, y, x] = light + _blend(fill, lamp, fill_frame, u, v)
             shade[4, y, x], intact[y, x] = _blend(fill, 4, fill_frame, u, v), 0

@@ -31,7 +31,7 @@ class Sight:
     irradiance: Floats
     """On the smooth surface, from each lamp and then daylight, less vignetting: 5 x height x width."""
     pixel_mm: float
-    beam: float
+    beams: Floats
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class View:
             return np.stack([each[GRID_PX : GRID_PX + height, GRID_PX : GRID_PX + width] for each in wide])
 
         cells = np.ascontiguousarray(sources[1:, 1:])
-        return Sight(window, full(surface), cells, full(light), self.pixel_mm, float(self.lamps.beam))
+        return Sight(window, full(surface), cells, full(light), self.pixel_mm, self.lamps.beams)
 
     def sources_at(self, place_mm: Floats) -> Floats:
         """As one cell of `Sight.sources`."""
