@@ -7,17 +7,17 @@ import cv2
 import numpy as np
 
 from rig.analysis.clipping import CLIPPED, clipped_cells, clipped_in
+from rig.analysis.detection_limit import detection_limit
+from rig.core.acuity import Acuity
 from rig.core.arrays import U8, Floats, Mask, Points
 from rig.core.observations import BlindSpot
 from rig.core.stack import Stack
-from rig.imaging.blur import SCALES_PX, Focus, focus_of
+from rig.imaging.blur import Focus, focus_of
 from rig.imaging.grid import Grid
 from rig.imaging.srgb import WHITE
 
 MOST_BLUR_PX = 2.9
 """Beyond it a hairline is lost in the grain, and a width is mostly guesswork."""
-UNKNOWN_BLUR_PX = 2.0
-"""Assumed for the detection limit where the surface is too plain to tell."""
 STEEPEST_VIEW_DEG = 60
 """Off the surface's normal. A crack is foreshortened by half there, and the far lamp has set."""
 DARK = 0.002 * WHITE
@@ -31,14 +31,6 @@ LARGEST_HOLE = 0.25
 """Of the frame. A smaller darkness with lit surface all round it is damage."""
 ROOM_PX = 48
 """A line is told from the grain only with this much surface about it."""
-CRACK_DEPTH = 0.7
-"""The share of the light that a crack swallows."""
-STANDS_OUT = 1.7
-"""A line is found when its contrast is this many times the clutter's. Set on simulated hairlines."""
-FINEST = 0.5
-"""Of the blur. A narrower line is too faint on any surface."""
-LIMIT_HOLDS_FOR = 90
-"""The percentage of the usable frame."""
 
 ASKEW = "The surface turns away from the rig there. Move the rig round, and capture that part from the front."
 UNLIT = "Too little light comes back from there. Aim at the concrete alone, with nothing in the way of the light."
@@ -58,6 +50,7 @@ class Coverage:
     detection_limit_px: float | None = None
     detection_limit_mm: float | None = None
     blind_spots: tuple[BlindSpot, ...] = ()
+    acuity: Acuity | None = None
 
     @property
     def share(self) -> float:
@@ -71,20 +64,20 @@ class Coverage:
         return self.grid.at(self.usable, points_px)
 
     def blur_px_at(self, points_px: Points) -> Floats:
-        """The standard deviation of the optical blur, erring toward too much. NaN where it is not known."""
+        """The standard deviation of the optical blur. NaN where it is not known."""
         if self.focus is None:
             return np.full(len(points_px), np.nan)
-        return np.asarray(self.focus.blur_px[self.focus.cells_at(points_px)])
+        return self.focus.blur_px_at(points_px, self.acuity)
 
 
 def coverage_of(stack: Stack) -> Coverage:
     grid = Grid(stack.height_px, stack.width_px)
     if stack.fault:
         return Coverage(grid, np.zeros(grid.shape, bool))
-    focus = focus_of(stack.planes, stack.viewpoint)
+    focus, light = focus_of(stack.planes, stack.viewpoint), grid.means(stack.planes[:4])
     usable = np.ones(grid.shape, bool)
     blind: dict[str, Mask] = {}
-    for reason, cells in _spoilt(stack, grid, focus):
+    for reason, cells in _spoilt(stack, grid, light, focus):
         blind[reason] = blind.get(reason, False) | (cells & usable)
         usable &= ~cells
     # A sliver that is left beside a blind spot is lost for the same cause, and the largest is the likeliest.
@@ -94,21 +87,21 @@ def coverage_of(stack: Stack) -> Coverage:
     usable &= ~cramped
     spots = [spot for reason, cells in blind.items() for spot in grid.blind_spots(reason, cells)]
     spots.sort(key=lambda spot: -spot.share)
-    return Coverage(grid, usable, focus, *_detection_limit(stack, grid, focus, usable), tuple(spots))
+    return Coverage(
+        grid, usable, focus, *detection_limit(stack, grid, light, focus, usable), tuple(spots), stack.acuity
+    )
 
 
-def _spoilt(stack: Stack, grid: Grid, focus: Focus) -> Iterator[tuple[str, Mask]]:
+def _spoilt(stack: Stack, grid: Grid, light: Floats, focus: Focus) -> Iterator[tuple[str, Mask]]:
     """Causes come before what they mimic: a dark or clipped part has no grain either."""
     for spot in stack.blind_spots:
         yield spot.reason, grid.cells_in(spot)
     yield ASKEW, _askew(stack, grid)
-    light = grid.means(stack.planes[:4])
     yield CLIPPED, clipped_cells(clipped_in(light))
     yield UNLIT, _unlit(stack, grid, light)
     yield BORDER, _border(light)
-    patches = focus.cells_at(grid.centres_px())
-    yield NOISY, focus.drowned[patches]
-    yield BLURRED, (focus.blur_px > MOST_BLUR_PX)[patches]
+    yield NOISY, focus.drowned[focus.cells_at(grid.centres_px())]
+    yield BLURRED, focus.blur_px_at(grid.centres_px(), stack.acuity) > MOST_BLUR_PX
 
 
 def _askew(stack: Stack, grid: Grid) -> Mask:
@@ -150,19 +143,3 @@ def _roomy(cells: Mask, side: int, beyond: bool) -> Mask:
     square: U8 = np.ones((side // 2 * 2 + 1,) * 2, np.uint8)
     middles = cv2.erode(cells.astype(np.uint8), square, borderType=cv2.BORDER_CONSTANT, borderValue=(int(beyond),))
     return np.asarray(cv2.dilate(middles, square), bool)
-
-
-def _detection_limit(stack: Stack, grid: Grid, focus: Focus, usable: Mask) -> tuple[float | None, float | None]:
-    """In px and mm, the width at which a blurred line stands out of the clutter, at the scale that suits it best."""
-    if not usable.any():
-        return None, None
-    blur_px = np.nan_to_num(focus.blur_px, nan=UNKNOWN_BLUR_PX)[..., None]
-    contrast_per_px = CRACK_DEPTH * SCALES_PX**2 / np.sqrt(2 * np.pi * (SCALES_PX**2 + blur_px**2) ** 3)
-    widths_px = np.hypot(FINEST * blur_px, STANDS_OUT * focus.clutter / contrast_per_px).min(axis=-1)
-    places_px = grid.centres_px()[usable]
-    limit_px = float(np.percentile(widths_px[focus.cells_at(places_px)], LIMIT_HOLDS_FOR))
-    if stack.viewpoint.stance.is_square_on:
-        return round(limit_px, 2), stack.mm(limit_px)
-    # At a slant, pixels are coarsest on the far side, and across a crack that runs level with the camera.
-    coarseness = stack.viewpoint.stretch(places_px, np.array([0.0, 1.0]))
-    return round(limit_px, 2), stack.mm(limit_px * np.percentile(np.maximum(*coarseness), LIMIT_HOLDS_FOR))

@@ -8,6 +8,7 @@ import numpy as np
 from rig.analysis.clipping import CLIPPED, clipped_cells, clipped_on_sensor
 from rig.analysis.lamp_order import AS_NAMED, in_words, order_by_fall_off
 from rig.analysis.quality import MOST_CLIPPED, vetted
+from rig.core.acuity import Acuity
 from rig.core.arrays import Mask
 from rig.core.calibration import Calibration
 from rig.core.cores import spread
@@ -33,7 +34,7 @@ class Developing:
     """Takes the frames as they arrive, the lamps-off one first, and keeps none but that: six are 240 MB."""
 
     def __init__(self, sensor: Sensor, calibration: Calibration) -> None:
-        self._sensor, self._calibration = sensor, calibration
+        self._sensor, self._calibration = sensor.as_measured(calibration), calibration
         self._grid = Grid(sensor.height_px, sensor.width_px)
         self._planes = np.empty((len(STACK_ORDER), sensor.height_px, sensor.width_px), np.uint16)
         self._sparse: dict[Light, Raw] = {}
@@ -72,6 +73,7 @@ class Developing:
             scale_uncertainty=calibration.scale_uncertainty,
             simulated=simulated,
             undistorted=True,
+            acuity=self._acuity(),
             fault=self._fault(clipped),
             blind_spots=self._grid.blind_spots(CLIPPED, clipped_cells(clipped)),
             notes=tuple(notes),
@@ -80,6 +82,14 @@ class Developing:
         if why := calibration.why_no_millimetres():
             return replace(stack, scale_source=None, notes=(why, *stack.notes))
         return stack if stack.fault else with_stance(stack)
+
+    def _acuity(self) -> Acuity:
+        calibration, noise = self._calibration, self._calibration.noise
+        return Acuity(
+            size_px=(self._sensor.width_px, self._sensor.height_px),
+            blur=None if "scale" in calibration.missing else calibration.blur,  # The focus may have moved.
+            noise=noise and [self._darkroom.noise(self._sparse[arm], noise) for arm in ARMS],
+        )
 
     def _fault(self, clipped: Mask) -> str | None:
         """What developing would hide."""
@@ -90,7 +100,7 @@ class Developing:
         return CLIPPED if clipped.mean(axis=(1, 2)).max() > MOST_CLIPPED else None
 
     def _other_black_level(self) -> int | None:
-        """If the profile's is wrong. It is what remains of A, when the lamps and the daylight are taken from it."""
+        """If the known one is wrong. It is what remains of A, when the lamps and the daylight are taken from it."""
         lit, dark, *arms = (self._sparse[light] for light in (Light.A, Light.DARK, *ARMS))
         shorter = lit.exposure_us / dark.exposure_us
         if shorter >= 1:

@@ -99,7 +99,7 @@ def _stack_of(paths: list[Path], pictures: list[Picture], lens: Lens | None, sca
         mm_per_px=notes.mm_per_px or USUAL_MM_PER_PX,
         distance_mm=geometry.distance_mm,
         lamps_mm=geometry.lamps_mm(),
-        beam=geometry.beam(),
+        beams=(geometry.beam(),) * 4,
     )
     undistorted = notes.undistorted or lens is not None
     stack = Stack(
@@ -111,6 +111,7 @@ def _stack_of(paths: list[Path], pictures: list[Picture], lens: Lens | None, sca
         scale_uncertainty=notes.scale_uncertainty,
         simulated=notes.simulated,
         undistorted=undistorted,
+        acuity=notes.acuity,
         fault=notes.fault,
         blind_spots=notes.blind_spots + _transparent_parts(pictures, lens),
         exif=pictures[0].exif.model_copy(update={"focal_px": lens.focal_px[0]} if lens else {}),

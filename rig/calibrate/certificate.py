@@ -117,10 +117,9 @@ def _camera(certificate: Certificate) -> list[tuple[str, str]]:
 
 def _lamps(calibration: Calibration) -> list[list[str]]:
     """The first row is the heading."""
-    beam = calibration.beam
     rows = [["Arm", "Right, down, up, mm", "Light", "Length, mm", "Beam's power", "Unevenness"]]
     for arm, lamp in zip(ARMS, calibration.lamps, strict=True):
-        place = "{:z.0f}, {:z.0f}, {:z.0f}".format(*lamp.position_mm)
+        place, beam = "{:z.0f}, {:z.0f}, {:z.0f}".format(*lamp.position_mm), lamp.beam
         unevenness = f"±{abs(np.array(lamp.unevenness) - 1).max():.1%}"
         rows.append(
             [arm, place, f"{lamp.strength:.0%}", f"{beam.length_mm:.0f}", f"{beam.directivity:.2f}", unevenness]

@@ -77,7 +77,7 @@ def black_level(rig: LiveRig) -> Check:
     dark = take(rig.camera, rig.lights, Shot(Light.DARK, rig.profile.metering.shortest_us))
     level = round(float(dark.mosaic.mean()))
     is_as_stated = abs(level - sensor.black_level) <= BLACK_TOLERANCE * sensor.white_level
-    return Check.of("Black level", is_as_stated, f"{level} counts", f"Set sensor.black_level = {level}.", "warning")
+    return Check.of("Black level", is_as_stated, f"{level} counts", "Calibrate the light.", "warning")
 
 
 def colour_order(rig: LiveRig) -> Check:

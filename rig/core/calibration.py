@@ -6,9 +6,13 @@ from typing import Literal
 import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt, field_validator
 
+from rig.core.acuity import LensBlur
 from rig.core.arrays import Floats
 from rig.core.documents import Data
 from rig.core.geometry import Beam, Position, Viewpoint
+
+ROUNDING_VARIANCE = 1 / 12
+"""What rounding to whole counts adds, in their square."""
 
 
 class Lens(Data):
@@ -37,10 +41,29 @@ class Lens(Data):
 
 class Lamp(Data):
     position_mm: Position
+    beam: Beam = Beam()
     strength: PositiveFloat = 1
     """Its light at the centre, against the mean of the four."""
     unevenness: tuple[tuple[PositiveFloat, ...], ...] = ((1,),)
     """Its flat field over that which the beam explains, in cells that divide the sensor evenly."""
+
+
+class Noise(Data):
+    """The sensor's, at one gain."""
+
+    gain_db: float
+    electrons_per_count: PositiveFloat
+    read_noise_e: float = Field(ge=0)
+
+    @property
+    def floor_e2(self) -> float:
+        """The variance of a pixel that got no light."""
+        return self.read_noise_e**2 + ROUNDING_VARIANCE * self.electrons_per_count**2
+
+    def at_gain(self, gain_db: float) -> "Noise":
+        """The read noise is kept, which is cautious for a higher gain: a real sensor's falls a little."""
+        electrons_per_count = self.electrons_per_count / 10 ** ((gain_db - self.gain_db) / 20)
+        return Noise(gain_db=gain_db, electrons_per_count=electrons_per_count, read_noise_e=self.read_noise_e)
 
 
 class DailyCheck(Data):
@@ -63,7 +86,10 @@ class Calibration(Data):
     """Light falls as this power of the cosine of the angle off the axis."""
     lamps: tuple[Lamp, ...] = Field(min_length=4, max_length=4)
     """In the order R, D, L, U."""
-    beam: Beam = Beam()
+    black_level: int | None = Field(None, ge=0)
+    """In counts. Until it is measured, the profile's serves."""
+    noise: Noise | None = None
+    blur: LensBlur | None = None
 
     missing: tuple[Literal["lens", "scale", "light"], ...] = ()
     """The routines that are still to be done. Until then, no millimetres are given."""
@@ -84,5 +110,5 @@ class Calibration(Data):
             mm_per_px=2 * self.distance_mm / sum(self.lens.focal_px),
             distance_mm=self.distance_mm,
             lamps_mm=tuple(lamp.position_mm for lamp in self.lamps),
-            beam=self.beam,
+            beams=tuple(lamp.beam for lamp in self.lamps),
         )

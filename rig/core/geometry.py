@@ -5,6 +5,7 @@ the image, z up from the surface.
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from pydantic import Field, PositiveFloat
@@ -18,10 +19,12 @@ Position = tuple[float, float, float]
 
 ALONG_STRIP, AT_POINT = np.polynomial.legendre.leggauss(5), np.polynomial.legendre.leggauss(1)
 """Gauss's nodes and weights. Five give a strip's light to better than a thousandth."""
+WIDEST_SEEN = math.cos(math.radians(73))
+"""The frame shows no more of a beam than this, so its taper is not carried on beyond."""
 
 
 class Beam(Data):
-    """How each lamp sends out its light: as a level strip that lies across its arm.
+    """How a lamp sends out its light: as a strip that lies across its arm.
 
     With the defaults it is a bare point, which shines alike in all directions.
     """
@@ -29,25 +32,23 @@ class Beam(Data):
     length_mm: float = Field(0, ge=0)
     directivity: float = Field(0, ge=0)
     """An emitter's light falls as this power of the cosine of the angle off its aim. A flat LED's is 1."""
-    dip_deg: float = Field(50, gt=0, lt=90)
+    taper: tuple[float, ...] = ()
+    """What it loses beside that, as a logarithm: factors of even powers of 2 - 2 cos, from the square up."""
+    dip_deg: float = 50
     """It is aimed toward the camera's axis, and this far below the level."""
+    swing_deg: float = 0
+    """How far it is turned from that, about the upright."""
+    roll_deg: float = 0
+    """How far the strip is out of level, about its aim."""
 
-    def emitters_mm(self, arm: Light, lamp_mm: Position) -> tuple[Floats, Floats]:
-        """Points that stand for the strip, n x 3, and each one's share of its light."""
-        nodes, weights = ALONG_STRIP if self.length_mm else AT_POINT
-        x, y = ARM_SIDES[arm]
-        return lamp_mm + np.outer(nodes * self.length_mm / 2, (-y, x, 0)), weights / 2
-
-    def light_vectors(self, arm: Light, lamp_mm: Position, points_mm: Floats) -> Floats:
+    def light_vectors(self, arm: Light, lamp_mm: Sequence[float], points_mm: Floats) -> Floats:
         """At ... x 3 points, the vector whose dot product with a unit normal is the light that falls there."""
-        (x, y), dip = ARM_SIDES[arm], math.radians(self.dip_deg)
-        backward = np.array([x * math.cos(dip), y * math.cos(dip), math.sin(dip)])
+        backward, along = self._axes(arm)
         vectors = np.zeros(points_mm.shape)
-        for emitter_mm, share in zip(*self.emitters_mm(arm, lamp_mm), strict=True):
-            toward = emitter_mm - points_mm
+        for node, weight in zip(*(ALONG_STRIP if self.length_mm else AT_POINT), strict=True):
+            toward = lamp_mm + node * self.length_mm / 2 * along - points_mm
             away_mm = np.sqrt(np.einsum("...i,...i", toward, toward))
-            sent = (toward @ backward / away_mm).clip(0) ** self.directivity
-            vectors += toward * (share * sent / away_mm**3)[..., None]
+            vectors += toward * (weight / 2 * self._sent((toward @ backward / away_mm).clip(0)) / away_mm**3)[..., None]
         return vectors
 
     def irradiance(self, arm: Light, lamp_mm: Position, surface_mm: Points) -> Floats:
@@ -55,8 +56,23 @@ class Beam(Data):
         points_mm = np.concatenate([surface_mm, np.zeros_like(surface_mm[..., :1])], -1)
         return self.light_vectors(arm, lamp_mm, points_mm)[..., 2] / self.at_centre(arm, lamp_mm)
 
-    def at_centre(self, arm: Light, lamp_mm: Position) -> float:
+    def at_centre(self, arm: Light, lamp_mm: Sequence[float]) -> float:
         return float(self.light_vectors(arm, lamp_mm, np.zeros((1, 3)))[0, 2])
+
+    def _axes(self, arm: Light) -> tuple[Floats, Floats]:
+        """Unit vectors against its aim, and along the strip."""
+        dip, roll = math.radians(self.dip_deg), math.radians(self.roll_deg)
+        bearing = math.atan2(*ARM_SIDES[arm][::-1]) + math.radians(self.swing_deg)
+        x, y, flat, steep = math.cos(bearing), math.sin(bearing), math.cos(dip), math.sin(dip)
+        level, upward = np.array([-y, x, 0]), np.array([-x * steep, -y * steep, flat])
+        return np.array([x * flat, y * flat, steep]), level * math.cos(roll) + upward * math.sin(roll)
+
+    def _sent(self, cosines: Floats) -> Floats:
+        sent: Floats = cosines**self.directivity
+        if self.taper:
+            off_aim = (2 - 2 * np.maximum(cosines, WIDEST_SEEN)) ** 2
+            sent *= np.exp(-sum(factor * off_aim**power for power, factor in enumerate(self.taper, 1)))
+        return sent
 
 
 class Geometry(Data):
@@ -88,7 +104,7 @@ class Viewpoint(Data):
     distance_mm: PositiveFloat
     lamps_mm: tuple[Position, ...] = Field(min_length=4, max_length=4)
     """The middle of each, in the order R, D, L, U."""
-    beam: Beam = Beam()
+    beams: tuple[Beam, ...] = Field((Beam(),) * 4, min_length=4, max_length=4)
     stance: Stance = Stance()
     bowing: float = 0
     """Radial distortion that is left in a photo, as OpenCV's k1."""
@@ -98,13 +114,13 @@ class Viewpoint(Data):
 
         4 x ... x 3, with nothing in the way, and scaled so that the flat surface gets 1 at its centre.
         """
-        beam, lamps = self.beam, zip(ARMS, self.lamps_mm, strict=True)
-        return np.stack([beam.light_vectors(arm, lamp, points_mm) / beam.at_centre(arm, lamp) for arm, lamp in lamps])
+        lamps = zip(ARMS, self.lamps_mm, self.beams, strict=True)
+        return np.stack([beam.light_vectors(arm, at, points_mm) / beam.at_centre(arm, at) for arm, at, beam in lamps])
 
     def irradiance(self, points_px: Points) -> Floats:
         """Each lamp's light on the flat surface, as a share of its light at the centre: 4 x ..."""
-        here, lamps = self.surface_mm(points_px), zip(ARMS, self.lamps_mm, strict=True)
-        return np.stack([self.beam.irradiance(arm, lamp, here) for arm, lamp in lamps])
+        here, lamps = self.surface_mm(points_px), zip(ARMS, self.lamps_mm, self.beams, strict=True)
+        return np.stack([beam.irradiance(arm, at, here) for arm, at, beam in lamps])
 
     def on_surface_px(self, points_px: Points) -> Floats:
         """Where points of the image truly lie, in three dimensions, in units of `mm_per_px`."""

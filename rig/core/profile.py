@@ -22,10 +22,16 @@ class Sensor(Data):
     height_px: int = Field(ge=64, le=16_000, multiple_of=2)
     bits: int = Field(12, ge=8, le=16)
     black_level: int = Field(0, ge=0)
+    """It serves until the calibration has measured one."""
 
     @property
     def white_level(self) -> int:
         return (1 << self.bits) - 1
+
+    def as_measured(self, calibration: Calibration) -> "Sensor":
+        if calibration.black_level is None:
+            return self
+        return self.model_copy(update={"black_level": calibration.black_level})
 
 
 class CameraSettings(Data):
@@ -115,7 +121,7 @@ class Simulation(Data):
     side_blur_px: tuple[SideBlur, SideBlur] = (0, 0)
     """What the right edge adds, and the bottom. A negative value is for the left, or the top."""
     halo: float = Field(0, ge=0, le=1)
-    """The share of the light that the lens scatters by about 5 px."""
+    """The share of the light that the lens scatters by up to 15 px."""
     fringe_px: float = Field(0, ge=0, le=20)
     """How far red falls outside green in the corners, and blue inside it."""
     tremor_px: float = Field(0, ge=0, le=20)
@@ -156,6 +162,9 @@ class Profile(Data):
     def simulated(self) -> bool:
         return self.camera.driver == "simulator"
 
+    def as_measured(self, calibration: Calibration) -> "Profile":
+        return self.model_copy(update={"sensor": self.sensor.as_measured(calibration)})
+
     @model_validator(mode="after")
     def _exposures_in_order(self) -> Self:
         if self.metering.shortest_us >= self.metering.longest_us:
@@ -194,7 +203,8 @@ def load_calibration(profile: Profile, own: Path | None = None) -> Calibration:
             f"{path} is for {lens.width_px}x{lens.height_px} frames, but the profile's sensor "
             f"is {sensor.width_px}x{sensor.height_px}. Move it away, and calibrate at this size."
         )
-    return calibration
+    noise = calibration.noise and calibration.noise.at_gain(profile.camera.gain_db)
+    return calibration.model_copy(update={"noise": noise})
 
 
 def as_designed(profile: Profile) -> Calibration:
@@ -209,7 +219,8 @@ def as_designed(profile: Profile) -> Calibration:
             centre_px=((width - 1) / 2, (height - 1) / 2),
         ),
         distance_mm=profile.geometry.distance_mm,
-        lamps=tuple(Lamp(position_mm=position) for position in profile.geometry.lamps_mm()),
-        beam=profile.geometry.beam(),
+        lamps=tuple(
+            Lamp(position_mm=position, beam=profile.geometry.beam()) for position in profile.geometry.lamps_mm()
+        ),
         missing=("lens", "scale", "light"),
     )

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from rig.core.acuity import Acuity
 from rig.core.arrays import U8, U16, Points
 from rig.core.geometry import Viewpoint
 from rig.core.observations import BlindSpot
@@ -33,6 +34,8 @@ class Stack:
     """A 95% half-interval, as a share of the scale."""
     simulated: bool = False
     undistorted: bool = False
+    acuity: Acuity | None = None
+    """Only the rig's own frames have one."""
     fault: str | None = None
     """Why none of it can be judged, and what to do."""
     blind_spots: tuple[BlindSpot, ...] = ()

@@ -4,12 +4,14 @@ Concrete's colour has grain at every scale, so where the finest is missing the l
 nature, as paint's is: it can show that a picture is sharp, but never that it is blurred.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations
 
 import cv2
 import numpy as np
 
+from rig.core.acuity import Acuity
 from rig.core.arrays import U16, Floats, Mask, Points
 from rig.core.geometry import Viewpoint
 from rig.imaging.contrast import shrink
@@ -44,6 +46,10 @@ PHOTO_NOISE_ERROR, STACK_NOISE_ERROR = 0.5, 0.1
 DROWNING_NOISE, DROWNED_SHARE = 0.075, 0.6
 """From pixel to pixel. If noise so strong also makes up this share of the coarser detail, no surface is seen."""
 MOTTLE_PX = 32
+CLEARLY_SOFTER = 1.35
+"""Against the lens's calibrated blur. A surface's own softness, and chance, add less than this to what it shows."""
+DEVELOPING_PX = 0.7
+"""Demosaicing and undistortion blur the noise by this much."""
 MANY_BLANK, STEP_BACK = 0.1, 4
 """If this share of the patches show nothing at all, the frame is looked at again, so many times smaller."""
 
@@ -65,6 +71,25 @@ class Focus:
         counts = np.array(self.blur_px.shape[::-1])
         cells = ((np.asarray(points_px) + 0.5) / self.size_px * counts).astype(int).clip(0, counts - 1)
         return cells[..., 1], cells[..., 0]
+
+    def blur_px_at(self, points_px: Points, acuity: Acuity | None) -> Floats:
+        """The lens's, where it was calibrated, unless the surface clearly shows more."""
+        seen_px = self.blur_px[self.cells_at(points_px)]
+        if acuity is None:
+            return np.asarray(seen_px)
+        lens_px = acuity.blur_px_at(points_px)
+        return np.where(np.isnan(lens_px) | (seen_px > CLEARLY_SOFTER * lens_px), seen_px, lens_px)
+
+    def clutter_at(self, points_px: Points, noise_at: Callable[[Points], Floats]) -> Floats:
+        """The patches are few, so the noise that they hold gives way to each point's own.
+
+        `noise_at` gives the variance of a pixel, against its level.
+        """
+        counts = np.array(self.blur_px.shape[::-1])
+        patches_px = (np.indices(self.blur_px.shape)[::-1].transpose(1, 2, 0) + 0.5) / counts * self.size_px - 0.5
+        bands = SCALES_PX**4 / (2 * np.pi * (SCALES_PX**2 + DEVELOPING_PX**2) ** 3)
+        surface = (self.clutter**2 - _among_neighbours(noise_at(patches_px))[..., None] * bands).clip(0)
+        return np.asarray(np.sqrt(surface[self.cells_at(points_px)] + noise_at(points_px)[..., None] * bands))
 
 
 def focus_of(planes: U16, viewpoint: Viewpoint) -> Focus:

@@ -6,17 +6,21 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
+from rig.core.acuity import FrameNoise, node_places_px
 from rig.core.arrays import U8, U16, Floats
-from rig.core.calibration import Calibration, Lamp, Lens
+from rig.core.calibration import Calibration, Lamp, Lens, Noise
 from rig.core.cores import bands, compiled, spread
 from rig.core.lights import ARMS, Light
 from rig.core.profile import Sensor
 from rig.core.stack import overview_shrink
 from rig.imaging import srgb
 from rig.imaging.contrast import shrink
-from rig.imaging.lens import undistort, undistort_shrunk
+from rig.imaging.lens import sensor_places_px, undistort, undistort_shrunk
 
 CELL_PX = 32
+NOISE_NODES = 13, 9
+GREY_NOISE = np.array([0.299, 0.587, 0.114]) ** 2 * (4, 2, 4)
+"""What red, green and blue add to the variance of grey: each one's weight squared, over its share of the pixels."""
 
 
 @dataclass(frozen=True)
@@ -54,14 +58,30 @@ class Darkroom:
         small = srgb.to_srgb(shrink(self._colour_on_sensor(raw), shrunk))
         return undistort_shrunk(small, self.calibration.lens, shrunk)
 
+    def noise(self, raw: Raw, noise: Noise) -> FrameNoise:
+        """Of the grey frame, on a grey surface. Red and blue have fewer electrons than green, and so add more."""
+        lens, (red, blue) = self.calibration.lens, self.calibration.white_balance
+        shot, read = (GREY_NOISE @ np.array([red, 1, blue]) ** power for power in (1, 2))
+        x, y = np.moveaxis(node_places_px((lens.width_px, lens.height_px), NOISE_NODES).astype(int), -1, 0)
+        sensor_px = np.stack([places[y, x] for places in sensor_places_px(lens)], -1).astype(float)
+        levels_per_count = self._levels_per_count(raw) / flat_field(self.calibration, raw.light, sensor_px)
+        ambient = raw.exposure_us / self.dark.exposure_us
+        daylight_e = max(0, self.dark.mosaic[::32, 1::32].mean() - self.sensor.black_level) * noise.electrons_per_count
+        floor_e2 = read * noise.floor_e2 * (1 + ambient**2) + shot * daylight_e * ambient * (1 + ambient)
+        return FrameNoise(
+            levels_per_electron=(shot * levels_per_count / noise.electrons_per_count).round(3).tolist(),
+            floor_e2=round(floor_e2 / shot**2, 1),
+        )
+
+    def _levels_per_count(self, raw: Raw) -> float:
+        """Before the flat field."""
+        return self.dark.exposure_us / raw.dose * srgb.WHITE / (self.sensor.white_level - self.sensor.black_level)
+
     def _colour_on_sensor(self, raw: Raw) -> U16:
         return cv2.cvtColor(self._level(raw), cv2.COLOR_BayerRGGB2RGB)  # Not BayerRG2RGB, which swaps red and blue.
 
     def _level(self, raw: Raw) -> U16:
-        counts = self.sensor.white_level - self.sensor.black_level
-        gains = _flattening(self.calibration, raw.light) * np.float32(
-            self.dark.exposure_us / raw.dose * srgb.WHITE / counts
-        )
+        gains = _flattening(self.calibration, raw.light) * np.float32(self._levels_per_count(raw))
         ambient = raw.exposure_us / self.dark.exposure_us
         black = self.sensor.black_level * (1 - ambient)
         level = np.empty_like(raw.mosaic)
@@ -78,7 +98,7 @@ def flat_field(calibration: Calibration, light: Light, sensor_px: Floats) -> Flo
     rays = cv2.undistortPoints(sensor_px.reshape(-1, 1, 2), lens.matrix(), lens.coefficients()).reshape(sensor_px.shape)
     places = rays * calibration.distance_mm
     each = [
-        lamp.strength * calibration.beam.irradiance(arm, lamp.position_mm, places) * _uneven(lamp, lens, sensor_px)
+        lamp.strength * lamp.beam.irradiance(arm, lamp.position_mm, places) * _uneven(lamp, lens, sensor_px)
         for arm, lamp in zip(ARMS, calibration.lamps, strict=True)
         if light in (arm, Light.A)
     ]

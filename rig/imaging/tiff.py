@@ -9,6 +9,7 @@ import tifffile
 from pydantic import ConfigDict, Field, PositiveFloat
 from tifffile import PHOTOMETRIC
 
+from rig.core.acuity import Acuity
 from rig.core.arrays import Array
 from rig.core.documents import Data
 from rig.core.geometry import Viewpoint
@@ -47,6 +48,7 @@ class StackNotes(Data):
     scale_source: ScaleSource | None = "given"
     scale_uncertainty: float = 0.0
     viewpoint: Viewpoint | None = None
+    acuity: Acuity | None = None
     fault: str | None = None
     blind_spots: tuple[BlindSpot, ...] = ()
     notes: tuple[str, ...] = ()

@@ -89,7 +89,7 @@ class LightFit:
             mm_per_px=view.mm_per_px * farther,
             distance_mm=view.distance_mm * farther,
             lamps_mm=lamps.tolist(),
-            beam=view.beam,
+            beams=view.beams,
             stance=Stance(slope=values[SLOPE].tolist(), curvature_per_m=values[CURVATURE].tolist()),
         )
 
@@ -159,15 +159,21 @@ class LightFit:
         """The logarithm of each lamp's light on each cell, and what each of the `SHADING` values adds to it."""
         view = self.viewpoint(values)
         points, normals = view.stance.meet(self._rays, view.distance_mm)
-        vectors = np.stack([view.beam.light_vectors(*lamp, points) for lamp in zip(ARMS, view.lamps_mm, strict=True)])
-        to_lamps, to_camera = _unit(vectors), _unit((0, 0, view.distance_mm) - points)
-        lit, seen = ((each * normals).sum(-1).clip(GRAZING) for each in (to_lamps, to_camera))
-        rough = ((to_lamps * to_camera).sum(-1) - lit * seen).clip(0) / np.maximum(lit, seen)  # Oren and Nayar's.
-        tilt_squared = (_unit(to_lamps + to_camera) * normals).sum(-1).clip(GRAZING) ** -2 - 1
-        glosses = np.exp(-tilt_squared / (2 * GLOSS_SPREADS[:, None, None] ** 2))
+        lamps = zip(ARMS, view.lamps_mm, view.beams, strict=True)
+        vectors = np.stack([beam.light_vectors(arm, at, points) for arm, at, beam in lamps])
+        lit = (_unit(vectors) * normals).sum(-1).clip(GRAZING)
         strengths = np.broadcast_to(np.eye(4)[..., None], (4, *lit.shape))
         light = np.log(lit * np.linalg.norm(vectors, axis=-1) + 1e-20)
-        return light, np.concatenate([strengths, rough[None], glosses])
+        return light, np.concatenate([strengths, finish_effects(vectors, (0, 0, view.distance_mm) - points, normals)])
+
+
+def finish_effects(to_lamps: Floats, to_camera: Floats, normals: Floats) -> Floats:
+    """What roughness and each gloss add to the logarithm of each lamp's light: 4 effects x 4 lamps x ..."""
+    to_lamps, to_camera = _unit(to_lamps), _unit(to_camera)
+    lit, seen = ((each * normals).sum(-1).clip(GRAZING) for each in (to_lamps, to_camera))
+    rough = ((to_lamps * to_camera).sum(-1) - lit * seen).clip(0) / np.maximum(lit, seen)  # Oren and Nayar's.
+    tilt_squared = (_unit(to_lamps + to_camera) * normals).sum(-1).clip(GRAZING) ** -2 - 1
+    return np.stack([rough, *(np.exp(-tilt_squared / (2 * spread**2)) for spread in GLOSS_SPREADS)])
 
 
 def _bent_both_ways(values: Floats) -> tuple[float, Floats]:

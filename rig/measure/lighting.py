@@ -147,7 +147,7 @@ def _model(view: Viewpoint, points_px: Points) -> tuple[Floats, Floats]:
     changes = [
         *(GAIN_SPREAD * np.eye(4)[:, :, None] * np.ones_like(x)),
         flat,  # A flat-fielded frame has had all of this taken out.
-        with_other(beam=Beam()),
+        with_other(beams=(Beam(),) * 4),
         with_other(lamps_mm=lamps_mm + LAMP_SPREAD_MM * outward),
         with_other(lamps_mm=lamps_mm + np.array([0, 0, LAMP_SPREAD_MM])),
         SLOPE_SPREAD * along_x,

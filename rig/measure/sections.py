@@ -9,6 +9,7 @@ from scipy.special import expit, log_softmax
 from rig.core import polylines
 from rig.core.arrays import Floats, Mask, Points
 from rig.measure import section_model
+from rig.measure.deblur import read_deblurred
 from rig.measure.profiles import STATION_PX, normals_of, places_across, sample
 from rig.measure.scales import FACTOR, SHRINKS, Scales, shrunk_points
 from rig.measure.section_model import CENTRE_UNIT_PX, OFFSETS_PX, WIDEST_PX, Output, Shape, Stretches
@@ -34,6 +35,10 @@ RAGGED_LIPS_SHARE = 0.05
 """Of a width. The network learned from sections that do not change along their line, and real lips do."""
 WEAR_DOUBT = 1.3
 """Of what is taken off for worn lips. Clean lips have none, and that must lie well within the uncertainty."""
+NOISE_95 = 2 / 0.7
+"""A fine gap's width is the light that it lacks, and it lacks about 0.7 of it. Two standard errors hold 95%."""
+BLURRED_SPAN_PX = 6
+"""Beside a gap's own width, over which that light and its noise are gathered."""
 HIDDEN_STEP_SHARE = 0.4
 """Of a width. A lower step casts its shadow into the gap, where it cannot be seen."""
 CROSSED_WEIGHT = 1e-3
@@ -117,7 +122,8 @@ def _read(
         return np.asarray(by_hop[..., 1:, :] + by_hop[..., :-1, :])
 
     middles = line[starts[1:]]
-    light = totals(sample(planes, places) * weights) / scales.surface_at(middles)[..., None]
+    surface = scales.surface_at(middles)
+    light = totals(sample(planes, places) * weights) / surface[..., None]
     # What lies outside the frame is taken for sound surface.
     light = (light + CROSSED_WEIGHT**2) / (totals(weights) + CROSSED_WEIGHT**2)
     if against_flanks:
@@ -128,11 +134,19 @@ def _read(
     camera = (stack.viewpoint.camera_slopes(middles) * across).sum(-1)
     if stack.is_photo:
         light, lamps, camera = light.repeat(4, axis=0), np.zeros_like(lamps), np.zeros_like(camera)
-    outputs = section_model.read(Stretches(light.swapaxes(0, 1), lamps, camera, blur(middles) / shrunk))
+    stretches = Stretches(light.swapaxes(0, 1), lamps, camera, blur(middles) / shrunk)
+    stretch_px = 2 * STATION_PX * len(points) / hops
+    acuity = stack.acuity if shrunk == 1 else None  # In a smaller copy, neither the lens nor the noise shows.
+    noise = np.sqrt(acuity.noise_at(middles, surface) / stretch_px) if acuity else np.zeros(len(middles))
+    if acuity and acuity.blur:
+        outputs = read_deblurred(stretches, acuity.blur_px_at(middles), acuity.blur.halo, noise)
+    else:
+        outputs = section_model.read(stretches)
 
     widths_px, steps_px = np.exp(outputs[:, Output.LOG_WIDTH]), np.sinh(outputs[:, Output.STEP])
     width_uncertainties_px = widths_px * LAPLACE_95 * np.exp(outputs[:, Output.WIDTH_ERROR])
-    width_uncertainties_px = np.hypot(width_uncertainties_px, RAGGED_LIPS_SHARE * widths_px)
+    noise_px = NOISE_95 * noise * np.sqrt(widths_px + BLURRED_SPAN_PX)
+    width_uncertainties_px = np.linalg.norm([width_uncertainties_px, RAGGED_LIPS_SHARE * widths_px, noise_px], axis=0)
     step_uncertainties_px = np.hypot(1, steps_px) * LAPLACE_95 * np.exp(outputs[:, Output.STEP_ERROR])
     centres_px = CENTRE_UNIT_PX * outputs[:, Output.CENTRE]
     if stack.is_photo and shrunk == 1:
@@ -152,5 +166,5 @@ def _read(
         step_uncertainties_px=shrunk * at_points(np.maximum(step_uncertainties_px, HIDDEN_STEP_SHARE * widths_px)),
         offsets_px=shrunk * at_points(centres_px),
         tones=at_points(light[:, np.arange(len(middle)), middle].min(axis=0)),
-        stretches_px=np.full(len(points), 2 * STATION_PX * len(points) / hops),
+        stretches_px=np.full(len(points), stretch_px),
     )

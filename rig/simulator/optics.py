@@ -13,7 +13,8 @@ from rig.simulator.view import Window
 
 RUNG = 1.35
 """Blur that varies is blended from even blurs, each this much wider than the last."""
-HALO_PX = 5.0
+HALO_SIDES_PX = 7, 15, 31
+"""Squares of these sides make a halo with a peak and a long skirt."""
 
 
 @dataclass(frozen=True)
@@ -29,13 +30,19 @@ class Focus:
     @property
     def reach_px(self) -> int:
         widest_px = RUNG * (self.blur_px + self.corner_px + sum(map(abs, self.side_px)))
-        return math.ceil(3.5 * math.hypot(widest_px, HALO_PX if self.halo else 0) + self.fringe_px)
+        return math.ceil(3.5 * widest_px + (max(HALO_SIDES_PX) / 2 if self.halo else 0) + self.fringe_px)
 
     def blur(self, frames: list[Floats], window: Window, lens: Lens) -> list[Floats]:
         frames = self._defocused(frames, window, lens)
         if self.halo:
-            frames = [frame + self.halo * (cv2.GaussianBlur(frame, (0, 0), HALO_PX) - frame) for frame in frames]
+            frames = [self._with_halo(frame) for frame in frames]
         return [self._fringed(frame, window, lens) for frame in frames] if self.fringe_px else frames
+
+    def _with_halo(self, frame: Floats) -> Floats:
+        total = (1 - self.halo) * frame
+        for side in HALO_SIDES_PX:
+            cv2.scaleAdd(cv2.blur(frame, (side, side)), self.halo / len(HALO_SIDES_PX), total, total)
+        return total
 
     def _fringed(self, frame: Floats, window: Window, lens: Lens) -> Floats:
         """Red is drawn larger than green, and blue smaller, which blurs only along the radius."""
@@ -56,12 +63,12 @@ class Focus:
         x = ((left + np.arange(width) + 0.5) / lens.width_px * 2 - 1).clip(-1, 1)
         y = ((top + np.arange(height)[:, None] + 0.5) / lens.height_px * 2 - 1).clip(-1, 1)
         more_px = self.corner_px * (x**2 + y**2) / 2 + (self.side_px[0] * x).clip(0) + (self.side_px[1] * y).clip(0)
-        rungs = (np.log1p(more_px / self.blur_px) / math.log(RUNG)).astype(np.float32)[..., None]
+        rungs = (np.log1p(more_px / self.blur_px) / math.log(RUNG)).astype(np.float32)
         blurred = [np.zeros_like(frame) for frame in frames]
         for rung in range(math.floor(rungs.min()), math.ceil(rungs.max()) + 1):
-            share = (1 - abs(rungs - rung)).clip(0)
+            share = cv2.merge([(1 - abs(rungs - rung)).clip(0)] * 3)
             for frame, total in zip(frames, blurred, strict=True):
-                total += share * cv2.GaussianBlur(frame, (0, 0), self.blur_px * RUNG**rung)
+                cv2.accumulateProduct(share, cv2.GaussianBlur(frame, (0, 0), self.blur_px * RUNG**rung), total)
         return blurred
 
 

@@ -5,13 +5,13 @@ import numpy as np
 from rig.analysis.develop import develop
 from rig.analysis.pipeline import analyze
 from rig.capture.sequence import capture
-from rig.core.calibration import Calibration, Lamp
+from rig.core.calibration import Calibration, Lamp, Noise
 from rig.core.geometry import Beam
 from rig.core.profile import Profile, load_profile
 from rig.core.progress import ignore
 from rig.core.stack import Stack
 from rig.detect.models import Models
-from rig.simulator.bench import Bench, true_view
+from rig.simulator.bench import Bench, electrons_per_count, true_view
 from rig.simulator.invent import invent
 
 
@@ -23,27 +23,36 @@ def simulated_profile(width_px: int, height_px: int, **simulation: object) -> Pr
 
 
 def true_calibration(profile: Profile) -> Calibration:
-    """What a perfect calibration of the simulated rig would find, standing on its feet."""
+    """What a perfect calibration of the simulated rig would find, standing on its feet.
+
+    Its lamps are even, and placed and aimed as designed. The blur and the black level are left for each scan to tell.
+    """
     truth = profile.simulation
     red, green, blue = truth.colour_response
     lamps = zip(profile.geometry.lamps_mm(), truth.arm_strengths, strict=True)
+    beam = Beam(
+        length_mm=truth.lamp_length_mm, directivity=truth.lamp_beam, dip_deg=profile.geometry.lamp_elevation_deg
+    )
     return Calibration(
         lens=true_view(profile).lens,
         distance_mm=profile.geometry.distance_mm,
         scale_uncertainty=0.01,
         white_balance=(green / red, green / blue),
         vignetting=truth.vignetting,
-        lamps=tuple(Lamp(position_mm=position, strength=strength) for position, strength in lamps),
-        beam=Beam(
-            length_mm=truth.lamp_length_mm, directivity=truth.lamp_beam, dip_deg=profile.geometry.lamp_elevation_deg
+        lamps=tuple(Lamp(position_mm=position, beam=beam, strength=strength) for position, strength in lamps),
+        noise=Noise(
+            gain_db=profile.camera.gain_db,
+            electrons_per_count=electrons_per_count(profile),
+            read_noise_e=truth.read_noise_e,
         ),
     )
 
 
 def rehearse(bench: Bench, calibration: Calibration | None = None) -> Stack:
-    profile = bench.profile
+    calibration = calibration or true_calibration(bench.profile)
+    profile = bench.profile.as_measured(calibration)
     raws = {raw.light: raw for raw in capture(bench, bench, profile, ignore)}
-    return develop(profile.sensor, calibration or true_calibration(profile), raws.__getitem__, simulated=True)
+    return develop(profile.sensor, calibration, raws.__getitem__, simulated=True)
 
 
 def warm_up(models: Models) -> None:

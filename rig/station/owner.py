@@ -30,7 +30,7 @@ class HardwareOwner:
     def __init__(
         self, profile: Profile, data: Path, now: Callable[[], datetime], devices: Devices | None = None
     ) -> None:
-        self.profile, self.devices, self._now = profile, devices or Devices.of(profile), now
+        self._profile, self.devices, self._now = profile, devices or Devices.of(profile), now
         self.faults: dict[str, str] = {}
         """What was wrong with each part when it was last tried."""
         self._thread, self._turn = ThreadPoolExecutor(1, "hardware"), threading.RLock()
@@ -53,7 +53,11 @@ class HardwareOwner:
 
     def own_file(self, name: str) -> Path:
         """What is known of the simulated rig must never be taken for the real one's."""
-        return self._data / (f"{name}.simulated.json" if self.profile.simulated else f"{name}.json")
+        return self._data / (f"{name}.simulated.json" if self._profile.simulated else f"{name}.json")
+
+    @property
+    def profile(self) -> Profile:
+        return self._profile.as_measured(self.calibration)
 
     @property
     def busy(self) -> bool:

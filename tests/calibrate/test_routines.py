@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 
-from benchmarks.calibrating import HIDDEN
-from rig.simulator.bench import Bench
-from rig.simulator.rehearsal import simulated_profile
+from benchmarks.calibrating import DEPTH_TARGET, depth_errors, hidden_rig, photographed
+from rig.core.calibration import Calibration
+from rig.simulator.bench import Bench, electrons_per_count
+from rig.simulator.features import spall
 from rig.station.devices import Devices
-from tests.helpers import crack, cracked, stationed
+from tests.helpers import crack, cracked, rng, stationed
 
 
 def walk(api, routine):
@@ -21,10 +22,7 @@ def walk(api, routine):
 
 @pytest.fixture(scope="module")
 def calibrated(tmp_path_factory):
-    profile = simulated_profile(912, 608, **HIDDEN | {"focal_px": 571})  # The whole field, at a sixth of the size.
-    profile = profile.model_copy(
-        update={"calibration": None, "camera": profile.camera.model_copy(update={"pixel_um": 14.4})}
-    )
+    profile = hidden_rig(0, shrunk=6)
     bench = Bench(profile)
     with stationed(profile, tmp_path_factory.mktemp("rig"), Devices.simulated_by(bench)) as (_, api):
         assert "lens" in api.post("/calibration/routines/scale").json()["detail"]
@@ -34,19 +32,25 @@ def calibrated(tmp_path_factory):
 
 
 def test_the_routines_find_the_hidden_faults(calibrated):
-    found = calibrated[0].get("/calibration").json()
-    assert found["missing"] == []
-    assert found["distance_mm"] / found["lens"]["focal_px"][0] == pytest.approx(362 / 571, rel=0.003)
-    assert found["white_balance"] == pytest.approx([2, 1 / 0.9], rel=0.01)
-    designed = np.array(calibrated[1].profile.geometry.lamps_mm()) + np.array([0, 0, 12])
-    assert [lamp["position_mm"] for lamp in found["lamps"]] == pytest.approx(
-        designed + HIDDEN["lamp_offsets_mm"], abs=3
-    )
+    api, bench = calibrated
+    found, truth = Calibration(**api.get("/calibration").json()), bench.profile.simulation
+    assert (found.missing, found.black_level) == ((), truth.black_level)
+    assert found.viewpoint().mm_per_px == pytest.approx(bench.view.pixel_mm, rel=0.003)
+    assert found.white_balance == pytest.approx(1 / np.array(truth.colour_response[::2]), rel=0.01)
+    assert found.noise.electrons_per_count == pytest.approx(electrons_per_count(bench.profile), rel=0.03)
+    assert found.blur.core_px[0][0] > 1.2 * found.blur.core_px[2][3]
+    designed = np.array(bench.profile.geometry.lamps_mm()) + np.array([0, 0, truth.distance_mm - 350])
+    # Depths rest on a lamp's direction. How far away it is shows less, and matters less.
+    ours, theirs = np.array(found.viewpoint().lamps_mm), designed + truth.lamp_offsets_mm
+    assert ours[:, :2] / ours[:, 2:] == pytest.approx(theirs[:, :2] / theirs[:, 2:], abs=0.015)
 
 
-def test_lamps_are_found_to_be_the_strips_that_they_are(calibrated):
-    beam = calibrated[0].get("/calibration").json()["beam"]
-    assert (beam["length_mm"], beam["directivity"]) == pytest.approx((208, 1), rel=0.06)
+def test_it_then_reads_the_depths_of_spalls_in_the_middle_and_the_corners(calibrated):
+    api, bench = calibrated
+    scene = cracked().plus(*(spall(rng(x % 7), (x, y), 35, 12) for x, y in ((-215, -125), (0, 0), (215, -125))))
+    shown = photographed(bench, Calibration(**api.get("/calibration").json()), scene)
+    assert shown.stack.notes == ()
+    assert [error.size for error in depth_errors(shown)] == pytest.approx([0, 0, 0], abs=DEPTH_TARGET)
 
 
 def test_it_then_measures_true(calibrated):

@@ -13,14 +13,12 @@ from tests.helpers import write_profile
 def test_the_simulated_rigs_come_calibrated(name):
     profile = load_profile(name)
     shipped, truth = load_calibration(profile), true_calibration(profile)
-    fitted = {"lamps", "beam", "vignetting"}
-    assert shipped.model_dump(exclude=fitted) == truth.model_dump(exclude=fitted)
-    assert (shipped.beam.length_mm, shipped.beam.directivity, shipped.vignetting) == pytest.approx(
-        (truth.beam.length_mm, truth.beam.directivity, truth.vignetting), rel=0.01
-    )
+    rounded = {"lamps", "noise", "blur"}
+    assert shipped.model_dump(exclude=rounded) == truth.model_dump(exclude=rounded)
+    assert shipped.noise.model_dump() == pytest.approx(truth.noise.model_dump(), rel=0.001)
     for ours, theirs in zip(shipped.lamps, truth.lamps, strict=True):
-        assert ours.position_mm == pytest.approx(theirs.position_mm, abs=1)
-        assert ours.strength == pytest.approx(theirs.strength, abs=0.01)
+        assert ours.position_mm == pytest.approx(theirs.position_mm, abs=0.1)
+        assert (ours.beam, ours.strength) == (theirs.beam, theirs.strength)
 
 
 @pytest.mark.parametrize(

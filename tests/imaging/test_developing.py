@@ -37,7 +37,7 @@ def test_colours_come_out_white_balanced_and_in_order(colour):
 def test_a_scan_that_was_calibrated_with_point_lamps_develops_as_it_did():
     stack = open_input(min((Path(__file__).parents[1] / "stored/format-1/scans").iterdir()))
     assert stack.planes.mean(axis=(1, 2)) == pytest.approx([15799.4, 15850.2, 15798.5, 15749.0, 15800.0], abs=0.5)
-    assert stack.viewpoint.beam == Beam(length_mm=0, directivity=0)
+    assert stack.viewpoint.beams == (Beam(length_mm=0, directivity=0),) * 4
 
 
 def test_fusion_takes_the_brightest_light(one_crack):

@@ -52,7 +52,7 @@ def test_the_doctor_passes_good_arms(monkeypatch, tmp_path):
     [
         ({"arm_strengths": (1, 0, 1, 1)}, "Arm D", "Dead"),
         ({"arm_strengths": (1, 1, 0.5, 1)}, "Arm L", "dim"),
-        ({"black_level": 200}, "Black level", "Set sensor.black_level = "),
+        ({"black_level": 200}, "Black level", "Calibrate the light"),
         ({"strip": {"order": "RULD"}}, "Arm D", "write U where D is"),
         ({"strip": {"colour_order": "RGB"}}, "Colour order", 'colour_order = "RGB"'),
         ({"strip": {"colour_order": "BRG"}}, "Colour order", 'colour_order = "BRG"'),

@@ -111,7 +111,7 @@ def test_a_failed_check_stands_through_a_new_scale_until_a_check_passes(tmp_path
         assert go_on(api, 2, against="board", stated_mm=2)["failed"]
         assert go_on(api)["failed"]
         start(api, "scale")
-        assert go_on(api, 4)["failed"]
+        assert go_on(api, 7)["failed"]
         states = {check["name"]: check["state"] for check in api.post("/doctor").json()}
         assert (states["Verdict"], states["Daily check"]) == ("fault", "fault")
         assert api.post("/scans?wait=true").json()["mm_per_px"] is None

@@ -7,7 +7,7 @@ from rig.calibrate.board import Board, find_corners
 from rig.calibrate.lens import PLACES
 from rig.calibrate.live_rig import LiveRig
 from rig.calibrate.steps import Request
-from rig.core.arrays import Points
+from rig.core.arrays import U8, Points
 from rig.core.errors import InputError
 from rig.core.targets import Checkerboard
 
@@ -26,8 +26,8 @@ def square_that_fits_mm(rig: LiveRig) -> float:
     return min(Board().square_mm, max(1, round(rig.field_mm[0] / SQUARES_ACROSS_FIELD)))
 
 
-def corners_seen(rig: LiveRig, board: Board) -> Points:
-    if (corners := find_corners(rig.look(), board)) is None:
+def corners_seen(grey: U8, board: Board) -> Points:
+    if (corners := find_corners(grey, board)) is None:
         raise InputError("No board was seen. Keep all of it in the picture.")
     return corners
 
@@ -39,9 +39,9 @@ def lay_flat(board: Board, place: str) -> Request:
     )
 
 
-def distance_to_mm(rig: LiveRig, board: Board) -> float:
+def distance_to_mm(rig: LiveRig, board: Board, corners: Points) -> float:
     """Along the camera's axis, to the plane of a board that lies under the feet."""
-    corners, lens = corners_seen(rig, board), rig.calibration.lens
+    lens = rig.calibration.lens
     _, turn, shift = cv2.solvePnP(board.corners_mm(), corners, lens.matrix(), lens.coefficients())
     normal = cv2.Rodrigues(turn)[0][:, 2]
     tilt_deg = np.degrees(np.arccos(min(1, abs(normal[2]))))

@@ -8,7 +8,7 @@ from rig.analysis.gauge import Gauge
 from rig.calibrate.board import Board
 from rig.calibrate.card_check import Size
 from rig.calibrate.live_rig import LiveRig
-from rig.calibrate.routines.checkerboard import distance_to_mm, lay_flat
+from rig.calibrate.routines.checkerboard import corners_seen, distance_to_mm, lay_flat
 from rig.calibrate.steps import Confirm, Request, Save, Step
 from rig.core.calibration import DailyCheck
 from rig.core.documents import Data
@@ -57,7 +57,8 @@ class ReadSquare(Step):
 
     def after(self, rig: LiveRig, answer: Confirm) -> Step:
         stated_mm, calibration = self.standard.stated_mm, rig.calibration
-        read_mm = stated_mm * calibration.distance_mm / distance_to_mm(rig, Board(square_mm=stated_mm))
+        board = Board(square_mm=stated_mm)
+        read_mm = stated_mm * calibration.distance_mm / distance_to_mm(rig, board, corners_seen(rig.look(), board))
         return _record(rig, self.standard, Size.of_span(stated_mm, read_mm, calibration.scale_uncertainty))
 
 

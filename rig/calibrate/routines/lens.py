@@ -51,7 +51,7 @@ class HoldBoard(Step):
         )
 
     def after(self, rig: LiveRig, answer: Confirm) -> Step:
-        held = HoldBoard(board=self.board, views=(*self.views, corners_seen(rig, self.board).tolist()))
+        held = HoldBoard(board=self.board, views=(*self.views, corners_seen(rig.look(), self.board).tolist()))
         if len(held.views) < VIEWS or places_unseen(held._corners(), *rig.size_px):
             return held
         try:

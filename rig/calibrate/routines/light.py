@@ -1,11 +1,13 @@
-"""Light: the lamps, as a plain sheet shows them."""
+"""Light: the lamps and the sensor, as a plain sheet shows them."""
 
 import numpy as np
 
 from rig.calibrate.light import fit_light
 from rig.calibrate.live_rig import LiveRig
 from rig.calibrate.routines.standing import with_measured
+from rig.calibrate.sensor import measure_sensor
 from rig.calibrate.steps import Confirm, Request, Save, Step
+from rig.capture.sequence import take
 from rig.core.lights import ARMS, Light
 from rig.core.targets import PlainSheet
 
@@ -21,9 +23,13 @@ class LaySheet(Step):
         dark = rig.rgb(Light.DARK)
         sheets = np.stack([rig.rgb(arm) - dark for arm in ARMS])
         calibration = fit_light(rig.calibration, rig.profile.geometry, sheets)
+        black_level, noise = measure_sensor(rig.profile, rig.e50_us, lambda shot: take(rig.camera, rig.lights, shot))
+        calibration = calibration.model_copy(update={"black_level": black_level, "noise": noise})
         figures = {
             "Exposure under all lamps": f"{rig.e50_us / 1000:.0f} ms",
             "White balance": "red {:.2f}, blue {:.2f}".format(*calibration.white_balance),
+            "Black level": f"{black_level} counts",
+            "Sensor": f"{noise.electrons_per_count:.2f} electrons a count, read to {noise.read_noise_e:.1f} electrons",
         }
         for arm, lamp in zip(ARMS, calibration.lamps, strict=True):
             place = "{:z.0f}, {:z.0f}, {:z.0f} mm".format(*lamp.position_mm)

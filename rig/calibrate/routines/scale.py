@@ -1,15 +1,17 @@
-"""Scale: the distance from the lens to the plane of the feet."""
+"""Scale: the distance from the lens to the plane of the feet, and the blur in that plane."""
 
 import numpy as np
 
+from rig.calibrate.blur import Edge, blur_map, edge_blurs
 from rig.calibrate.board import Board
 from rig.calibrate.live_rig import LiveRig
-from rig.calibrate.routines.checkerboard import distance_to_mm, lay_flat, which_board
+from rig.calibrate.routines.checkerboard import corners_seen, distance_to_mm, lay_flat, which_board
 from rig.calibrate.routines.standing import with_measured
 from rig.calibrate.steps import Confirm, Request, Save, Step
 from rig.core.calibration import Calibration
 from rig.core.errors import InputError
 
+PLACES = "middle", "top left", "top right", "bottom right", "bottom left"
 FEET_REPEAT_TO = 0.007
 """As a share of the distance: feet stand on grains and hollows, and a print is measured with a rule."""
 MOST_DISAGREEMENT = 0.02
@@ -25,38 +27,36 @@ class DescribeScaleBoard(Step):
 
 
 class MeasureDistance(Step):
-    board: Board
-
-    def request(self, rig: LiveRig) -> Request:
-        return lay_flat(self.board, "middle")
-
-    def after(self, rig: LiveRig, answer: Confirm) -> Step:
-        return CheckDistance(board=self.board, distance_mm=distance_to_mm(rig, self.board))
-
-
-class CheckDistance(Step):
-    """A fit flatters its own frame, so its error is measured on a fresh one."""
+    """In the middle. A fit flatters its own frame, so its error is measured in the corners, as is their blur."""
 
     board: Board
-    distance_mm: float
+    distances_mm: tuple[float, ...] = ()
+    edges: tuple[Edge, ...] = ()
 
     def request(self, rig: LiveRig) -> Request:
-        return lay_flat(self.board, "top left")
+        return lay_flat(self.board, PLACES[len(self.distances_mm)])
 
     def after(self, rig: LiveRig, answer: Confirm) -> Step:
-        error = abs(distance_to_mm(rig, self.board) / self.distance_mm - 1)
+        corners = corners_seen(grey := rig.look(), self.board)
+        distances_mm = (*self.distances_mm, distance_to_mm(rig, self.board, corners))
+        error = max(abs(each / distances_mm[0] - 1) for each in distances_mm)
         if error > MOST_DISAGREEMENT:
             raise InputError(
-                f"The two places differ by {error:.1%}. Level the feet and flatten the board. "
+                f"This place and the middle differ by {error:.1%}. Level the feet and flatten the board. "
                 "If that does not help, cancel, and measure the lens again."
             )
-        calibration = _at_distance(rig.calibration, self.distance_mm, error)
+        edges = (*self.edges, *edge_blurs(grey, corners, self.board, rig.calibration.lens))
+        if len(distances_mm) < len(PLACES):
+            return MeasureDistance(board=self.board, distances_mm=distances_mm, edges=edges)
+        blur = blur_map(edges, rig.calibration.lens)
+        calibration = _at_distance(rig.calibration, distances_mm[0], error).model_copy(update={"blur": blur})
         return Save(
             question="Save this scale?",
             figures={
-                "Distance": f"{self.distance_mm:.1f} mm",
+                "Distance": f"{distances_mm[0]:.1f} mm",
                 "Size of a pixel": f"{calibration.viewpoint().mm_per_px:.4f} mm",
-                "The two places differ by": f"{error:.2%}",
+                "The places differ by": f"{error:.2%}",
+                "Blur across the picture": f"{np.min(blur.core_px):.1f} to {np.max(blur.core_px):.1f} px",
             },
             calibration=calibration,
         )
