@@ -9,7 +9,7 @@ from rig.core.documents import Data
 from rig.judge.entries import width_order
 from rig.survey.frames import Frame, Sighting
 from rig.survey.growth import goes_by_widest, growth_of, widest_gain_mm
-from rig.survey.looks import Link
+from rig.survey.looks import Link, Look
 from rig.survey.states import SEEN_SHARE, stretches
 from rig.survey.surveyor import Surveyor
 from rig.survey.views import Defect, Line, Visit
@@ -25,7 +25,7 @@ class Change(Data):
     crack: int | None
     """Its place in the later scan's `cracks`."""
     state: Literal["new", "grown", "unchanged", "unseen"]
-    """`unseen` if the earlier scan did not cover it."""
+    """`unseen` if the earlier scan did not cover it, or is too coarse for it."""
     was: int | None = None
     """Its place in the earlier scan's `cracks`."""
     widened_mm: float | None = None
@@ -158,7 +158,7 @@ def _change(link: Link, sighting: Sighting) -> Change:
     look, entry = link.back, sighting.entry
     named = {"entry": entry.id, "kind": entry.kind, "crack": None}
     if not (before := _was_in(link, sighting)):
-        return Change(**named, state="new" if look.found[sighting].covered.mean() >= SEEN_SHARE else "unseen")
+        return Change(**named, state="new" if _has_looked_for(look, sighting) else "unseen")
     numbers = {crack.id: number for number, crack in enumerate(look.other.scan.cracks)}
     was = numbers.get(before[0].entry.id)
     if not (growth := growth_of(look, sighting, tuple(before))):
@@ -174,7 +174,11 @@ def _change(link: Link, sighting: Sighting) -> Change:
 
 def _is_gone(link: Link, earlier: Sighting) -> bool:
     is_found = any(theirs is earlier and ours.entry.counts for ours, theirs in link.same)
-    return not is_found and bool(link.forward.found[earlier].covered.mean() >= SEEN_SHARE)
+    return not is_found and _has_looked_for(link.forward, earlier)
+
+
+def _has_looked_for(look: Look, sighting: Sighting) -> bool:
+    return look.could_show(sighting) and bool(look.found[sighting].covered.mean() >= SEEN_SHARE)
 
 
 def _measured(sighting: Sighting) -> Measured:

@@ -9,6 +9,7 @@ from rig.core.places import Element
 from rig.core.review import VALUES
 from rig.judge.grades import Grader
 from rig.judge.outcome import judge
+from rig.judge.verdict import qualified
 from rig.survey import codes
 from rig.survey.frames import Frame, Sighting
 from rig.survey.pins import Pins
@@ -19,6 +20,7 @@ from rig.survey.views import Defect, Grew, InScan, Override, Past, State, Visit
 from rig.survey.visits import to_compare_with
 
 LIKE_WITH_LIKE = "Its growth compares the rig's own readings, unless a person measured it at both visits."
+PARTLY_UNSCALED = "Part of it is only in a picture with no scale, and is not in these sizes. Give that one a scale."
 RIGS_OWN = {"width_mm": "max_width_mm"}
 """Where an entry has another name than a review."""
 
@@ -102,6 +104,9 @@ class Rows:
         grade, remarks = self._carried_over(whole, earlier)
         if growth and any("width_mm" in each.words for each in (whole, *earlier.values())):
             remarks.append(LIKE_WITH_LIKE)
+        if whole.is_partly_unscaled:
+            remarks.append(PARTLY_UNSCALED)
+            grade = grade and qualified(grade, [PARTLY_UNSCALED])
         lines_mm, loss = whole.lines_mm(), whole.said("section_loss_percent")
         frame = (whole.on_sheet or whole.sightings)[0].frame
         return Defect(

@@ -95,7 +95,7 @@ def _sheets(layout: Layout, shown: list[Frame]) -> tuple[dict[Frame, int], list[
     corners: dict[Frame, dict[str, tuple[tuple[float, float], ...]]] = {}
     for frame in (frame for frame in shown if frame in layout.poses):
         first = layout.sheet_of[frame][0]
-        corners.setdefault(first, {})[frame.id] = polylines.as_points(layout.poses[frame].of(frame.corners_px))
+        corners.setdefault(first, {})[frame.id] = polylines.as_points(layout.place(frame, frame.corners_px))
     numbers = {frame: number for number, first in enumerate(corners) for frame in layout.sheet_of[first]}
     return numbers, [SheetView(frames=frames) for frames in corners.values()]
 

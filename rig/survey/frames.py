@@ -23,6 +23,8 @@ SAME_MM, SAME_PX = 1.5, 8
 """Two tracings of one crack lie within this of each other. Whichever is more holds."""
 DRAWN_MM, DRAWN_PX = 5, 24
 """The same for what a finger has drawn, and for outlines, whose rims fade out."""
+FARTHEST = 4
+"""In distances to the middle of a photo. One that is steeply slanted may show the horizon, which lies on no sheet."""
 AREA_SAMPLES = 20
 """Along each side of an outline's box."""
 
@@ -57,7 +59,7 @@ class Sighting:
 
     @cached_property
     def points(self) -> Points:
-        """Evenly spread, so that a share of them is that share of its length or its area."""
+        """Evenly spread over its length or its area in the picture."""
         if self.is_line:
             return np.concatenate(self.lines)
         corners = np.concatenate(self.entry.lines)
@@ -65,6 +67,18 @@ class Sighting:
         grid = np.stack(np.meshgrid(*middles.T), -1)
         inside = grid[shapely.contains_xy(self.shape, grid[..., 0], grid[..., 1])]
         return np.asarray(inside if len(inside) else corners)
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Of its length or its area, what each point stands for. In a slanted photo, the far ones stand for more."""
+        flat = self.frame.flat
+        if self.is_line:
+            sizes = np.concatenate([np.linalg.norm(np.gradient(flat(line), axis=0), axis=1) for line in self.lines])
+        else:
+            sizes = abs(
+                np.linalg.det(np.stack([flat(self.points + step) - flat(self.points) for step in np.eye(2)], 1))
+            )
+        return np.asarray(sizes / sizes.sum())
 
     @cached_property
     def widths_mm(self) -> Floats:
@@ -117,6 +131,20 @@ class Frame:
     @property
     def corners_px(self) -> Points:
         return np.asarray(np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * self.size_px - 0.5)
+
+    @property
+    def middle_px(self) -> Points:
+        return np.asarray(self.corners_px.mean(axis=0, keepdims=True))
+
+    @cached_property
+    def flattening(self) -> Floats:
+        """The homography from its pixels to its surface as seen square on: in millimetres, if it has a scale."""
+        scale, mm_per_px = self.scan.scale, self.scan.mm_per_px or 1
+        return np.array(scale.to_surface_mm) if scale and scale.to_surface_mm else np.diag([mm_per_px, mm_per_px, 1])
+
+    def flat(self, points_px: Points) -> Points:
+        lifted = np.c_[points_px, np.ones(len(points_px))] @ self.flattening.T
+        return np.asarray(lifted[:, :2] / lifted[:, 2:].clip(1 / FARTHEST))
 
     @property
     def is_usable(self) -> bool:

@@ -11,7 +11,7 @@ from rig.core import polylines
 from rig.core.arrays import Floats, Mask
 from rig.core.findings import Sizes
 from rig.survey.frames import STEP_PX, Sighting
-from rig.survey.looks import Look
+from rig.survey.looks import PLAIN_WIDTHS, Look
 
 STRETCH_PX = 120
 """A stretch must be so long to count as wider. A chip is shorter."""
@@ -21,6 +21,8 @@ LEAST_LONGER_PX = 60
 """A fine tip is traced this much further on one day than on another."""
 LEAST_LONGER_SHARE = 0.05
 LEAST_LARGER_SHARE = 0.1
+COARSER = 1.25
+"""Of two detection limits. Those of two scans by one rig differ by less."""
 CARD_STEP_MM = 0.1
 """People repeat a width to about one step of a crack card."""
 
@@ -47,8 +49,8 @@ def growth_of(look: Look, sighting: Sighting, before: tuple[Sighting, ...], amon
 
     `among` are the points to compare, if not all.
     """
-    mm_per_px = look.frame.scan.mm_per_px
-    if not (mm_per_px and look.other.scan.mm_per_px):
+    new, old = look.frame.scan, look.other.scan
+    if not (new.mm_per_px and old.mm_per_px):
         return None
     found = look.found[sighting]
     if among is not None:
@@ -57,23 +59,40 @@ def growth_of(look: Look, sighting: Sighting, before: tuple[Sighting, ...], amon
     if not sighting.is_line:
         return _of_area(look, sighting, before, beyond)
 
-    longer_px = float(beyond.sum() * STEP_PX)
-    is_longer = longer_px > max(LEAST_LONGER_PX, LEAST_LONGER_SHARE * found.covered.sum() * STEP_PX)
+    if (old.detection_limit_mm or 0) > COARSER * (new.detection_limit_mm or math.inf):
+        beyond &= ~(sighting.widths_mm < PLAIN_WIDTHS * (old.detection_limit_mm or 0))  # It may have been there.
+    coarsest_mm = max(new.mm_per_px, old.mm_per_px)
+    least_px = max(LEAST_LONGER_PX * coarsest_mm / new.mm_per_px, LEAST_LONGER_SHARE * found.covered.sum() * STEP_PX)
+    is_longer = bool(beyond.sum() * STEP_PX > least_px)
+    whole_mm = sum(polylines.length(look.frame.flat(line)) for line in sighting.lines)
+    longer_mm = float(sighting.shares[beyond].sum() * whole_mm) + before[0].reach_px * old.mm_per_px
     old_mm = np.full(len(sighting.points), np.nan)
     for each in before:
         if each in found.on and each.is_line:
             on, nearest = found.on[each]
             old_mm[on & found.covered] = each.widths_mm[nearest[on & found.covered]]
-    wider, widened_mm, uncertainty_mm = _widening(sighting.widths_mm, old_mm, mm_per_px)
+    wider, widened_mm, uncertainty_mm = _widening(
+        sighting.widths_mm, old_mm, coarsest_mm, _unshared_mm(sighting, before)
+    )
     return Growth(
         where=wider | (beyond & is_longer),
         widened_mm=widened_mm,
-        lengthened_mm=round((longer_px + before[0].reach_px) * mm_per_px, 1) if is_longer else None,
+        lengthened_mm=round(longer_mm, 1) if is_longer else None,
         width_uncertainty_mm=uncertainty_mm,
     )
 
 
-def _widening(new_mm: Floats, old_mm: Floats, mm_per_px: float) -> tuple[Mask, float | None, float | None]:
+def _unshared_mm(sighting: Sighting, before: tuple[Sighting, ...]) -> float:
+    """The rig errs alike at each visit. Photos differ in camera, daylight and scale, so both errors count in full."""
+    both = sighting, before[0]
+    if not any(each.frame.scan.is_photo for each in both):
+        return 0
+    return math.hypot(*(each.entry.width_uncertainty_mm or 0 for each in both))
+
+
+def _widening(
+    new_mm: Floats, old_mm: Floats, mm_per_px: float, unshared_mm: float
+) -> tuple[Mask, float | None, float | None]:
     """Where it is wider, by how much, and the least that would have shown."""
     known = np.flatnonzero(np.isfinite(new_mm - old_mm))
     wider = np.zeros(len(new_mm), bool)
@@ -84,10 +103,10 @@ def _widening(new_mm: Floats, old_mm: Floats, mm_per_px: float) -> tuple[Mask, f
     # What is left is the light's direction, the scale, and the grain of the surface.
     local_mm = median_filter(gains_mm, STRETCH_PX // STEP_PX, mode="reflect")
     chance_mm = 2.5 * gains_mm.std() / math.sqrt(max(1, len(gains_mm) * STEP_PX / ALIKE_PX))
-    uncertainty_mm = round(math.hypot(0.2 * mm_per_px, 0.05 * np.median(old_mm), chance_mm), 3)
+    uncertainty_mm = round(max(math.hypot(0.2 * mm_per_px, 0.05 * np.median(old_mm), chance_mm), unshared_mm), 3)
 
     # One stretch has had many chances to differ by accident, so it must differ by more than the whole.
-    is_wider = local_mm > np.hypot(0.5 * mm_per_px, 0.2 * old_mm)
+    is_wider = local_mm > np.hypot(math.hypot(0.5 * mm_per_px, unshared_mm), 0.2 * old_mm)
     for run in polylines.runs(is_wider):
         wider[known[run]] = (run.stop - run.start) * STEP_PX >= STRETCH_PX
     if wider.any():
@@ -119,7 +138,7 @@ def _of_area(look: Look, sighting: Sighting, before: tuple[Sighting, ...], beyon
         # It has surely grown, so the ground next to its old rim counts too.
         was = shapely.union_all([each.shape for each in look.other.defects if each.family == sighting.family])
         outside = look.found[sighting].covered & ~shapely.contains_xy(was, *look.moved(sighting.points).T)
-        enlarged_mm2 = round(outside.mean() * entry.area_mm2)
+        enlarged_mm2 = round(sighting.shares[outside].sum() * entry.area_mm2)
     old, deepened_mm = max((each.entry for each in before), key=lambda entry: entry.depth_mm or 0), None
     # What lay partly outside the earlier frame may always have been deeper there.
     if entry.depth_mm and old.depth_mm and not old.depth_is_lower_bound and not old.leaves_frame:

@@ -1,6 +1,6 @@
 """Laying an element's frames side by side. Each match is checked against the cracks, and against the other matches."""
 
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,7 +9,7 @@ from rig.core.arrays import Points
 from rig.core.places import name_key
 from rig.survey.frames import Frame
 from rig.survey.looks import LEAST_DISPUTED_PX, Link
-from rig.survey.matching import Match, as_complex, as_xy
+from rig.survey.matching import Match, Pose
 
 DRIFT_SHARE = 0.15
 """Of a frame's width. Round a loop of frames, small errors add up to no more than this."""
@@ -19,23 +19,6 @@ LOOSE = 4
 """Frames that are placed only by way of others may miss each other by so many times the usual reach."""
 
 
-@dataclass(frozen=True)
-class Pose:
-    """From a frame's pixels to its sheet's millimetres, as `turn * point + shift` in complex numbers."""
-
-    turn: complex
-    shift: complex
-
-    def of(self, points_px: Points) -> Points:
-        return as_xy(self.turn * as_complex(points_px) + self.shift)
-
-    def then(self, other: "Pose") -> "Pose":
-        return Pose(other.turn * self.turn, other.turn * self.shift + other.shift)
-
-    def inverse(self) -> "Pose":
-        return Pose(1 / self.turn, -self.shift / self.turn)
-
-
 @dataclass
 class Layout:
     """Frames with no scale are linked too, but lie on no sheet."""
@@ -43,9 +26,16 @@ class Layout:
     visit_of: dict[Frame, int]
     links: list[Link] = field(default_factory=list)
     poses: dict[Frame, Pose] = field(default_factory=dict)
+    """From a frame's surface, as seen square on, to its sheet. Both are in millimetres."""
     sheet_of: dict[Frame, list[Frame]] = field(default_factory=dict)
     doubted: set[Frame] = field(default_factory=set)
     """Those whose texture also fits somewhere that they do not belong."""
+    possible: dict[frozenset[Frame], list[Link]] = field(default_factory=lambda: defaultdict(list))
+    """For two frames, the ways in which they fit that their cracks do not rule out."""
+
+    def place(self, frame: Frame, points_px: Points) -> Points:
+        """Where points of a frame lie on its sheet."""
+        return self.poses[frame].of(frame.flat(points_px))
 
 
 def lay_out(visit_of: dict[Frame, int], offers: list[Link]) -> Layout:
@@ -53,15 +43,16 @@ def lay_out(visit_of: dict[Frame, int], offers: list[Link]) -> Layout:
     layout = Layout(visit_of)
     for frame in visit_of:
         if frame.scan.mm_per_px:
-            layout.poses[frame], layout.sheet_of[frame] = Pose(frame.scan.mm_per_px, 0), [frame]
+            layout.poses[frame], layout.sheet_of[frame] = Pose(1, 0), [frame]
 
     possible = [link for link in offers if not _is_ruled_out(layout, link)]
-    ways = Counter(map(_ends, possible))
+    for link in possible:
+        layout.possible[frozenset(_ends(link))].append(link)
     linked: set[tuple[Frame, Frame]] = set()
     # Cracks that run on from one frame into the next are better proof than texture, which may repeat.
     for link in sorted(possible, key=lambda link: (link.agreed_px, link.back.match.support), reverse=True):
         ends = _ends(link)
-        is_a_guess = ways[ends] > 1 and link.agreed_px < LEAST_DISPUTED_PX
+        is_a_guess = len(layout.possible[frozenset(ends)]) > 1 and link.agreed_px < LEAST_DISPUTED_PX
         if ends not in linked and _fit(layout, link, may_join=not is_a_guess):
             layout.links.append(link)
             linked.add(ends)
@@ -70,8 +61,7 @@ def lay_out(visit_of: dict[Frame, int], offers: list[Link]) -> Layout:
     order = {frame: number for number, frame in enumerate(visit_of)}
     for sheet in {id(sheet): sheet for sheet in layout.sheet_of.values()}.values():
         sheet.sort(key=order.__getitem__)
-        first = layout.poses[sheet[0]]
-        _move(layout, sheet, first.inverse().then(Pose(abs(first.turn), 0)))
+        _move(layout, sheet, layout.poses[sheet[0]].inverse())
     return layout
 
 
@@ -92,16 +82,15 @@ def _fit(layout: Layout, link: Link, may_join: bool) -> bool:
     later, earlier = _ends(link)
     if later not in layout.poses or earlier not in layout.poses:
         return may_join
-    wanted = _pose_by(link, layout.poses[earlier])
     ours, theirs = layout.sheet_of[later], layout.sheet_of[earlier]
     if ours is theirs:
-        misses_mm = np.linalg.norm(wanted.of(later.corners_px) - layout.poses[later].of(later.corners_px), axis=1)
-        return bool(misses_mm.max() <= DRIFT_SHARE * later.size_px[0] * abs(wanted.turn))
+        return _agrees(link, layout.poses)
 
-    move = layout.poses[later].inverse().then(wanted)
+    # Only a turn and a shift are fitted. Each scan keeps its own scale, so errors of scale do not compound.
+    move = Pose.between(*_shared_mm(link, layout.poses), may_zoom=False)
     if len(ours) > len(theirs):
         ours, theirs, move = theirs, ours, move.inverse()
-    if not may_join or _clashes(layout, ours, theirs, move, link):
+    if not may_join or _clashes(layout, ours, theirs, move):
         return False
     _move(layout, ours, move)
     theirs += ours
@@ -109,33 +98,39 @@ def _fit(layout: Layout, link: Link, may_join: bool) -> bool:
     return True
 
 
-def _pose_by(link: Link, earlier: Pose) -> Pose:
-    """Only the turn and the shift are taken. Each scan keeps its own scale, so errors of scale do not compound."""
-    later, match = link.back.frame, link.back.match
-    fitted = Pose(complex(*match.turn), complex(*match.shift)).then(earlier)
-    middle_of_other = link.forward.match.roughly(link.back.other.corners_px.mean(axis=0))
-    shared = complex(*(later.corners_px.mean(axis=0) + middle_of_other) / 2)
-    turn = fitted.turn / abs(fitted.turn) * (later.scan.mm_per_px or 1)
-    return Pose(turn, fitted.turn * shared + fitted.shift - turn * shared)
+def _shared_mm(link: Link, poses: dict[Frame, Pose]) -> tuple[Points, Points]:
+    """The ground that both frames show, where the later one has it and where the earlier one has it."""
+    (later, earlier), (ours_px, theirs_px) = _ends(link), link.back.match.ends
+    return poses[later].of(later.flat(ours_px)), poses[earlier].of(earlier.flat(theirs_px))
 
 
-def _clashes(layout: Layout, moving: list[Frame], staying: list[Frame], move: Pose, by: Link) -> bool:
+def _agrees(link: Link, poses: dict[Frame, Pose]) -> bool:
+    misses_mm = np.linalg.norm(np.subtract(*_shared_mm(link, poses)), axis=1)
+    return bool(np.median(misses_mm) <= DRIFT_SHARE * max(max(_size_mm(frame)) for frame in _ends(link)))
+
+
+def _size_mm(frame: Frame) -> tuple[float, ...]:
+    return tuple(side_px * (frame.scan.mm_per_px or 0) for side_px in frame.size_px)
+
+
+def _clashes(layout: Layout, moving: list[Frame], staying: list[Frame], move: Pose) -> bool:
     """Whether the move would lay a frame on another that shows other cracks."""
-
-    def middle(frame: Frame, pose: Pose) -> complex:
-        return pose.turn * complex(*frame.size_px) / 2 + pose.shift
-
-    middles = np.array([middle(frame, layout.poses[frame]) for frame in staying])
+    middles = np.concatenate([layout.place(frame, frame.middle_px) for frame in staying])
     for frame in moving:
-        pose = layout.poses[frame].then(move)
-        reach_mm = MUCH_OVERLAP_SHARE * min(frame.size_px) * abs(pose.turn)
-        for index in np.flatnonzero(abs(middles - middle(frame, pose)) < reach_mm):
-            other = staying[index]
-            if layout.visit_of[frame] == layout.visit_of[other] and {frame, other} != set(_ends(by)):
-                into = pose.then(layout.poses[other].inverse())
-                if _is_ruled_out(layout, Link.of(frame, other, Match.of(into.turn, into.shift), slack=LOOSE)):
-                    return True
+        away_mm = np.linalg.norm(middles - move.of(layout.place(frame, frame.middle_px)), axis=1)
+        for other in (staying[index] for index in np.flatnonzero(away_mm < MUCH_OVERLAP_SHARE * min(_size_mm(frame)))):
+            poses = {frame: layout.poses[frame].then(move), other: layout.poses[other]}
+            # A match of their own is exact, where a place on the sheet is spoilt by any slant that is not known.
+            is_matched = any(_agrees(link, poses) for link in layout.possible[frozenset(poses)])
+            if not is_matched and _is_ruled_out(layout, _as_laid(frame, other, poses)):
+                return True
     return False
+
+
+def _as_laid(frame: Frame, other: Frame, poses: dict[Frame, Pose]) -> Link:
+    ours, theirs = (poses[each].matrix() @ each.flattening for each in (frame, other))
+    inner_px = (frame.corners_px + frame.middle_px) / 2
+    return Link.of(frame, other, Match.of(np.linalg.inv(theirs) @ ours, inner_px), slack=LOOSE)
 
 
 def _move(layout: Layout, frames: list[Frame], move: Pose) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from rig.core import polylines
 from rig.core.arrays import Array, Mask, Points
-from rig.core.findings import Standing
+from rig.core.findings import Entry, Standing
 from rig.survey.frames import STEP_PX, Frame, Sighting
 from rig.survey.matching import Match
 
@@ -20,6 +20,8 @@ SHARED_AREA = 0.3
 PLAIN_WIDTHS = 1.5
 """A crack that is so many times wider than a frame's detection limit is never missed in it."""
 LEAST_DISPUTED_PX = 150
+NEAR_SHARE = 0.05
+"""Of a frame's width. What roughly falls so near to it may truly fall inside."""
 
 
 @dataclass(frozen=True)
@@ -50,15 +52,15 @@ class Look:
         return {sighting: self._find(sighting) for sighting in things}
 
     def moved(self, points: Points) -> Points:
-        moved = self.match.roughly(points)
-        is_near = polylines.within(moved, *self.other.size_px, -0.05 * self.other.size_px[0])
+        moved, margin_px = self.match.rough.of(points), NEAR_SHARE * self.other.size_px[0] + 2 * self.match.bend_px
+        is_near = polylines.within(moved, *self.other.size_px, -margin_px)
         moved[is_near] = self.match.exactly(points[is_near])
         return moved
 
     def same_as(self, sighting: Sighting) -> list[Sighting]:
         """The other frame's sightings of the same thing."""
         found, same = self.found[sighting], []
-        zoom = abs(complex(*self.match.turn))
+        zoom = self.match.zoom
         for other, (on, _) in found.on.items():
             if other.family != sighting.family:
                 continue
@@ -81,12 +83,23 @@ class Look:
             if sighting.is_line and entry.review != "add":
                 on = found.on_any(self.other.sightings)
                 agreed += (on & found.covered).sum()
-                if (entry.width_mm or 0) >= PLAIN_WIDTHS * (self.other.scan.detection_limit_mm or 0):
+                if self._is_plain(entry):
                     disputed += (~on & found.covered).sum()
         return agreed * STEP_PX, disputed * STEP_PX
 
+    def could_show(self, sighting: Sighting) -> bool:
+        """Whether the other frame is fine enough for it."""
+        finest_mm = self.other.scan.detection_limit_mm or 0
+        return sighting.family != "crack" or finest_mm <= (sighting.entry.max_width_mm or np.inf)
+
+    def _is_plain(self, crack: Entry) -> bool:
+        other = self.other.scan
+        if crack.width_mm and other.detection_limit_mm:
+            return crack.width_mm >= PLAIN_WIDTHS * other.detection_limit_mm
+        return (crack.width_px or 0) * self.match.zoom >= PLAIN_WIDTHS * (other.detection_limit_px or 0)
+
     def _find(self, sighting: Sighting) -> Found:
-        moved, zoom = self.moved(sighting.points), abs(complex(*self.match.turn))
+        moved, zoom = self.moved(sighting.points), self.match.zoom
         in_view, on = polylines.within(moved, *self.other.size_px), {}
         for other in self.other.sightings if in_view.any() else []:
             touches, nearest = other.nearest(moved, self.slack * max(other.reach_px, sighting.reach_px * zoom))

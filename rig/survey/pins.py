@@ -10,7 +10,8 @@ from rig.core.arrays import Points
 from rig.core.observations import Point
 from rig.core.places import Drawing, Pin
 from rig.survey.frames import Frame
-from rig.survey.layout import Layout, Pose
+from rig.survey.layout import Layout
+from rig.survey.matching import Pose
 from rig.survey.views import Line, OnDrawing
 
 
@@ -31,7 +32,7 @@ class Pins:
         if not (anchor := self._anchor(frame)) or anchor is frame:
             return anchor.scan.pin if anchor else None
         pose = self.layout.poses[frame]
-        if not (placed := self.of_lines(frame, [pose.of(frame.corners_px.mean(axis=0))[None]])) or not anchor.scan.pin:
+        if not (placed := self.of_lines(frame, [self.layout.place(frame, frame.middle_px)])) or not anchor.scan.pin:
             return None
         turn_deg = anchor.scan.pin.turn_deg + math.degrees(cmath.phase(pose.turn / self.layout.poses[anchor].turn))
         return Pin(drawing=placed.drawing, x=placed.at[0], y=placed.at[1], turn_deg=round(turn_deg % 360, 1))
@@ -44,8 +45,8 @@ class Pins:
         if not (drawing.width_mm and lines_mm and anchor in self.layout.poses):
             return OnDrawing(drawing=drawing.id, at=(pin.x, pin.y))
         size_mm = drawing.width_mm * np.array([1, drawing.height_px / drawing.width_px])
-        turn = cmath.rect(anchor.scan.mm_per_px or 1, math.radians(pin.turn_deg))
-        onto = Pose(turn, complex(*(pin.x, pin.y) * size_mm) - turn * complex(*anchor.corners_px.mean(axis=0)))
+        turn = cmath.rect(1, math.radians(pin.turn_deg))
+        onto = Pose(turn, complex(*(pin.x, pin.y) * size_mm) - turn * complex(*anchor.flat(anchor.middle_px)[0]))
         lines = [self.layout.poses[anchor].inverse().then(onto).of(line) / size_mm for line in lines_mm]
         at: Point = _rounded(lines[0][[len(lines[0]) // 2]].clip(0, 1))[0]
         return OnDrawing(drawing=drawing.id, at=at, lines=tuple(map(_rounded, lines)))
@@ -54,9 +55,13 @@ class Pins:
         """The nearest pinned frame on its sheet."""
         if frame in self.pinned:
             return frame
-        sheet_of, poses = self.layout.sheet_of, self.layout.poses
+        sheet_of, place = self.layout.sheet_of, self.layout.place
         beside = [each for each in self.pinned if frame in sheet_of and sheet_of.get(each) is sheet_of[frame]]
-        return min(beside, key=lambda each: abs(poses[each].shift - poses[frame].shift), default=None)
+        return min(
+            beside,
+            key=lambda each: math.dist(*place(each, each.middle_px), *place(frame, frame.middle_px)),
+            default=None,
+        )
 
 
 def _rounded(points: Points) -> Line:

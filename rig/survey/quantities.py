@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any
 
@@ -141,9 +141,9 @@ class Takeoff:
         layout, grader = self.rows.register.layout, self.rows.grader
         framed, seen, vouched, still_open = (defaultdict[int | None, list[Shape]](list) for _ in range(4))
         for frame in (frame for frame in self.frames if frame in layout.poses):
-            sheet, move = self.rows.sheets[frame], layout.poses[frame].of
+            sheet, move = self.rows.sheets[frame], partial(layout.place, frame)
             framed[sheet].append(shapely.Polygon(move(frame.corners_px)))
-            seen[sheet].append(shapely.transform(frame.seen, move))
+            seen[sheet].append(shapely.make_valid(shapely.transform(frame.seen, move)))
             if (best := grader.best()) and not verdict.could_hide(frame.scan, best, grader):
                 vouched[sheet].append(seen[sheet][-1])
             still_open[sheet] += [

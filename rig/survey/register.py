@@ -71,8 +71,8 @@ class Register:
         if is_later and sighting.entry.review == "add":
             return looked
         for look in self.looks(sighting, visit):
-            found, finest_mm = look.found[sighting], look.other.scan.detection_limit_mm or 0
-            if sighting.family != "crack" or finest_mm <= (sighting.entry.max_width_mm or np.inf):
+            if look.could_show(sighting):
+                found = look.found[sighting]
                 still_open = look.other.standing(Standing.OPEN) if is_later else []
                 looked |= found.covered & ~found.on_any(still_open)
         return looked
@@ -80,9 +80,11 @@ class Register:
     def is_spoken_for(self, sighting: Sighting, among: list[Sighting]) -> bool:
         """Whether a person has given their own values for all that it shows, in other frames."""
         spoken = [each for each in among if each.entry.set_by]
-        if sighting.entry.set_by or not spoken:
-            return False
-        shown = [look.found[sighting].on_any(spoken) for look in self.looks(sighting, self.visit_of(sighting))]
+        return bool(spoken) and not sighting.entry.set_by and self.is_shown_as(sighting, spoken)
+
+    def is_shown_as(self, sighting: Sighting, others: list[Sighting]) -> bool:
+        """Whether those, in other frames of its visit, show all of it."""
+        shown = [look.found[sighting].on_any(others) for look in self.looks(sighting, self.visit_of(sighting))]
         return bool(shown) and bool(np.any(shown, axis=0).mean() >= ALL)
 
     def rejected_as(self, sighting: Sighting) -> list[tuple[Look, Sighting]]:

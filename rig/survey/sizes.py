@@ -1,7 +1,7 @@
 """One visit's sightings of a defect as one thing: its sizes, its grade, and its shape on the sheet."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -31,8 +31,17 @@ class Whole:
 
     @cached_property
     def fresh(self) -> dict[Sighting, Mask]:
-        """The points of each that count, since no other has shown them."""
-        return {each: self.register.not_shown_before(each, self.sightings) for each in self.sightings}
+        """The points of each that count, since no other has shown them. A picture with no scale measures none."""
+        among = [each for each in self.sightings if each.frame.scan.mm_per_px] or self.sightings
+        return {each: self.register.not_shown_before(each, among) for each in self.sightings}
+
+    @property
+    def is_partly_unscaled(self) -> bool:
+        """Whether it is measured, but runs on where only a picture with no scale shows it."""
+        scaled = [each for each in self.sightings if each.frame.scan.mm_per_px]
+        return bool(scaled) and not all(
+            self.register.is_shown_as(each, scaled) for each in self.sightings if each not in scaled
+        )
 
     @cached_property
     def words(self) -> dict[str, tuple[Sighting, Review]]:
@@ -115,17 +124,19 @@ class Whole:
 
     @cached_property
     def shape_mm(self) -> Shape | None:
-        poses = self.register.layout.poses
+        place = self.register.layout.place
         if not self.on_sheet:
             return None
         if not any(each.is_line for each in self.on_sheet):
-            return shapely.union_all([shapely.transform(each.shape, poses[each.frame].of) for each in self.on_sheet])
+            return shapely.union_all(
+                [shapely.transform(each.shape, partial(place, each.frame)) for each in self.on_sheet]
+            )
         runs: list[Points] = []
         for each in (each for each in self.on_sheet if each.is_line):
             masks = np.split(self.fresh[each], np.cumsum([len(line) for line in each.lines])[:-1])
             for line, mask in zip(each.lines, masks, strict=True):
                 for run in (run for run in polylines.runs(mask) if run.stop - run.start > 1):
-                    _carry_on(runs, poses[each.frame].of(line[run]))
+                    _carry_on(runs, place(each.frame, line[run]))
         runs.sort(key=polylines.length, reverse=True)
         return shapely.MultiLineString(runs).simplify(SMOOTH_MM, preserve_topology=False)
 
@@ -137,7 +148,7 @@ class Whole:
         return max((each.entry for each in self.deciding), key=lambda entry: getattr(entry, size) or 0)
 
     def _total(self, size: str) -> float | None:
-        parts = [(getattr(each.entry, size), fresh.mean()) for each, fresh in self.fresh.items()]
+        parts = [(getattr(each.entry, size), each.shares[fresh].sum()) for each, fresh in self.fresh.items()]
         known = [value * share for value, share in parts if value is not None]
         # No frame shows more than the whole.
         return round(float(max(sum(known), *(value or 0 for value, _ in parts))), 1) if known else None
