@@ -9,8 +9,8 @@ from rig.judge.pieces import NOT_FOUND_AGAIN
 SPECK = "speck"
 SPECK_MM, SPECK_PX = 10, 40
 """No inspector would list a crack shorter than this. The pixels hold where there is no scale."""
-FAINT_SPECK_MM = 100
-"""Nor one shorter than this, if even its widest place is narrower than its uncertainty."""
+FAINT_SPECK_MM, HAIRLINE_MM = 100, 0.1
+"""Nor a hairline that is shorter than this, if even its widest place is narrower than its uncertainty."""
 _WIDEST = "max_width_mm", "max_width_uncertainty_mm"
 _STEP = "step_mm", "step_uncertainty_mm"
 
@@ -94,6 +94,6 @@ def _is_speck(entry: Entry) -> bool:
         return False
     if entry.length_mm is None:
         return entry.length_px < SPECK_PX
-    is_faint = (entry.max_width_mm or 0) < (entry.max_width_uncertainty_mm or 0)
+    is_faint = (entry.max_width_mm or 0) < min(HAIRLINE_MM, entry.max_width_uncertainty_mm or 0)
     # What leaves the frame may be part of a long crack.
     return entry.length_mm < (FAINT_SPECK_MM if is_faint and not entry.leaves_frame else SPECK_MM)
