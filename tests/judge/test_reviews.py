@@ -178,3 +178,9 @@ def test_rejecting_one_format_1_suspect_box_does_not_clear_its_neighbour():
         "sound",
         "review",
     ]
+
+
+def test_what_the_rig_gauged_under_a_finger_follows_a_corrected_scale():
+    gauged = {"mm_per_px": FRAME.mm_per_px / 2, "width_mm": 0.3, "max_width_mm": 0.4}
+    (entry,) = outcome(FRAME.seen(), at([(10, 10), (200, 10)], "add", gauged=gauged)).entries
+    assert (entry.width_mm, entry.max_width_mm) == (0.6, 0.8)
