@@ -128,9 +128,9 @@ def day(real: Path | None) -> None:
             Path(folder, f"IMG_{number:04}.jpg").write_bytes(jpeg)
         started_s = time.perf_counter()
         lines = subprocess.run([RIG, "analyze", folder, "--json"], capture_output=True, check=True).stdout.splitlines()
-    verdicts = [json.loads(line)["verdict"] for line in lines]
+    seconds, sound = time.perf_counter() - started_s, sum(json.loads(line)["verdict"] == "sound" for line in lines)
     peak_mb = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-    print(f"{len(lines)} photos, {verdicts.count('sound')} sound: {time.perf_counter() - started_s:.0f} s, {peak_mb:.0f} MB")
+    print(f"{len(lines)} photos, of which {sound} were called sound: {seconds:.0f} s, and {peak_mb:.0f} MB at most.")
 
 
 def main() -> None:

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from rig.core.arrays import U8, Floats, Points
 from rig.core.card import CARDS, MARKER_CELLS, MARKER_FAMILY, Card
+from rig.core.slant import mapped
 from rig.imaging.contrast import shrink
 from rig.measure.scales import whole_points
 
@@ -26,16 +28,16 @@ class SeenCard:
     corners_px: Points
     """Four for each marker that was seen."""
 
-    @property
+    @cached_property
     def homography(self) -> Floats:
         """From the card's millimetres to the picture's pixels."""
         return np.asarray(cv2.findHomography(self.corners_mm, self.corners_px)[0])
 
     def to_px(self, points_mm: Points) -> Points:
-        return np.asarray(cv2.perspectiveTransform(points_mm.astype(float)[None], self.homography)[0])
+        return mapped(points_mm, self.homography)
 
     def to_mm(self, points_px: Points) -> Points:
-        return np.asarray(cv2.perspectiveTransform(points_px.astype(float)[None], np.linalg.inv(self.homography))[0])
+        return mapped(points_px, np.linalg.inv(self.homography))
 
     @property
     def area_px(self) -> float:

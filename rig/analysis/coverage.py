@@ -32,7 +32,7 @@ LARGEST_HOLE = 0.25
 ROOM_PX = 48
 """A line is told from the grain only with this much surface about it."""
 
-ASKEW = "The surface turns away from the rig there. Move the rig round, and capture that part from the front."
+ASKEW = "The surface turns away from the camera there. Move round, and capture that part from the front."
 UNLIT = "Too little light comes back from there. Aim at the concrete alone, with nothing in the way of the light."
 BORDER = "The picture has a black border there, which shows no surface. Crop it off."
 UNDER_CARD = "The card hides the surface there."
@@ -106,6 +106,8 @@ def _spoilt(stack: Stack, grid: Grid, light: Floats, focus: Focus) -> Iterator[t
 
 def _askew(stack: Stack, grid: Grid) -> Mask:
     view = stack.viewpoint
+    if view.slant:
+        return np.asarray(view.slant.foreshortening(grid.centres_px()) < np.cos(np.radians(STEEPEST_VIEW_DEG)))
     if view.stance.is_square_on:  # A photo's wide field says nothing of its slant.
         return np.zeros(grid.shape, bool)
     points, normals = view.stance.meet(view.surface_mm(grid.centres_px()) / view.distance_mm, view.distance_mm)

@@ -6,12 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from rig.analysis.card import find_cards
-from rig.analysis.card_pose import USUAL_FOCAL, pose_by
+from rig.analysis.card_plane import USUAL_FOCAL, plane_of
 from rig.core import polylines
 from rig.core.errors import InputError
 from rig.core.scale import GivenScale, ScaleSource, Span
 from rig.core.stack import Stack
-from rig.core.stance import Stance
 from rig.imaging import srgb
 
 FINEST_MM_PER_PX, COARSEST_MM_PER_PX = 0.001, 20
@@ -29,7 +28,7 @@ MOST_CARD_UNCERTAINTY = 0.2
 """A card that tells the scale no better gives none: a length is shown without its uncertainty."""
 CARD_MARGIN_MM = 4
 """A printer shifts its print on the paper, a card is cut by hand, and its edge casts a shadow."""
-CARD_TOO_SMALL = "The card is too small in the picture to give its scale. Go nearer, or use the larger card."
+CARD_TOO_SMALL = "The card is too small or too bent to give the picture's scale. Go nearer, and lay it flat."
 
 
 def with_cards(photo: Stack) -> Stack:
@@ -38,10 +37,11 @@ def with_cards(photo: Stack) -> Stack:
     if not cards:
         return photo
     stack = replace(photo, cards=tuple(each.to_px(each.card.outline_mm(CARD_MARGIN_MM)) for each in cards))
-    pose = pose_by(cards[0], stack)
-    if not pose.uncertainty <= MOST_CARD_UNCERTAINTY:
+    plane = plane_of(cards[0], (stack.width_px, stack.height_px), stack.exif.focal_px)
+    if not plane.uncertainty <= MOST_CARD_UNCERTAINTY:
         return replace(stack, notes=(*stack.notes, CARD_TOO_SMALL))
-    return replace(stack, viewpoint=pose.viewpoint, scale_source="card", scale_uncertainty=pose.uncertainty)
+    viewpoint = stack.viewpoint.model_copy(update={"slant": plane.slant, "mm_per_px": plane.mm_per_px})
+    return replace(stack, viewpoint=viewpoint, scale_source="card", scale_uncertainty=plane.uncertainty)
 
 
 def with_given(stack: Stack, given: GivenScale) -> Stack:
@@ -105,9 +105,7 @@ def _unseen_slant(stack: Stack) -> float:
 
 def _square_on(stack: Stack) -> Stack:
     """One number for the whole picture overrules the card's slant too."""
-    if stack.scale_source != "card":
-        return stack
-    return replace(stack, viewpoint=stack.viewpoint.model_copy(update={"stance": Stance(), "bowing": 0}))
+    return replace(stack, viewpoint=stack.viewpoint.model_copy(update={"slant": None}))
 
 
 def _at(stack: Stack, mm_per_px: float, source: ScaleSource, uncertainty: float) -> Stack:
@@ -116,8 +114,5 @@ def _at(stack: Stack, mm_per_px: float, source: ScaleSource, uncertainty: float)
             f"A scale of {mm_per_px:.4g} mm a pixel cannot be right. "
             f"It must be {FINEST_MM_PER_PX} to {COARSEST_MM_PER_PX}; the rig's is about 0.1. Check the unit."
         )
-    view = stack.viewpoint
-    # The card's camera keeps its focal length, and so stands nearer or farther. A rig's stands on its feet.
-    distance_mm = view.distance_mm * (mm_per_px / view.mm_per_px if stack.scale_source == "card" else 1)
-    viewpoint = view.model_copy(update={"mm_per_px": mm_per_px, "distance_mm": distance_mm})
+    viewpoint = stack.viewpoint.model_copy(update={"mm_per_px": mm_per_px})
     return replace(stack, viewpoint=viewpoint, scale_source=source, scale_uncertainty=round(uncertainty, 4))

@@ -13,6 +13,7 @@ from pydantic import Field, PositiveFloat
 from rig.core.arrays import Floats, Points
 from rig.core.documents import Data
 from rig.core.lights import ARM_SIDES, ARMS, Light
+from rig.core.slant import Slant
 from rig.core.stance import Stance
 
 Position = tuple[float, float, float]
@@ -106,8 +107,12 @@ class Viewpoint(Data):
     """The middle of each, in the order R, D, L, U."""
     beams: tuple[Beam, ...] = Field((Beam(),) * 4, min_length=4, max_length=4)
     stance: Stance = Stance()
-    bowing: float = 0
-    """Radial distortion that is left in a photo, as OpenCV's k1."""
+    slant: Slant | None = None
+    """In a photo with our card, this takes the place of the distance and the stance."""
+
+    @property
+    def is_square_on(self) -> bool:
+        return self.stance.is_square_on and self.slant is None
 
     def light_vectors(self, points_mm: Floats) -> Floats:
         """For each lamp at ... x 3 points, the vector whose dot product with a unit normal is the light there.
@@ -124,19 +129,9 @@ class Viewpoint(Data):
 
     def on_surface_px(self, points_px: Points) -> Floats:
         """Where points of the image truly lie, in three dimensions, in units of `mm_per_px`."""
-        rays = self.surface_mm(points_px) / self.distance_mm
-        straight = rays * (1 - self.bowing * (rays**2).sum(axis=-1, keepdims=True))
-        return self.stance.meet(straight, self.distance_mm)[0] / self.mm_per_px
-
-    def to_plane_mm(self) -> tuple[tuple[float, ...], ...]:
-        """If the surface is a plane, the homography from pixels to millimetres on it, turned as the picture is."""
-        (x, y), slope, unit = self.centre_px, np.array(self.stance.slope), self.mm_per_px
-        about_centre = np.array([[unit, 0, -unit * x], [0, unit, -unit * y], [0, 0, 1]])
-        # What is nearer looks larger, and what runs up the slope is foreshortened.
-        unslant = np.eye(3)
-        unslant[:2, :2] += np.outer(slope, slope) / (1 + math.hypot(1, *slope))
-        unslant[2, :2] = slope / self.distance_mm
-        return tuple(map(tuple, (unslant @ about_centre).tolist()))
+        if self.slant:
+            return np.insert(self.slant.flat_px(points_px), 2, 0, axis=-1)
+        return self.stance.meet(self.surface_mm(points_px) / self.distance_mm, self.distance_mm)[0] / self.mm_per_px
 
     def stretch(self, points_px: Points, normals: Points) -> tuple[Floats, Floats]:
         """How much larger than `mm_per_px` says things truly are: along a line with these normals, and across it."""

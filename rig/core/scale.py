@@ -3,13 +3,13 @@
 import math
 from typing import Literal, Self
 
-import cv2
 import numpy as np
 from pydantic import Field, model_validator
 
 from rig.core.arrays import Points
 from rig.core.documents import D, Data, checked
 from rig.core.errors import InputError
+from rig.core.slant import mapped
 
 ScaleSource = Literal["rig", "card", "span", "distance", "given"]
 SOURCES: dict[ScaleSource, str] = {
@@ -87,7 +87,7 @@ def flat_mm(points_px: Points, mm_per_px: float, scale: Scale | None) -> Points:
     """Where points lie on the surface, as seen square on."""
     if scale is None or scale.to_surface_mm is None:
         return points_px * mm_per_px
-    return np.asarray(cv2.perspectiveTransform(points_px.astype(float)[None], np.array(scale.to_surface_mm))[0])
+    return mapped(points_px, np.array(scale.to_surface_mm))
 
 
 def rescaled(sizes: D, old_mm_per_px: float | None, new_mm_per_px: float | None) -> D:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from rig.core.acuity import Acuity
 from rig.core.arrays import U8, U16, Points
 from rig.core.geometry import Viewpoint
@@ -55,11 +57,11 @@ class Stack:
     def scale(self) -> Scale | None:
         if self.scale_source is None:
             return None
-        scale, stance = Scale(source=self.scale_source, uncertainty=self.scale_uncertainty), self.viewpoint.stance
-        if stance.is_square_on or any(stance.curvature_per_m):
+        scale, view = Scale(source=self.scale_source, uncertainty=self.scale_uncertainty), self.viewpoint
+        if view.is_square_on or any(view.stance.curvature_per_m):
             return scale
-        slant = {"slant_deg": round(stance.tilt_deg, 1), "to_surface_mm": self.viewpoint.to_plane_mm()}
-        return scale.model_copy(update=slant)
+        slant_deg = view.slant.angle_deg if view.slant else round(view.stance.tilt_deg, 1)
+        return scale.model_copy(update={"slant_deg": slant_deg, "to_surface_mm": view.to_plane_mm()})
 
     @property
     def overview_shrink(self) -> int:

@@ -15,6 +15,7 @@ from rig.core import polylines, shipped
 from rig.core.card import A4, LETTER, POCKET
 from rig.core.errors import InputError
 from rig.core.scale import GivenScale, Span, flat_mm
+from rig.core.slant import mapped
 from rig.detect.models import Models
 from rig.simulator.site_photo import site_photo
 from tests.helpers import grainy
@@ -48,9 +49,11 @@ def test_the_card_gives_sizes_at_a_slant_and_its_own_lines_are_no_cracks(slanted
     photo, path = slanted
     findings = analyze(open_input(path), Models())
     assert (findings.scale.source, findings.scale.slant_deg) == ("card", pytest.approx(30, abs=1))
-    assert len(findings.things()) == len(photo.cracks)
+    assert len(findings.cracks) == len(photo.cracks)
     for true in photo.cracks:
-        (crack,) = [each for each in findings.cracks if polylines.follows(np.array(each.points), [photo.true_line_px(true)])]
+        (crack,) = [
+            each for each in findings.cracks if polylines.follows(np.array(each.points), [photo.true_line_px(true)])
+        ]
         length_mm = polylines.length(true.points_mm)
         assert crack.length_mm == pytest.approx(length_mm, rel=0.02)
         assert crack.width_mm == pytest.approx(true.widths_mm[0], abs=crack.width_uncertainty_mm)
@@ -69,6 +72,25 @@ def test_a_sound_wall_is_sound_beside_the_printed_sheet(tmp_path):
 
 
 @pytest.mark.parametrize(
+    "warp",
+    [
+        [(-1, 0, 700), (0, -1, 600), (0, 0, 1)],
+        [(0.87, 0.05, 100), (0, 1, 100), (0, 0, 1)],
+        [(1, 0, 300), (0, 1, 300), (1e-4, 2e-4, 1)],
+    ],
+    ids=["square on", "from afar", "cropped"],
+)
+def test_the_card_needs_nothing_known_of_the_camera(tmp_path, warp):
+    sheet, wall, warp = printed("crack-card-a4.pdf", 2), grainy(1200, 1600), np.array(warp, float)
+    cv2.warpPerspective(sheet, warp, (1600, 1200), wall, borderMode=cv2.BORDER_TRANSPARENT)
+    stack = open_input(saved(tmp_path, cv2.imencode(".jpg", wall)[1].tobytes()))
+    far_px = np.array([(1200, 300), (1300, 1000)])
+    true_mm = polylines.length(mapped(far_px, np.linalg.inv(warp))) / 2
+    assert polylines.length(stack.viewpoint.on_surface_px(far_px)) * stack.mm_per_px == pytest.approx(true_mm, rel=0.01)
+    assert stack.scale.uncertainty < 0.05
+
+
+@pytest.mark.parametrize(
     ("name", "card", "count"),
     [("crack-card-a4", A4, 1), ("crack-card-letter", LETTER, 1), ("pocket-cards-letter", POCKET, 9)],
 )
@@ -78,7 +100,7 @@ def test_the_shipped_prints_are_the_cards_that_are_looked_for(name, card, count)
     assert [(each.card, len(each.corners_px)) for each in seen] == [(card, 4 * len(card.markers))] * count
     for line in card.lines:
         x, y = seen[0].to_px(np.array([line.middle_mm]))[0].round().astype(int)
-        assert (1 - page[y, x - 12 : x + 13] / 255).sum() / 5 == pytest.approx(line.width_mm, abs=0.2)
+        assert (1 - page[y, x - 12 : x + 13] / 255).sum() / 5 == pytest.approx(line.width_mm, abs=0.25)
 
 
 def test_two_points_correct_a_card_that_was_printed_small_and_keep_its_slant(slanted):

@@ -1,6 +1,5 @@
 """A day's photos through one command, with no daemon."""
 
-import csv
 import json
 
 import pytest
@@ -13,7 +12,6 @@ from rig.judge.standards import load_table
 from tests.export.reading import rows_of, words_of
 from tests.helpers import photo_bytes, run
 from tests.judge.made_up import FRAME, REINFORCED, outcome
-
 
 
 def test_a_folder_becomes_a_line_each_and_a_survey_in_which_overlapping_photos_join(one_crack, tmp_path):
@@ -35,7 +33,9 @@ def test_a_folder_becomes_a_line_each_and_a_survey_in_which_overlapping_photos_j
     rows = rows_of((out / "defects.csv").read_bytes())
     (crack,) = [row for row in rows if row["kind"] == "crack"]
     assert (crack["structure"], crack["element"], crack["spot"]) == ("Mill Bridge", "Pier 3", "'=left.jpg, more.jpg")
-    assert float(crack["length"]) < 0.8 * sum(lines[name]["cracks"][0]["length_mm"] for name in ("=left.jpg", "more.jpg"))
+    assert float(crack["length"]) < 0.8 * sum(
+        lines[name]["cracks"][0]["length_mm"] for name in ("=left.jpg", "more.jpg")
+    )
     assert "cut.jpg could not be analysed" in words_of((out / "report.pdf").read_bytes())
     assert not [path for path in out.iterdir() if path.is_dir()]
 

@@ -55,9 +55,9 @@ function Scan({ scan, entry }) {
     <${Result} scan=${scan} changes=${html`<${Changes} ...${changes} />`}>
       ${mayChange && html`<${NextStep} scan=${scan} />`}
     <//>
-    ${scan.imported && scan.verdict && html`<${Scale} scan=${scan} mayChange=${mayChange} draft=${scaling.draft} />`}
     <${Defects} ...${{ scan, entries, selected, select, changes, mayChange, isFrozen }} />
     ${mayChange && scan.verdict && html`<button onClick=${() => addition.draft.set({ points: [] })}>Add a defect</button>`}
+    ${scan.imported && scan.verdict && html`<${Scale} scan=${scan} mayChange=${mayChange} draft=${scaling.draft} />`}
     <${PlaceForm} label="Place" draft=${place} isFrozen=${isFrozen} />
     ${mayChange && !place.isDirty && html`<${PinLink} path=${path} element=${place.element} pin=${scan.pin} />`}
     <${Membership} scan=${scan} mayChange=${mayChange} ...${membership} />
