@@ -39,7 +39,7 @@ def detection_limit(
     contrast_per_px = CRACK_DEPTH * SCALES_PX**2 / np.sqrt(2 * np.pi * (SCALES_PX**2 + blur_px**2) ** 3)
     widths_px = np.hypot(FINEST * blur_px, STANDS_OUT * focus.clutter_at(places_px, noise_at) / contrast_per_px)
     limit_px = float(np.percentile(widths_px.min(axis=-1), LIMIT_HOLDS_FOR))
-    if stack.viewpoint.stance.is_square_on:
+    if stack.viewpoint.is_square_on:
         return round(limit_px, 2), stack.mm(limit_px)
     # At a slant, pixels are coarsest on the far side, and across a crack that runs level with the camera.
     coarseness = stack.viewpoint.stretch(places_px, np.array([0.0, 1.0]))

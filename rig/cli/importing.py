@@ -1,4 +1,4 @@
-"""`rig import`: photos, stacks and evidence, into the running daemon."""
+"""`rig import` and `rig scale`: photos, stacks and evidence in the running daemon."""
 
 import json as jsonlib
 import shutil
@@ -69,6 +69,26 @@ def import_(
     finally:
         if counts := ", ".join(f"{sender.fates[fate]} {words}" for fate, words in FATES.items() if sender.fates[fate]):
             print(f"Photos and stacks: {counts}.", file=sys.stderr)
+
+
+@app.command()
+def scale(
+    scan: Annotated[str, typer.Argument(help="An imported scan's id.")],
+    mm_per_px: options.MmPerPx = None,
+    span: options.Span = None,
+    distance_mm: options.Distance = None,
+    data: options.Data = None,
+    url: options.Url = None,
+    json: options.Json = False,
+) -> None:
+    """Give an imported picture its scale, and analyse it again. With no option, what was given is taken back."""
+    from rig.core.scale import GivenScale
+
+    given, path = GivenScale.typed(mm_per_px, span, distance_mm), f"/scans/{options.segment(scan)}/scale"
+    analysed = options.daemon(data, url).call("PUT", path, params={"wait": "true"}, json=given.model_dump())
+    if analysed["error"]:
+        raise RigError(analysed["error"])
+    show.one(analysed, json, show.findings)
 
 
 @dataclass

@@ -133,6 +133,18 @@ class Viewpoint(Data):
             return np.insert(self.slant.flat_px(points_px), 2, 0, axis=-1)
         return self.stance.meet(self.surface_mm(points_px) / self.distance_mm, self.distance_mm)[0] / self.mm_per_px
 
+    def to_plane_mm(self) -> tuple[tuple[float, ...], ...]:
+        """If the surface is a plane, the homography from pixels to millimetres on it, turned as the picture is."""
+        (x, y), slope, unit = self.centre_px, np.array(self.stance.slope), self.mm_per_px
+        if self.slant:
+            return tuple(map(tuple, (np.diag([unit, unit, 1]) @ self.slant.homography).tolist()))
+        about_centre = np.array([[unit, 0, -unit * x], [0, unit, -unit * y], [0, 0, 1]])
+        # What is nearer looks larger, and what runs up the slope is foreshortened.
+        unslant = np.eye(3)
+        unslant[:2, :2] += np.outer(slope, slope) / (1 + math.hypot(1, *slope))
+        unslant[2, :2] = slope / self.distance_mm
+        return tuple(map(tuple, (unslant @ about_centre).tolist()))
+
     def stretch(self, points_px: Points, normals: Points) -> tuple[Floats, Floats]:
         """How much larger than `mm_per_px` says things truly are: along a line with these normals, and across it."""
         here = self.on_surface_px(points_px)

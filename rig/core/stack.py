@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from rig.core.acuity import Acuity
 from rig.core.arrays import U8, U16, Points
 from rig.core.geometry import Viewpoint

@@ -59,3 +59,12 @@ def test_evidence_comes_in_as_a_zip_or_as_a_synced_folder(served, rig_import, tm
     for path in (tmp_path / "evidence.zip", tmp_path / "synced"):
         client.call("DELETE", f"/scans/{scan_id}?for_good=true")
         assert lines(rig_import(path, "--json"))[0]["imported"] == [scan_id]
+
+
+def test_a_forgotten_scale_is_given_afterwards(served):
+    client, data = served
+    scan = client.call("POST", "/scans/import", params={"wait": "true"}, files={"files": ("a.png", photo_bytes(77))})
+    done = CliRunner().invoke(app, ["scale", scan["id"], "--scale", "10,20,110,20,25", "--data", str(data)])
+    assert (scan["mm_per_px"], done.exit_code) == (None, 0)
+    assert "From two points" in done.stdout
+    assert client.call("GET", f"/scans/{scan['id']}")["mm_per_px"] == pytest.approx(0.25)
