@@ -52,6 +52,7 @@ def test_a_folder_gives_a_line_for_each_photo_and_the_second_time_adds_nothing(s
 
 def test_evidence_comes_in_as_a_zip_or_as_a_synced_folder(served, rig_import, tmp_path):
     client, data = served
+    daemon = "--data", str(data), "--url", client._url
     (tmp_path / "d.png").write_bytes(photo_bytes(3))
     scan_id = lines(rig_import(tmp_path / "d.png", "--json"))[0]["id"]
     client.download("/exports/evidence.zip", tmp_path / "evidence.zip", scan=scan_id)
@@ -63,8 +64,9 @@ def test_evidence_comes_in_as_a_zip_or_as_a_synced_folder(served, rig_import, tm
 
 def test_a_forgotten_scale_is_given_afterwards(served):
     client, data = served
+    daemon = "--data", str(data), "--url", client._url
     scan = client.call("POST", "/scans/import", params={"wait": "true"}, files={"files": ("a.png", photo_bytes(77))})
-    done = CliRunner().invoke(app, ["scale", scan["id"], "--scale", "10,20,110,20,25", "--data", str(data)])
+    done = CliRunner().invoke(app, ["scale", scan["id"], "--scale", "10,20,110,20,25", *daemon])
     assert (scan["mm_per_px"], done.exit_code) == (None, 0)
     assert "From two points" in done.stdout
     assert client.call("GET", f"/scans/{scan['id']}")["mm_per_px"] == pytest.approx(0.25)

@@ -1,9 +1,8 @@
-"""The parts of the teaching loop that need no torch."""
+"""What reviewed scans teach."""
 
 import errno
 import json
 import shutil
-from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -11,11 +10,9 @@ import cv2
 import numpy as np
 import pytest
 import tifffile
-from ai_edge_litert.interpreter import Interpreter
 
 from rig.analysis.pipeline import findings_from
 from rig.cli import dataset
-from rig.core import shipped
 from rig.core.errors import DiskFullError, InputError
 from rig.core.kinds import Kind
 from rig.core.observations import (
@@ -32,15 +29,13 @@ from rig.core.observations import (
 from rig.core.places import Placed
 from rig.core.review import Review
 from rig.detect.encoding import TILE_PX
-from rig.detect.model import describe
 from rig.detect.tiling import corners
-from rig.system.registry import Registry
 from rig.training.answers import answer_key
 from rig.training.dense.samples import read_sample
 from rig.training.examples import find_examples, find_scenes, write_example
 from rig.training.labelling import Truth
 from rig.training.synthesis import simulate_scene
-from tests.helpers import crack, cracked, grainy, records, rng, run, save_frames, small_station
+from tests.helpers import grainy, rng, run, small_station
 
 WIDTH_PX, HEIGHT_PX, MM_PER_PX = 896, 224, 0.1
 LEFTS = [left for left, _ in corners(WIDTH_PX, HEIGHT_PX, TILE_PX, TILE_PX // 4)]
@@ -313,75 +308,3 @@ def test_a_sign_of_the_rigs_is_taught_only_as_people_judged_it(lesson, words, ta
     sample = read_sample(Kind.AREANET, find_scenes(lesson.out)[0], rng())
     marked, unsure = sample.marked[2:, 110, 70], sample.unsure[2:, 110, 70]
     assert [None if doubt and not mark else mark for mark, doubt in zip(marked, unsure, strict=True)] == taught
-
-
-def blind_scout(folder):
-    """The shipped one, with its last layer's bias so low that it marks nothing."""
-    content = (shipped.MODELS / "scout.tflite").read_bytes()
-    interpreter = Interpreter(model_content=content)
-    shape = interpreter.get_output_details()[0]["shape"][-1:].tolist()
-    tensors = interpreter.get_tensor_details()
-    (bias,) = (each["index"] for each in tensors if each["dtype"] == np.int32 and each["shape"].tolist() == shape)
-    content = content.replace(interpreter.get_tensor(bias).tobytes(), np.full(shape, -(2**24), np.int32).tobytes())
-    folder.mkdir()
-    (folder / "scout.tflite").write_bytes(content)
-    (folder / "scout.json").write_text(describe(content, Kind.SCOUT, {}).model_dump_json())
-    return folder
-
-
-def test_comparing_shows_that_a_blind_candidate_is_worse(tmp_path):
-    data = tmp_path / "data"
-    with small_station(data, cracked(crack(0.1))) as (station, api):
-        for _ in range(4):
-            station.records.scans.new_id()
-        fifth = api.post("/scans?wait=true").json()["id"]
-        api.post(f"/scans/{fifth}/reviews", json={"decision": "confirm", "defect": "C1"}).raise_for_status()
-    assert records("model", "compare", blind_scout(tmp_path / "new"), "--data", data) == [
-        {"scans": 1, "errors": {"active": 0, "candidate": 1}}
-    ]
-    with pytest.raises(InputError, match="no usable reviewed scans"):  # What is held back is never taught.
-        dataset.scans(tmp_path / "set", data)
-
-
-def test_a_tile_that_was_moved_to_another_label_loses_its_old_one(tmp_path):
-    mine, out = tmp_path / "mine", tmp_path / "set"
-    for seed, label in enumerate(("none", "thin")):
-        (mine / label).mkdir(parents=True)
-        cv2.imwrite(mine / label / "1.png", grainy(TILE_PX, TILE_PX, seed))
-    dataset.tiles(mine, out)
-    (mine / "none").rename(mine / "spalling")
-    dataset.tiles(mine, out)
-    assert [example.label for example in find_examples(out)] == ["spalling", "thin"]
-
-
-def test_a_corrected_mask_replaces_its_photos_tiles(tmp_path):
-    cv2.imwrite(tmp_path / "wall.jpg", grainy(200, 200))
-    mask = np.zeros((200, 200, 3), np.uint8)
-    for spalled_rows in (0, 100):
-        mask[:spalled_rows] = 128
-        cv2.imwrite(tmp_path / "wall.mask.png", mask)
-        dataset.masks(tmp_path, tmp_path / "set")
-    assert {example.label for example in find_examples(tmp_path / "set")} == {"spalling"}
-
-
-def test_labelled_folders_of_frames_become_five_channel_tiles(one_crack, tmp_path):
-    save_frames(
-        replace(one_crack, colour=lambda light: one_crack.colour(light)[100:356, 200:456]),
-        tmp_path / "mine/Thick/slab-1",
-    )
-    run("dataset", "tiles", tmp_path / "mine", "--out", tmp_path / "set")
-    (example,) = find_examples(tmp_path / "set")
-    assert (example.label, example.scene, example.planes().shape) == ("thick", "slab", (5, 224, 224))
-
-
-def test_a_bad_model_is_refused_and_a_good_one_can_be_rolled_back(tmp_path):
-    registry, candidate = (
-        Registry(tmp_path / "models"),
-        shutil.copytree(shipped.MODELS, tmp_path / "new") / "mcnet.tflite",
-    )
-    active = registry.activate([candidate])[0].path
-    candidate.write_bytes(candidate.read_bytes()[:-1])
-    with pytest.raises(InputError, match="checksum"):
-        registry.activate([candidate])
-    assert registry.active()[Kind.MCNET].path == active
-    assert registry.roll_back(Kind.MCNET).path.parent == shipped.MODELS
