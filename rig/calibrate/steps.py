@@ -21,6 +21,12 @@ class Confirm(Data):
 
 
 @dataclass(frozen=True)
+class Picture:
+    png: bytes
+    shows: str
+
+
+@dataclass(frozen=True)
 class Request:
     """What a step asks of the technician."""
 
@@ -32,8 +38,7 @@ class Request:
     still_needed: str | None = None
     failed: bool = False
     """Whether it reports a check that the rig has failed."""
-    picture: bytes | None = None
-    """A PNG."""
+    picture: Picture | None = None
     target: Target | None = None
     """What the instruction asks to be laid under the rig."""
 

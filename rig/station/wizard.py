@@ -41,6 +41,7 @@ class Prompt(Data):
     """JSON Schema properties, each with a title and a default."""
     figures: Figures = {}
     has_picture: bool = False
+    picture_shows: str | None = None
     has_certificate: bool = False
     """Whether it has ended with one."""
     working: bool = False
@@ -83,6 +84,7 @@ class UnderWay:
             },
             figures=request.figures,
             has_picture=request.picture is not None,
+            picture_shows=request.picture.shows if request.picture else None,
             working=self.working,
         )
 
@@ -143,7 +145,7 @@ class Wizard:
     def picture(self) -> bytes:
         if (picture := self._present().request.picture) is None:
             raise NotFoundError("This step has no picture.")
-        return picture
+        return picture.png
 
     def _present(self) -> UnderWay:
         if not (present := self._under_way):

@@ -25,7 +25,7 @@ class LayCard(Step):
         return Request(
             f"Lay the rig's crack card flat, with its lines {where} of the picture, and close the shroud.",
             figures=_errors(self.readings),
-            still_needed=f"The card at the {', '.join([place, *later])}.",
+            still_needed=f"the card at the {', '.join([place, *later])}.",
             target=CrackCard(PLACES[place]),
         )
 

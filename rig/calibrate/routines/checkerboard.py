@@ -17,9 +17,8 @@ MOST_TILT_DEG = 2.5
 """Beyond it, the scale at the picture's edge is several percent from that in its middle."""
 
 
-def which_board(rig: LiveRig) -> Request:
-    words = "Print the rig's checkerboard, glue it to something flat, and measure a square with a rule."
-    return Request(words, Board, suggested={"square_mm": square_that_fits_mm(rig)})
+def which_board(rig: LiveRig, instruction: str) -> Request:
+    return Request(instruction, Board, suggested={"square_mm": square_that_fits_mm(rig)})
 
 
 def square_that_fits_mm(rig: LiveRig) -> float:

@@ -8,7 +8,7 @@ from pydantic import Field
 from rig.calibrate.live_rig import LiveRig
 from rig.calibrate.routines.standing import with_spoilt
 from rig.calibrate.sharpness import middle_of, sharpness
-from rig.calibrate.steps import Confirm, End, Request, Step
+from rig.calibrate.steps import Confirm, End, Picture, Request, Step
 from rig.core.documents import Data
 from rig.core.errors import InputError
 from rig.imaging.files import encode_picture
@@ -60,7 +60,7 @@ class TurnRing(Step):
                 "Sharpness in the middle": f"{self.middle / self.best:.0%} of the best so far",
                 "Sharpness in the corners": f"{self.corners / self.best:.0%} of that best",
             },
-            picture=b64decode(self.png_base64),
+            picture=Picture(b64decode(self.png_base64), "The middle of the picture"),
         )
 
     def after(self, rig: LiveRig, answer: Ring) -> Step | End:

@@ -8,7 +8,7 @@ from rig.calibrate.lens import PLACES, TILT_DEG, TILTS_DEG, LensFit, coverage, f
 from rig.calibrate.live_rig import LiveRig
 from rig.calibrate.routines.checkerboard import corners_seen, which_board
 from rig.calibrate.routines.standing import with_measured, with_spoilt
-from rig.calibrate.steps import Confirm, Request, Save, Step
+from rig.calibrate.steps import Confirm, Picture, Request, Save, Step
 from rig.core.arrays import Points
 from rig.core.errors import InputError
 from rig.core.targets import Checkerboard
@@ -22,7 +22,7 @@ BRIGHTEST_COUNT = 3
 
 class DescribeLensBoard(Step):
     def request(self, rig: LiveRig) -> Request:
-        return which_board(rig)
+        return which_board(rig, "Print the rig's checkerboard, and glue it to something flat.")
 
     def after(self, rig: LiveRig, answer: Board) -> Step:
         return HoldBoard(board=answer)
@@ -40,11 +40,12 @@ class HoldBoard(Step):
         edge = list(TILTS_DEG)[count % len(TILTS_DEG)]
         where = "in the middle of the picture" if place == "middle" else f"at the very {place} of the picture"
         counts = coverage(corners, *rig.size_px).clip(max=BRIGHTEST_COUNT) * (255 // BRIGHTEST_COUNT)
+        png = encode_picture(cv2.applyColorMap(counts, cv2.COLORMAP_VIRIDIS)[..., ::-1].copy(), ".png")
         return Request(
             f"Hold the board {where}, with its {edge} edge raised by about {TILT_DEG}°. All of it must show.",
             figures={"Views taken": str(count)},
             still_needed=self.why_no_fit or _still_needed(max(VIEWS - count, len(unseen)), unseen),
-            picture=encode_picture(cv2.applyColorMap(counts, cv2.COLORMAP_VIRIDIS)[..., ::-1].copy(), ".png"),
+            picture=Picture(png, "Where the board has been. Brighter is more often."),
             target=Checkerboard(
                 (self.board.columns, self.board.rows), self.board.square_mm, PLACES[place], TILTS_DEG[edge]
             ),
@@ -57,7 +58,7 @@ class HoldBoard(Step):
         try:
             return _save(rig, fit_lens(held._corners(), self.board, *rig.size_px))
         except InputError as error:
-            return held.model_copy(update={"why_no_fit": f"Better views. {error}"})
+            return held.model_copy(update={"why_no_fit": f"better views. {error}"})
 
     def _corners(self) -> list[Points]:
         return [np.array(view, np.float32) for view in self.views]
@@ -71,7 +72,7 @@ def _still_needed(views: int, places: list[str]) -> str:
 def _save(rig: LiveRig, fit: LensFit) -> Save:
     focal_px = float(np.mean(fit.lens.focal_px))
     return Save(
-        question="Save this lens? The scale must then be measured again.",
+        question="Save this lens? The scale must then be measured.",
         figures={
             "Focal length": f"{focal_px * rig.profile.camera.pixel_um / 1000:.2f} mm, or {focal_px:.0f} px",
             "Known to within": f"{fit.focal_uncertainty:.2%}",

@@ -20,7 +20,9 @@ MOST_DISAGREEMENT = 0.02
 
 class DescribeScaleBoard(Step):
     def request(self, rig: LiveRig) -> Request:
-        return which_board(rig)
+        return which_board(
+            rig, "Every millimetre rests on the checkerboard. Measure eight squares with a rule, and divide by eight."
+        )
 
     def after(self, rig: LiveRig, answer: Board) -> Step:
         return MeasureDistance(board=answer)

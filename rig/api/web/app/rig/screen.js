@@ -35,7 +35,7 @@ export function RigScreen() {
         <a class="button" href="/docs">REST docs</a>
       </div>
     </section>
-    ${!calibration.step && html`<${Calibration} />`}
+    <${Calibration} />
     ${mayCalibrate && html`<${Doctor} />`}
     ${isOwner && html`<${Tokens} /><${Webhooks} />`}
   </div>`;

@@ -1,4 +1,4 @@
-// How the rig's calibration stands.
+// The calibration's parts, its last check and its certificate, each with a sign and a colour.
 
 import { html } from "../../vendor/preact-htm.js";
 import { moment } from "../shared/words.js";

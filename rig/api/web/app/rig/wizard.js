@@ -32,19 +32,12 @@ export function Wizard({ step }) {
   }, [step.number]);
   return html`<section class="card wizard" ref=${card} aria-label="Calibration under way" data-step=${step.number}>
     <${Stages} ...${step} />
-    <h2>${step.stages[step.stage]}</h2>
+    <h2 class=${step.stages.length > 1 ? "unseen" : null}>${step.stages[step.stage]}</h2>
     <div class="column" role="status">
       ${step.problem && html`<p class="problem">${step.problem}</p>`}
       <p class="instruction ${step.failed ? "verdict fault" : ""}">${step.failed && "✕ "}${step.instruction}</p>
       ${step.still_needed && html`<p><strong>Still needed:</strong> ${step.still_needed}</p>`}
     </div>
-    ${isAiming && html`<${Preview} stop=${() => setAiming(false)} />`}
-    ${
-      step.has_picture &&
-      mayCalibrate &&
-      !isAiming &&
-      html`<div class="picture"><${Picture} alt="What this step shows" path="/calibration/picture" version=${step.number} /></div>`
-    }
     <${Figures} of=${step.figures} />
     ${
       mayCalibrate
@@ -58,6 +51,16 @@ export function Wizard({ step }) {
             </div>
           <//>`
         : html`<p>Going on needs a technician's link.</p>`
+    }
+    ${isAiming && html`<${Preview} stop=${() => setAiming(false)} />`}
+    ${
+      step.picture_shows &&
+      mayCalibrate &&
+      !isAiming &&
+      html`<figure class="picture">
+        <${Picture} alt=${step.picture_shows} path="/calibration/picture" version=${step.number} />
+        <figcaption class="faint" aria-hidden="true">${step.picture_shows}</figcaption>
+      </figure>`
     }
     ${mayOperate && html`<div class="row"><${Cancel} /></div>`}
   </section>`;
