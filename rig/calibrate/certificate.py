@@ -8,12 +8,14 @@ import numpy as np
 import typst
 
 from rig.calibrate.card_check import LINE_ALLOWED_MM, LINE_ALLOWED_SHARE, CardCheck, CardReading, Size
-from rig.core.calibration import Calibration
+from rig.core.acuity import LensBlur
+from rig.core.calibration import Calibration, Lamp, Noise
 from rig.core.documents import Data
 from rig.core.lights import ARMS
 
 Standing = Literal["valid", "failed", "superseded"]
 SIMULATED = "SIMULATED: no real rig was measured"
+NOT_MEASURED = "Not measured"
 SUPERSEDED = "This certificate no longer holds: the rig has since been calibrated again, or has failed a check."
 
 
@@ -62,7 +64,7 @@ def typeset(certificate: Certificate, present: Calibration) -> bytes:
             "so this is no traceable calibration. A printed line is flat: it does not test depths."
         ),
         "camera": _camera(certificate),
-        "lamps": _lamps(certificate.calibration),
+        "lamps": [{"Arm": arm, **_lamp(lamp)} for arm, lamp in zip(ARMS, certificate.calibration.lamps, strict=True)],
     }
     return typst.compile(Path(__file__).with_suffix(".typ"), sys_inputs={"content": json.dumps(content)})
 
@@ -112,16 +114,28 @@ def _camera(certificate: Certificate) -> list[tuple[str, str]]:
         ("Distortion", ", ".join(f"{each:.4f}" for each in lens.distortion) or "None"),
         ("Vignetting", f"Cosine to the power {calibration.vignetting:.2f}"),
         ("White balance", "Red {:.2f}, blue {:.2f}".format(*calibration.white_balance)),
+        ("Black level", NOT_MEASURED if calibration.black_level is None else f"{calibration.black_level} counts"),
+        ("Noise", _noise(calibration.noise) if calibration.noise else NOT_MEASURED),
+        ("Blur", _blur(calibration.blur) if calibration.blur else NOT_MEASURED),
     ]
 
 
-def _lamps(calibration: Calibration) -> list[list[str]]:
-    """The first row is the heading."""
-    rows = [["Arm", "Right, down, up, mm", "Light", "Length, mm", "Beam's power", "Unevenness"]]
-    for arm, lamp in zip(ARMS, calibration.lamps, strict=True):
-        place, beam = "{:z.0f}, {:z.0f}, {:z.0f}".format(*lamp.position_mm), lamp.beam
-        unevenness = f"±{abs(np.array(lamp.unevenness) - 1).max():.1%}"
-        rows.append(
-            [arm, place, f"{lamp.strength:.0%}", f"{beam.length_mm:.0f}", f"{beam.directivity:.2f}", unevenness]
-        )
-    return rows
+def _noise(noise: Noise) -> str:
+    gain = f"{noise.electrons_per_count:.2f} electrons a count at {noise.gain_db:g} dB"
+    return f"{gain}, read to {noise.read_noise_e:.1f} electrons"
+
+
+def _blur(blur: LensBlur) -> str:
+    return f"{np.min(blur.core_px):.2f} to {np.max(blur.core_px):.2f} px across the picture, with {blur.halo:.0%} halo"
+
+
+def _lamp(lamp: Lamp) -> dict[str, str]:
+    beam = lamp.beam
+    return {
+        "Right, down, up, mm": "{:z.0f}, {:z.0f}, {:z.0f}".format(*lamp.position_mm),
+        "Dip, swing, roll": f"{beam.dip_deg:z.0f}°, {beam.swing_deg:z.0f}°, {beam.roll_deg:z.0f}°",
+        "Light": f"{lamp.strength:.0%}",
+        "Length": f"{beam.length_mm:.0f} mm",
+        "Beam's power, taper": ", ".join(f"{each:z.2f}" for each in (beam.directivity, *beam.taper)),
+        "Uneven by": f"{abs(np.array(lamp.unevenness) - 1).max():.1%}",
+    }

@@ -63,8 +63,10 @@
 #side-by-side(it.camera)
 
 = The lamps
-#table(
-  columns: (auto, auto, ..it.lamps.first().slice(2).map(_ => 1fr)),
+#let headings = it.lamps.first().keys()
+#text(8pt, table(
+  columns: (1fr, ..headings.slice(1).map(_ => auto)),
   align: (x, _) => bottom + if x == 0 { left } else { right },
-  ..it.lamps.flatten(),
-)
+  ..headings,
+  ..it.lamps.map(lamp => lamp.values()).flatten(),
+))

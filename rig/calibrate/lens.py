@@ -32,6 +32,7 @@ PLACES = {
     "middle": (0, 0), "top left": (-1, -1), "top right": (1, -1), "bottom right": (1, 1), "bottom left": (-1, 1),
     "top": (0, -1), "right": (1, 0), "bottom": (0, 1), "left": (-1, 0),
 }  # fmt: skip
+MIDDLE_AND_CORNERS = "middle", "top left", "top right", "bottom right", "bottom left"
 TILT_DEG = 25
 """Enough to fix the focal length, while the whole board stays in focus."""
 TILTS_DEG = {"left": (0, TILT_DEG), "top": (-TILT_DEG, 0), "right": (0, -TILT_DEG), "bottom": (TILT_DEG, 0)}

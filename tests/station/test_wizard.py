@@ -56,8 +56,8 @@ def test_a_step_that_is_damaged_or_another_rigs_is_dropped(tmp_path, spoilt):
 def test_a_routine_holds_up_scans_and_other_routines_until_anyone_who_may_scan_cancels_it(tmp_path):
     with small_station(tmp_path) as (_, api):
         before = api.get("/calibration").json()
-        start(api, "light")
-        go_on(api)
+        start(api, "daily")
+        go_on(api, 2)
         for refused in map(api.post, ["/scans", "/calibration/routines/focus", "/moves/new"]):
             assert (refused.status_code, "under way" in refused.json()["detail"]) == (409, True)
         assert api.post("/doctor").json()[0]["state"] == "fault"

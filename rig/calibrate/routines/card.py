@@ -3,13 +3,11 @@
 from pydantic import Field
 
 from rig.calibrate.card_check import CardCheck, CardReading, read_card
-from rig.calibrate.lens import PLACES
+from rig.calibrate.lens import MIDDLE_AND_CORNERS, PLACES
 from rig.calibrate.live_rig import LiveRig
 from rig.calibrate.steps import Confirm, End, Figures, Request, Step
 from rig.core.documents import Data
 from rig.core.targets import CrackCard
-
-CHECKED_PLACES = "middle", "top left", "top right", "bottom right", "bottom left"
 
 
 class Signature(Data):
@@ -20,7 +18,7 @@ class LayCard(Step):
     readings: tuple[CardReading, ...] = ()
 
     def request(self, rig: LiveRig) -> Request:
-        place, *later = CHECKED_PLACES[len(self.readings) :]
+        place, *later = MIDDLE_AND_CORNERS[len(self.readings) :]
         where = "in the middle" if place == "middle" else f"well into the {place} corner"
         return Request(
             f"Lay the rig's crack card flat, with its lines {where} of the picture, and close the shroud.",
@@ -30,8 +28,8 @@ class LayCard(Step):
         )
 
     def after(self, rig: LiveRig, answer: Confirm) -> Step:
-        readings = (*self.readings, read_card(rig.scan(), CHECKED_PLACES[len(self.readings)]))
-        return LayCard(readings=readings) if len(readings) < len(CHECKED_PLACES) else Sign(readings=readings)
+        readings = (*self.readings, read_card(rig.scan(), MIDDLE_AND_CORNERS[len(self.readings)]))
+        return LayCard(readings=readings) if len(readings) < len(MIDDLE_AND_CORNERS) else Sign(readings=readings)
 
 
 class Sign(Step):

@@ -1,9 +1,12 @@
 """Scale: the distance from the lens to the plane of the feet, and the blur in that plane."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from rig.calibrate.blur import Edge, blur_map, edge_blurs
 from rig.calibrate.board import Board
+from rig.calibrate.lens import MIDDLE_AND_CORNERS
 from rig.calibrate.live_rig import LiveRig
 from rig.calibrate.routines.checkerboard import corners_seen, distance_to_mm, lay_flat, which_board
 from rig.calibrate.routines.standing import with_measured
@@ -11,7 +14,6 @@ from rig.calibrate.steps import Confirm, Request, Save, Step
 from rig.core.calibration import Calibration
 from rig.core.errors import InputError
 
-PLACES = "middle", "top left", "top right", "bottom right", "bottom left"
 FEET_REPEAT_TO = 0.007
 """As a share of the distance: feet stand on grains and hollows, and a print is measured with a rule."""
 MOST_DISAGREEMENT = 0.02
@@ -36,7 +38,8 @@ class MeasureDistance(Step):
     edges: tuple[Edge, ...] = ()
 
     def request(self, rig: LiveRig) -> Request:
-        return lay_flat(self.board, PLACES[len(self.distances_mm)])
+        places = MIDDLE_AND_CORNERS[len(self.distances_mm) :]
+        return replace(lay_flat(self.board, places[0]), still_needed=f"the board at the {', '.join(places)}.")
 
     def after(self, rig: LiveRig, answer: Confirm) -> Step:
         corners = corners_seen(grey := rig.look(), self.board)
@@ -48,7 +51,7 @@ class MeasureDistance(Step):
                 "If that does not help, cancel, and measure the lens again."
             )
         edges = (*self.edges, *edge_blurs(grey, corners, self.board, rig.calibration.lens))
-        if len(distances_mm) < len(PLACES):
+        if len(distances_mm) < len(MIDDLE_AND_CORNERS):
             return MeasureDistance(board=self.board, distances_mm=distances_mm, edges=edges)
         blur = blur_map(edges, rig.calibration.lens)
         calibration = _at_distance(rig.calibration, distances_mm[0], error).model_copy(update={"blur": blur})
