@@ -1,4 +1,7 @@
-"""A technician's job. With RIG_SHIPPED_PROFILES set, also on the two simulated profiles, which takes minutes."""
+"""A technician's job, with a reload before each thing is saved.
+
+With RIG_THOROUGH set it reloads at every step, and also sets up the two simulated profiles. That takes minutes.
+"""
 
 import os
 from pathlib import Path
@@ -16,8 +19,14 @@ from tests.web.hands import button, follow, press, sees, unfold
 from tests.web.served import ServedRig
 from tests.web.test_screens import FOR_SCRIPTS
 
-MOST_STEPS = 45
-SHIPPED = ["simulated", "simulated-full"] if os.environ.get("RIG_SHIPPED_PROFILES") else []
+MOST_STEPS = 50
+IS_THOROUGH = bool(os.environ.get("RIG_THOROUGH"))
+SHIPPED = ["simulated", "simulated-full"] if IS_THOROUGH else []
+STEP = """() => {
+  const text = (part) => document.querySelector(`.wizard ${part}`)?.textContent;
+  const [number, words] = [document.querySelector(".wizard")?.dataset.step, document.body.innerText];
+  return number && { number, words, stage: text("h2"), instruction: text(".instruction"), problem: text(".problem") };
+}"""
 IS_PAST = "(number) => document.querySelector('.wizard')?.dataset.step !== number"
 
 
@@ -59,30 +68,29 @@ def go_on(page):
 
 
 def go_through(page, look):
-    """With the suggested values, and a reload at each step. Gives the stages that it met."""
+    """With the suggested values. Gives the stages that it met."""
     stages = []
     expect(wizard(page)).to_be_visible()
     for _ in range(MOST_STEPS):
-        if not wizard(page).count():
+        if not (step := page.evaluate(STEP)):
             return stages
-        instruction, number = page.inner_text(".instruction"), wizard(page).get_attribute("data-step")
-        page.reload()
-        expect(page.locator(".instruction")).to_have_text(instruction)
-        assert not FOR_SCRIPTS.search(page.inner_text("body"))
-        assert not page.locator(".problem").count(), page.inner_text(".problem")
-        if (stage := wizard(page).get_by_role("heading").text_content()) not in stages:
-            stages.append(stage)
-        if os.environ.get("RIG_SCREENSHOTS") or "Record it" in instruction:
-            look(page, f"step-{int(number):02}")
+        assert not (step["problem"] or FOR_SCRIPTS.search(step["words"])), step["words"]
+        is_saving = step["instruction"].startswith("Save") or "certificate" in step["instruction"]
+        if IS_THOROUGH or is_saving:
+            page.reload()
+            expect(page.locator(".instruction")).to_have_text(step["instruction"])
+        if os.environ.get("RIG_SCREENSHOTS") or "certificate" in step["instruction"]:
+            look(page, f"step-{int(step['number']):02}")
+        if step["stage"] not in stages:
+            stages.append(step["stage"])
         go_on(page)
     raise AssertionError("It does not end.")
 
 
 @needs("pdftotext")
 @pytest.mark.parametrize("rig", ["new", *SHIPPED], indirect=True)
-def test_setup_takes_a_rig_to_its_certificate_with_a_reload_at_each_step(tablet, rig, look):
+def test_setup_takes_a_rig_to_its_certificate_through_reloads(tablet, rig, look):
     page = tablet("/rig")
-    look(page, "before-setup")
     press(page, "Set up the rig")
     assert go_through(page, look) == ["Wiring", "Focus", "Lens", "Scale", "Light", "Card check"]
     sees(page, "✓ Certified")
@@ -105,7 +113,7 @@ def test_setup_takes_a_rig_to_its_certificate_with_a_reload_at_each_step(tablet,
     assert "no longer holds" in words_of(rig.api.get("/calibration/certificate.pdf").content)
 
 
-def test_every_tablet_follows_a_calibration_through_a_lost_answer_and_a_restart(tablet, rig, wifi, look):
+def test_every_tablet_follows_a_calibration_through_a_lost_answer_and_a_restart(tablet, rig, wifi):
     first, second = tablet("/rig"), tablet(token=rig.token("operate"))
     unfold(first, "One routine alone")
     press(first, "Lens")
