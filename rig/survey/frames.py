@@ -140,7 +140,10 @@ class Frame:
     def flattening(self) -> Floats:
         """The homography from its pixels to its surface as seen square on: in millimetres, if it has a scale."""
         scale, mm_per_px = self.scan.scale, self.scan.mm_per_px or 1
-        return np.array(scale.to_surface_mm) if scale and scale.to_surface_mm else np.diag([mm_per_px, mm_per_px, 1])
+        if not (scale and scale.to_surface_mm):
+            return np.diag([mm_per_px, mm_per_px, 1])
+        homography = np.array(scale.to_surface_mm)
+        return np.asarray(homography / (homography[2] @ [*self.middle_px[0], 1]))  # So its last row gives nearness.
 
     def flat(self, points_px: Points) -> Points:
         lifted = np.c_[points_px, np.ones(len(points_px))] @ self.flattening.T
