@@ -44,8 +44,8 @@ def parts_of(names: Sequence[str]) -> list[Part]:
     if len(names) == 1:
         return [Part(input=names[0], files=(0,))]
     folders: dict[PureWindowsPath, list[Path]] = defaultdict(list)
-    for place, name in enumerate(map(PureWindowsPath, names)):  # It splits at both kinds of slash.
-        folders[name.parent].append(Path(str(place), name.name or "_"))
+    for place, given in enumerate(map(PureWindowsPath, names)):  # It splits at both kinds of slash.
+        folders[given.parent].append(Path(str(place), given.name or "_"))
     parts = []
     for folder, paths in folders.items():
         items = items_among(paths, Path("stack"))

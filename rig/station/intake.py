@@ -71,8 +71,8 @@ class Intake:
     def _again(self, part: Part, row: Row, frames: Sequence[Upload], scratch: str, sent: Sent) -> Taken:
         """Known files mend a scan whose copies are damaged, and give one that has no result another try."""
         scans = self.scanner.records.scans
-        if sent.key and row.idempotency_key == sent.key:  # The answer was lost.
-            return Taken(part, Fate.IMPORTED, row.id)
+        if sent.key and (row.idempotency_key, row.summary.original_name) == (sent.key, frames[-1][0]):
+            return Taken(part, Fate.IMPORTED, row.id)  # By this very request, whose answer was lost.
         if row.id in scans.damaged:
             for frame, path in zip(scans.read(row.id).frames, saved(frames, Path(scratch)), strict=True):
                 files.copy(path, scans.folder(row.id).path / "frames" / frame.file)

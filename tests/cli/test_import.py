@@ -52,7 +52,6 @@ def test_a_folder_gives_a_line_for_each_photo_and_the_second_time_adds_nothing(s
 
 def test_evidence_comes_in_as_a_zip_or_as_a_synced_folder(served, rig_import, tmp_path):
     client, data = served
-    daemon = "--data", str(data), "--url", client._url
     (tmp_path / "d.png").write_bytes(photo_bytes(3))
     scan_id = lines(rig_import(tmp_path / "d.png", "--json"))[0]["id"]
     client.download("/exports/evidence.zip", tmp_path / "evidence.zip", scan=scan_id)
