@@ -27,6 +27,8 @@ SHORTEST_NEW_PX, SAME_PX = 30, 4
 """In the pixels of a smaller copy: the least of a line that the larger did not show, and how near is the same line."""
 PLAINLY_DARK = 0.2
 """The share of the light that a line must lack when LineNet alone speaks for it. A trail of stains lacks less."""
+BLACK, BLACK_EVIDENCE_PX = 0.7, 100
+"""An open gap lacks this share of the light, and a seam or a stain does not."""
 FAINT_LENGTH_PX, FAINT_EVIDENCE_PX = 170, 35
 """Among stones and furrows the models doubt a crack. A dark one of this length and evidence is kept open."""
 BESIDE_FAINT_PX, BESIDE_WIDE_PX = 10, 30
@@ -69,6 +71,12 @@ def faint_lines(stack: Stack, line_map: U8, tiles: Tiles, known: list[Points]) -
     lines = [polylines.resample(line.points) for line in lines_in(line_map) if line.evidence_px >= least_px]
     new = [line for line in lines if len(line) >= FAINT_LENGTH_PX and not polylines.follows(line, known)]
     return [line for line in new if _darkness(stack.planes, line, BESIDE_FAINT_PX) >= PLAINLY_DARK]
+
+
+def is_black(stack: Stack, line: MappedLine) -> bool:
+    """A long line that LineNet is sure of, and that is black, is no seam however straight it runs."""
+    is_long = line.evidence_px >= BLACK_EVIDENCE_PX
+    return is_long and _darkness(stack.planes, polylines.resample(line.points), BESIDE_WIDE_PX) >= BLACK
 
 
 def _mirrored(image: U8) -> U8:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from rig.analysis.belief import IN_PHOTO, IN_STACK, Thresholds, is_believed
 from rig.analysis.mapped import lines_in
-from rig.analysis.photo_lines import faint_lines, line_map_of, sure_lines, wide_lines
+from rig.analysis.photo_lines import faint_lines, is_black, line_map_of, sure_lines, wide_lines
 from rig.core.arrays import U8, Points
 from rig.core.kinds import Kind
 from rig.core.stack import Stack
@@ -38,7 +38,9 @@ def sight(stack: Stack, models: Models, classifier: Kind) -> Sighting:
     maps = line_maps(stack, models)
     tiles = classify(models[classifier], stack, maps)
     if stack.is_photo:
-        believed = [line.points for line in sure_lines(maps[0]) if is_believed(line, tiles, IN_PHOTO)]
+        believed = [
+            line.points for line in sure_lines(maps[0]) if is_believed(line, tiles, IN_PHOTO) or is_black(stack, line)
+        ]
         believed += wide_lines(stack.colour(-1), models[Kind.LINENET], believed)
         return Sighting(believed, faint_lines(stack, maps[0], tiles, believed), tiles, IN_PHOTO)
     believed, doubted = [], list[Points]()
