@@ -55,7 +55,7 @@ def open_scan(folder: ScanFolder, scale: GivenScale = NOT_GIVEN, lens: Lens | No
     """A scale that is given here stands above the scan's own."""
     scan = folder.read()
     if not scan.captured:
-        raise InputError(f"Scan {scan.id} was stopped before all of its frames were taken. Capture it again.")
+        raise InputError(f"Scan {scan.id} was stopped before all of its frames were in. Capture or import it again.")
     if scan.sensor is None:
         paths = [folder.checked(frame) for frame in scan.frames]
         return open_files(paths, scan.given_scale if scale == NOT_GIVEN else scale, lens, scan.encoding)

@@ -25,5 +25,3 @@ class Exif(Data):
     focal_length_mm: PositiveFloat | None = None
     focal_px: PositiveFloat | None = None
     """The focal length in pixels of the picture as it is read. None if it may have been cropped or zoomed."""
-    distance_mm: PositiveFloat | None = None
-    """How far away the camera focused, by its own rough account."""

@@ -38,14 +38,12 @@ LONGEST_NAME = 80
 def exif_of(tags: Image.Exif, width_px: int, height_px: int) -> Exif:
     """For a picture of that size, turned either way."""
     camera, gps = {**_directory(tags, None), **_directory(tags, IFD.Exif)}, _directory(tags, IFD.GPSInfo)
-    distance_m = _number(camera.get(Tag.SubjectDistance), 0.01, 1000)  # 0 is unknown, and the largest is infinity.
     return Exif(
         taken_at=_taken_at(camera, gps),
         **_position(gps),
         camera=_name(camera),
         focal_length_mm=_focal_length_mm(camera),
         focal_px=_focal_px(camera, width_px, height_px),
-        distance_mm=distance_m and 1000 * distance_m,
     )
 
 

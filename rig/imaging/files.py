@@ -90,15 +90,6 @@ def read_pictures(paths: Sequence[Path], most_pixels: int = MAX_PIXELS, encoding
     return pictures
 
 
-def read_exif(path: Path) -> Exif:
-    """From the header alone. Empty for a file that cannot be read: `read_picture` says why."""
-    try:
-        with _opened(path) as source:
-            return source.exif
-    except InputError:
-        return Exif()
-
-
 def read_range(path: Path) -> Floats:
     """A laser's or depth camera's distances, in whatever unit they are stored."""
     with _opened(path) as source:

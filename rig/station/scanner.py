@@ -139,7 +139,7 @@ class Scanner:
                 raise BusyError("The scan is still running. Wait for it, or cancel it.")
             self._check_room()
             if not self.records.get(scan_id).captured:
-                raise InputError("The scan lacks some of its frames. Capture it again.")
+                raise InputError("The scan lacks some of its frames. Capture or import it again.")
             return self._queue(self._watch(self.records.update(scan_id, status=Status.RUNNING, error=None, **facts)))
 
     def rescale(self, scan_id: str, scale: GivenScale) -> Job:

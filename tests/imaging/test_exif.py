@@ -5,7 +5,7 @@ from PIL.ExifTags import Base as Tag
 from PIL.TiffImagePlugin import IFDRational
 
 from rig.core.shot import Exif
-from rig.imaging.files import read_exif, read_picture
+from rig.imaging.files import read_picture
 
 NOON = {"DateTimeOriginal": "2025:06:03 12:00:05"}
 SYDNEY = {"GPSLatitudeRef": "S", "GPSLatitude": (33, 51, 9), "GPSLongitudeRef": "E", "GPSLongitude": (151, 12, 36)}
@@ -24,8 +24,7 @@ def told(tmp_path):
             else:
                 (tags if name in ("Make", "Model", "DateTime") else tags.get_ifd(IFD.Exif))[Tag[name]] = value
         Image.new("L", size).save(tmp_path / "p.jpg", exif=tags)
-        assert read_picture(tmp_path / "p.jpg").exif == read_exif(tmp_path / "p.jpg")
-        return read_exif(tmp_path / "p.jpg")
+        return read_picture(tmp_path / "p.jpg").exif
 
     return read
 
@@ -50,9 +49,9 @@ def test_a_time_has_a_zone_only_if_the_file_shows_which(told, tags, taken_at):
 
 
 def test_position_camera_and_distance_are_read(told):
-    exif = told(**SYDNEY, GPSAltitude=3.5, GPSAltitudeRef=b"\1", Make="Apple", Model="iPhone 15", SubjectDistance=0.6)
+    exif = told(**SYDNEY, GPSAltitude=3.5, GPSAltitudeRef=b"\1", Make="Apple", Model="iPhone 15")
     assert (exif.latitude_deg, exif.longitude_deg, exif.altitude_m) == (-33.8525, 151.21, -3.5)
-    assert (exif.camera, exif.distance_mm) == ("Apple iPhone 15", 600)
+    assert exif.camera == "Apple iPhone 15"
     assert told(Make="NIKON CORPORATION", Model="NIKON D850").camera == "NIKON D850"
 
 
@@ -78,7 +77,7 @@ def test_the_focal_length_in_pixels_follows_a_resize_and_is_withheld_after_a_cro
 
 def test_absurd_tags_are_left_out(told):
     nothing = IFDRational(0, 0)
-    absurd = {"FocalLength": nothing, "SubjectDistance": 2**32 - 1, "FocalLengthIn35mmFilm": 0, "Model": "\0\7"}
+    absurd = {"FocalLength": nothing, "FocalLengthIn35mmFilm": 0, "Model": "\0\7"}
     assert told(**absurd, **SYDNEY | {"GPSLatitude": (95, 0, 0)}) == Exif()
     assert told(**SYDNEY | {"GPSLatitude": (0, 0, 0), "GPSLongitude": (0, 0, 0)}) == Exif()
     assert told(**SYDNEY | {"GPSLatitude": (nothing,) * 3}, DateTimeOriginal=b"\xff\xfe") == Exif()

@@ -14,7 +14,7 @@ from rig.core.errors import InputError
 from rig.core.scale import GivenScale
 from rig.detect.models import Models
 from rig.imaging import srgb
-from rig.imaging.files import read_exif, read_picture, read_pictures, upright
+from rig.imaging.files import read_picture, read_pictures, upright
 from tests.helpers import crack, cracked, stack_of
 from tests.imaging import cameras
 from tests.imaging.cameras import WRITERS, shown, whole
@@ -91,7 +91,7 @@ def test_every_format_tells_when_it_was_taken(tmp_path, light):
     cameras.heic(tmp_path / "p.heic", light[:64, :64], exif=tags.tobytes())
     cameras.dng(tmp_path / "p.dng", light, [(Tag.DateTimeOriginal.value, "s", 0, time)])
     for path in tmp_path.iterdir():
-        assert str(read_exif(path).taken_at) == "2025-06-03 12:00:05", path.name
+        assert str(read_picture(path).exif.taken_at) == "2025-06-03 12:00:05", path.name
 
 
 @pytest.mark.parametrize("name", ["phone.heic", "raw.dng", "photo.avif", "ycbcr.tif"])

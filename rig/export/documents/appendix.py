@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from rig.core.findings import Standing
+from rig.core.scale import SOURCES
 from rig.core.scan import Scan
 from rig.export.documents import words
 from rig.export.documents.pages import Block, Pages, facts, heading, paragraph, table
@@ -116,6 +117,12 @@ class Appendix:
         stated, read = (words.size(self.units, size_mm, 3) for size_mm in (check.stated_mm, check.read_mm))
         return f"{words.local(check.at)}: {stated} read as {read}"
 
+    def _pixel(self, scan: Scan) -> str:
+        if not scan.mm_per_px:
+            return "No scale"
+        size = f"{tidy(scan.mm_per_px / self.units.size_mm, 3)} {self.units.name}"
+        return f"{size} ±{scan.scale.uncertainty:.0%}" if scan.scale else size
+
     def _scans(self) -> Block:
         rows, short = [], self.material.short
         for scan in self.material.scans.values():
@@ -127,9 +134,7 @@ class Appendix:
                     words.joined([self._place(scan), scan.original_name, words.position(scan)]),
                     words.local(line.taken_at),
                     f"Replaced by scan {short[line.retaken_as]}" if line.retaken_as else words.VERDICTS[line.verdict],
-                    f"{tidy(scan.mm_per_px / self.units.size_mm, 3)} {self.units.name}"
-                    if scan.mm_per_px
-                    else "No scale",
+                    self._pixel(scan),
                     _judged(scan),
                     words.size(self.units, scan.detection_limit_mm, 2),
                     "" if line.retaken_as else self.pages.cite(notes),
@@ -164,4 +169,4 @@ def _scale(scan: Scan) -> str | None:
         return f"From calibration {scan.calibration_sha256[:SHORT_DIGEST]}"
     if not scan.scale:
         return "As given on import" if scan.given_mm_per_px else "From the pictures themselves"
-    return scan.scale.in_words()
+    return SOURCES[scan.scale.source]
