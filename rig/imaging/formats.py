@@ -140,7 +140,7 @@ def _heif(file: BinaryIO) -> Source:
     )
     return Source(
         size_px=image.size,
-        decode=lambda: np.asarray(image),
+        decode=lambda: np.array(image),  # A copy: the decoder frees its pixels even while a view of them lives.
         exif=exif_of(tags_in_block(image.info["exif"]), *image.size),
         colours=Colours("rgb", profile),
     )
