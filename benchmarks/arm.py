@@ -7,6 +7,7 @@ Give HEIC or raw photos to try their libraries too.
 """
 
 import json
+import shlex
 import shutil
 import subprocess
 import sys
@@ -18,11 +19,10 @@ import httpx
 import numpy as np
 from PIL import Image
 
-from benchmarks.daemon import RIG, serving
-from rig.core.profile import load_profile
+from benchmarks.daemon import RIG, serving, small_profile
 from rig.simulator.bench import Bench
 from rig.simulator.invent import invent
-from rig.simulator.rehearsal import rehearse
+from rig.simulator.rehearsal import rehearse, simulated_profile
 
 Record = dict[str, Any]
 Command = tuple[str | Path, ...]
@@ -40,6 +40,8 @@ CPU revision\t: 3
 
 """
 """A Cortex-A72. qemu shows the host's /proc/cpuinfo unless its root has one, and LiteRT cannot read that."""
+SIZE_PX, MM_PER_PX = (640, 448), 0.105
+"""Small, since emulation is some fifty times slower."""
 MOST_APART = {
     "cracks": {"length_mm": 1.0, "width_mm": 0.005, "max_width_mm": 0.01},
     "spalls": {"area_mm2": 10.0, "depth_mm": 0.1},
@@ -48,33 +50,42 @@ MOST_APART = {
 """ARM rounds otherwise. Each is well within what the rig claims for that measure."""
 
 
-def emulated(folder: Path, suite: str) -> Command:
-    """Installs the wheel for that system, from aarch64 wheels alone, and gives the command that is `rig` there."""
-    (python, glibc), root, packages = SUITES[suite], folder / suite, folder / f"{suite}-packages"
-    if not (root / "proc/cpuinfo").exists():
-        shutil.rmtree(root, ignore_errors=True)
-        unpack = ["mmdebstrap", "--variant=extract", "--arch=arm64", "--include=python3,libstdc++6"]
-        subprocess.run([*unpack, suite, root, "http://deb.debian.org/debian"], check=True)
-        if not (root / "lib").exists():
-            (root / "lib").symlink_to("usr/lib")
-        (root / "proc").mkdir(exist_ok=True)
-        (root / "proc/cpuinfo").write_text("".join(CORE.format(number) for number in range(4)))
+def unpack_system(root: Path, suite: str) -> None:
+    if (root / "proc/cpuinfo").exists():
+        return
+    shutil.rmtree(root, ignore_errors=True)
+    unpack = ["mmdebstrap", "--variant=extract", "--arch=arm64", "--include=python3,libstdc++6"]
+    subprocess.run([*unpack, suite, root, "http://deb.debian.org/debian"], check=True)
+    if not (root / "lib").exists():
+        (root / "lib").symlink_to("usr/lib")
+    (root / "proc").mkdir(exist_ok=True)
+    (root / "proc/cpuinfo").write_text("".join(CORE.format(number) for number in range(4)))
+
+
+def install_wheel(packages: Path, suite: str) -> None:
+    """It fails if anything that the rig needs has no aarch64 wheel."""
     shutil.rmtree(packages, ignore_errors=True)
+    python, glibc = SUITES[suite]
     tags = ["manylinux2014", *(f"manylinux_2_{minor}" for minor in range(17, glibc + 1))]
-    target = [f"--python-version={python}", "--only-binary=:all:", *(f"--platform={tag}_aarch64" for tag in tags)]
-    pinned = ["--constraint", CHECKOUT / "constraints.txt"]
-    subprocess.run(
-        [sys.executable, "-m", "pip", "install", "--quiet", "--target", packages, *target, *pinned, CHECKOUT],
-        check=True,
-    )
-    qemu: Command = "qemu-aarch64-static", "-cpu", "cortex-a72", "-L", root, "-E", f"PYTHONPATH={packages}"
-    return *qemu, root / f"usr/bin/python{python}", packages / "bin/rig"
+    words = [f"--target={packages}", f"--python-version={python}", *(f"--platform={tag}_aarch64" for tag in tags)]
+    words += ["--only-binary=:all:", f"--constraint={CHECKOUT / 'constraints.txt'}", str(CHECKOUT)]
+    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", *words], check=True)
+
+
+def emulated(root: Path, packages: Path) -> Command:
+    """Python takes this script for itself, so a Python that it starts is emulated too, with no binfmt."""
+    qemu = shlex.join(["qemu-aarch64-static", "-cpu", "cortex-a72", "-L", str(root), "-E", f"PYTHONPATH={packages}"])
+    script = root / "usr/bin/emulated-python"
+    script.write_text(f'#!/bin/sh\nexec {qemu} -0 "$0" "$(dirname "$0")/python3" "$@"\n')
+    script.chmod(0o755)
+    return script, packages / "bin/rig"
 
 
 def pictures(folder: Path) -> list[Path]:
-    """Three cracks, a spall and a pencil line, as a folder of five frames and as one photo."""
-    scene = invent(np.random.default_rng(16), (141, 94), [0.15, 0.4, 1.2], spalls=1, look_alikes=["pencil"])
-    stack = rehearse(Bench(load_profile("simulated"), scene))
+    """Two cracks and a spall, as a folder of five frames and as one photo."""
+    size_mm = SIZE_PX[0] * MM_PER_PX, SIZE_PX[1] * MM_PER_PX
+    scene = invent(np.random.default_rng(16), size_mm, [0.2, 0.8], spalls=1)
+    stack = rehearse(Bench(simulated_profile(*SIZE_PX), scene))
     (frames := folder / "frames").mkdir(exist_ok=True)
     for index, light in enumerate("RDLUA"):
         Image.fromarray(stack.colour(index)).save(frames / f"{light}.png")
@@ -85,7 +96,7 @@ def pictures(folder: Path) -> list[Path]:
 def captured(rig: Command, data: Path) -> Record:
     """The simulated rig's first scan. Its report must be made too."""
     shutil.rmtree(data, ignore_errors=True)
-    with serving("simulated", data, rig) as (_, api):
+    with serving(small_profile(data.parent, *SIZE_PX), data, rig) as (_, api):
         api.timeout = httpx.Timeout(3600)  # It waits for the inner loops to be compiled.
         scan: Record = api.post("/scans?wait=true").raise_for_status().json()
         api.get(f"/scans/{scan['id']}/files/report.pdf").raise_for_status()
@@ -93,7 +104,7 @@ def captured(rig: Command, data: Path) -> Record:
 
 
 def analysed(rig: Command, inputs: list[Path]) -> list[Record]:
-    words = [*rig, "analyze", *inputs, "--mm-per-px", "0.105", "--json"]
+    words = [*rig, "analyze", *inputs, "--mm-per-px", str(MM_PER_PX), "--json"]
     return [json.loads(line) for line in subprocess.check_output(words).splitlines()]
 
 
@@ -118,7 +129,9 @@ def main(folder: Path, suite: str, photos: list[Path]) -> bool:
     inputs = [*pictures(folder), *photos]
     here = [captured((RIG,), folder / "data"), *analysed((RIG,), inputs)]
     assert all(any(record[kind] for record in here) for kind in ("cracks", "spalls")), "There is nothing to compare."
-    arm, started = emulated(folder, suite), time.monotonic()
+    unpack_system(root := folder / suite, suite)
+    install_wheel(packages := folder / f"{suite}-packages", suite)
+    arm, started = emulated(root, packages), time.monotonic()
     there = [captured(arm, folder / f"{suite}-data"), *analysed(arm, inputs)]
     names = ["capture", *(path.name for path in inputs)]
     agreed = [agree(*each) for each in zip(names, here, there, strict=True)]

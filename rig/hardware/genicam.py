@@ -71,7 +71,7 @@ class GenICamCamera:
         if self._binding:
             return
         self._binding, self._tally = self._connect(self._settings.serial), Tally()
-        with self._talking("go back to its defaults", OTHER_VALUE) as camera:
+        with self._talking("take a UserSetSelector", OTHER_VALUE) as camera:
             reset(camera, self._settings)
         for node, value in writes(self._settings, self._sensor):
             with self._talking(f"take {node} = {value}", OTHER_VALUE) as camera:
