@@ -18,7 +18,7 @@ from rig.imaging.raw import Raw
 from rig.judge.verdict import needs_retake
 from rig.station.owner import CALIBRATING, HardwareOwner
 from rig.station.station import Station
-from rig.system import checks
+from rig.system import checks, hotspot
 from rig.system.checks import Check
 
 log = logging.getLogger(__name__)
@@ -105,6 +105,8 @@ def _computer(station: Station) -> Iterator[Check]:
     remedy = "Copy scans away and delete them."
     yield Check.of("Disk", left >= FEW_SCANS_LEFT, f"Room for {left} scans", remedy, "warning" if left else "fault")
     yield checks.clock(clock.trusted, clock.now())
+    if not station.hardware.profile.simulated:
+        yield from hotspot.checks(station.health.root)
     for kind in Kind:
         try:
             yield Check.of(f"Model {kind}", True, station.models.active()[kind].manifest.sha256[:12], "")

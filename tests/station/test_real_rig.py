@@ -66,11 +66,14 @@ def test_the_doctor_sees_each_fault_of_an_arm(monkeypatch, tmp_path, fault, name
     assert words in check["finding"] + check["remedy"]
 
 
-def test_the_usb_buffer_and_the_power_are_named(monkeypatch, tmp_path):
+def test_the_usb_buffer_the_power_and_blocked_wifi_are_named(monkeypatch, tmp_path):
     files = {
         "sys/module/usbcore/parameters/usbfs_memory_mb": "16\n",
         "sys/bus/usb/devices/1-1/idVendor": "1e10\n",
         "sys/bus/usb/devices/1-1/speed": "480\n",
+        "sys/class/rfkill/rfkill0/type": "wlan\n",
+        "sys/class/rfkill/rfkill0/soft": "1\n",
+        "etc/concrete-rig/hotspot-board": "\n",
         "bin/vcgencmd": "#!/bin/sh\necho throttled=0x40001\n",
     }
     for name, text in files.items():
@@ -81,12 +84,8 @@ def test_the_usb_buffer_and_the_power_are_named(monkeypatch, tmp_path):
     with wired(monkeypatch) as rig, stationed(rig.profile, tmp_path / "data", rig.devices, tmp_path) as (_, api):
         assert "usbfs_memory_mb is 16" in " ".join(api.get("/health").json()["problems"])
         states = {name: check["state"] for name, check in doctor(api).items()}
-    assert [states[name] for name in ("USB speed", "USB buffer", "Power", "Heat")] == [
-        "fault",
-        "fault",
-        "fault",
-        "warning",
-    ]
+    wanted = {"USB speed": "fault", "USB buffer": "fault", "Power": "fault", "Heat": "warning", "Wi-Fi": "warning"}
+    assert wanted.items() <= states.items()
 
 
 def test_a_short_press_of_the_button_scans_and_the_light_says_when_to_move(monkeypatch, tmp_path):
