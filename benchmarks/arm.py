@@ -41,7 +41,7 @@ CPU revision\t: 3
 """
 """A Cortex-A72. qemu shows the host's /proc/cpuinfo unless its root has one, and LiteRT cannot read that."""
 SIZE_PX, MM_PER_PX = (640, 448), 0.105
-"""Small, since emulation is some fifty times slower."""
+"""Small, since emulation is slow."""
 MOST_APART = {
     "cracks": {"length_mm": 1.0, "width_mm": 0.005, "max_width_mm": 0.01},
     "spalls": {"area_mm2": 10.0, "depth_mm": 0.1},
