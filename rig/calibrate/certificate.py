@@ -16,7 +16,7 @@ from rig.core.lights import ARMS
 Standing = Literal["valid", "failed", "superseded"]
 SIMULATED = "SIMULATED: no real rig was measured"
 NOT_MEASURED = "Not measured"
-SUPERSEDED = "This certificate no longer holds: the rig has since been calibrated again, or has failed a check."
+SUPERSEDED = "This certificate no longer holds: the rig has since been calibrated again, or its last check failed."
 
 
 class Certificate(Data):
@@ -111,7 +111,7 @@ def _camera(certificate: Certificate) -> list[tuple[str, str]]:
         ("Focal length", f"{focal_px * certificate.pixel_um / 1000:.3f} mm, {focal_px:.1f} px"),
         ("Aperture, as set", f"f/{certificate.f_number:g}"),
         ("Centre of the lens", "{:.1f}, {:.1f} px".format(*lens.centre_px)),
-        ("Distortion", ", ".join(f"{each:.4f}" for each in lens.distortion) or "None"),
+        ("Distortion", ", ".join(f"{each:z.4f}" for each in lens.distortion) or "None"),
         ("Vignetting", f"Cosine to the power {calibration.vignetting:.2f}"),
         ("White balance", "Red {:.2f}, blue {:.2f}".format(*calibration.white_balance)),
         ("Black level", NOT_MEASURED if calibration.black_level is None else f"{calibration.black_level} counts"),

@@ -111,7 +111,7 @@ def test_the_bundle_holds_what_a_bug_report_needs_and_no_secret(tmp_path, monkey
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "bucket-words")
     with wired(monkeypatch) as rig, stationed(rig.profile, tmp_path, rig.devices, tmp_path / "root") as (_, api):
         named = api.post("/tokens", json={"name": "Ann", "role": "view"}).json()["token"]
-        hook = api.post("/webhooks", json={"url": "http://127.0.0.1:9/hook-words"}).json()
+        hook = api.post("/webhooks", json={"url": "https://receiver.invalid/hook-words"}).json()
         log.error("It broke at %s, %s, %s and %s", TOKEN, named, hook["secret"], hook["url"])
         log.error("sftp://ann:sync-words@office/scans?X-Amz-Signature=signed-words psk=hotspot-words")
         files = files_in(api.get("/doctor/bundle.zip").content)

@@ -108,9 +108,14 @@ def test_setup_takes_a_rig_to_its_certificate_through_reloads(tablet, rig, look)
     assert not FOR_SCRIPTS.search(page.inner_text("body"))
     look(page, "doctor")
 
-    rig.station.hardware.save(rig.station.hardware.calibration.model_copy(update={"distance_mm": 351}))
+    hardware = rig.station.hardware
+    hardware.save(hardware.calibration.model_copy(update={"distance_mm": 351}))
     sees(page, "The certificate no longer holds")
     assert "no longer holds" in words_of(rig.api.get("/calibration/certificate.pdf").content)
+    failed = hardware.calibration.daily_check.model_copy(update={"passed": False})
+    hardware.save(hardware.calibration.model_copy(update={"daily_check": failed}))
+    expect(page.locator(".fault")).to_contain_text("✕ Check failed")
+    expect(page.get_by_text("Ready to scan")).to_have_count(0)
 
 
 def test_every_tablet_follows_a_calibration_through_a_lost_answer_and_a_restart(tablet, rig, wifi):
