@@ -28,6 +28,7 @@ FEW_SCANS_LEFT = 20
 CHECK_LASTS = timedelta(days=1)
 SCAN = "Test scan"
 NO_CAUSE = "The rig's software failed. Send the doctor's bundle with a bug report."
+BENT = "If it does, and on flat concrete, an arm has moved and millimetres are wrong. Fix it, and calibrate the light."
 
 
 @dataclass
@@ -83,6 +84,9 @@ def _analyse(station: Station, found: Examination) -> None:
     stack = develop(profile.sensor, calibration, found.raws.__getitem__, profile.simulated)
     found.findings = findings_from(observe(stack, station.models.usable()))
     found.checks.append(_scan(found.findings, calibration))
+    view = stack.viewpoint
+    if view.distance_mm != calibration.distance_mm or not view.stance.is_square_on:
+        found.checks.append(Check.of("Stance", False, "The rig does not seem to stand on its feet", BENT, "warning"))
 
 
 def _scan(seen: Findings, calibration: Calibration) -> Check:

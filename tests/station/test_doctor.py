@@ -83,6 +83,7 @@ def test_the_doctor_agrees_with_capture(calibrated, hidden, state):
     test_scan = next(check for check in checks if check["name"] == "Test scan")
     assert (as_capture_has_it(scan), test_scan["state"]) == (state, state)
     assert (verdict["name"], verdict["state"] == "fault") == ("Verdict", state == "fault")
+    assert ("Stance" in [check["name"] for check in checks]) == any("The surface is" in note for note in scan["notes"])
 
 
 def test_relief_in_a_narrow_view_is_not_taken_for_swapped_arms(tmp_path):
