@@ -5,6 +5,8 @@ from playwright.sync_api import expect
 from tests.helpers import TOKEN, until
 from tests.web.hands import field, fill_in, follow, press, result, row, sees, visit
 
+TO_PRINT = ["Crack card to print", "Pocket cards to print", "Checkerboard to print"]
+
 
 def test_a_tablet_whose_link_is_revoked_is_cleared_and_asks_to_pair(tablet, rig):
     path = f"/scans/{rig.scan('Secret bridge')}"
@@ -34,7 +36,7 @@ def test_the_owner_makes_a_link_for_a_viewer_who_is_offered_only_what_works(tabl
         "/": ("Defects found", []),
         "/scans": ("Scan 1", ["More filters"]),
         "/trash": ("Scan 2", []),
-        "/rig": ("This rig", []),
+        "/rig": ("This rig", TO_PRINT),
         f"/structures/{rig.scans()[0].structure_id}": ("Pier 1", 2 * exports),
         path: ("C1 crack", ["Cracks", *exports]),
     }
@@ -55,7 +57,7 @@ def test_an_inspector_is_not_offered_calibration_or_tokens_and_tells_the_rig_the
     page = tablet(token=rig.token("operate"))
     follow(page, "Rig")
     sees(page, "need a technician's link")
-    expect(page.locator("main button")).to_have_count(0)
+    expect(page.locator("main button")).to_have_text(TO_PRINT)
     until(lambda: rig.get("/health")["clock_trusted"])
 
 
