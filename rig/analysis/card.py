@@ -19,6 +19,16 @@ FEWEST_MARKERS = 3
 """Fewer may be someone else's, and would fix no slant."""
 INK_CONTRAST = 18
 """Steps of grey under the mean hereabouts. Ink is far darker, and most of concrete's grain is not."""
+BLANK_RIM_MM = 2
+"""Nothing is printed so near to a card's edge."""
+STRAY_MM = 5
+"""A printer shifts its print on the paper, a card is cut by hand, and paper curls."""
+EDGE_SAMPLES, EDGE_STEP_MM = 40, 0.2
+PAPER_SHARE = 0.88
+"""Of the paper's grey. What is darker lies beyond its edge."""
+UNSEEN_EDGE_MM = 1
+"""Where the wall is as pale as the paper, its edge is taken to lie so far out."""
+EDGE_SHADOW_MM = 0.8
 
 
 @dataclass(frozen=True)
@@ -45,11 +55,26 @@ class SeenCard:
         return cv2.contourArea(cv2.convexHull(self.corners_px.astype(np.float32)))
 
 
-def find_cards(grey: U8) -> list[SeenCard]:
+def find_cards(grey: U8, fewest_markers: int = FEWEST_MARKERS) -> list[SeenCard]:
     """In a picture that is encoded as sRGB, the largest first. A part of a card is enough."""
     markers = list(_markers(grey))
     seen = [each for card in CARDS for each in _copies(card, [pair for pair in markers if pair[0] in card.markers])]
-    return sorted(seen, key=lambda each: -each.area_px)
+    return sorted((each for each in seen if len(each.corners_px) >= 4 * fewest_markers), key=lambda each: -each.area_px)
+
+
+def paper_outline_px(seen: SeenCard, grey: U8) -> Points:
+    """Just outside the paper's own edges, so that a crack beside it stays in view."""
+    corners_mm, sides_mm = seen.card.outline_mm(), []
+    offsets_mm = np.arange(-BLANK_RIM_MM, STRAY_MM, EDGE_STEP_MM)
+    for start, end in zip(corners_mm, np.roll(corners_mm, -1, axis=0), strict=True):
+        outward = (end - start)[::-1] * (1, -1) / np.linalg.norm(end - start)
+        places_px = seen.to_px(np.linspace(start, end, EDGE_SAMPLES)[:, None] + offsets_mm[:, None] * outward)
+        profiles = cv2.remap(grey, places_px.astype(np.float32), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+        # For each sample, the first place that is darker than the paper. Nine in ten must be covered.
+        is_off = profiles < PAPER_SHARE * np.median(profiles[:, 0])
+        edges_mm = np.where(is_off.any(axis=1), offsets_mm[is_off.argmax(axis=1)], UNSEEN_EDGE_MM)
+        sides_mm.append((np.percentile(edges_mm, 90) + EDGE_SHADOW_MM) * outward)
+    return seen.to_px(corners_mm + sides_mm + np.roll(sides_mm, 1, axis=0))
 
 
 def _markers(grey: U8) -> Iterator[tuple[int, Points]]:
@@ -84,5 +109,4 @@ def _copies(card: Card, markers: list[tuple[int, Points]]) -> Iterator[SeenCard]
             marker = left.pop(int(np.argmin(misses_mm)))
             corners = np.r_[seen.corners_mm, marker.corners_mm], np.r_[seen.corners_px, marker.corners_px]
             seen = SeenCard(card, *corners)
-        if len(seen.corners_px) >= 4 * FEWEST_MARKERS:
-            yield seen
+        yield seen

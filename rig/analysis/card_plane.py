@@ -14,6 +14,8 @@ from rig.core.slant import Slant, mapped, unbowed
 
 CORNER_PX = 0.2
 """A marker's corner is found to this on a flat card. Where the fit is worse, its own scatter holds."""
+MARKER_NOISE = 0.5
+"""Of a corner's, for the mean of four."""
 INK_SPREAD_PX = 1.0
 """Blur, exposure and the printer make every marker look a little larger or smaller."""
 BOWING_SPREAD = 0.006
@@ -65,13 +67,20 @@ def plane_of(seen: SeenCard, size_px: tuple[int, int], focal_px: float | None) -
     fit = least_squares(misfit, np.zeros(10), method="lm", x_scale="jac")
     slant, mm_per_px = _slant(np.linalg.inv(to_px(fit.x)), middle_px, float(fit.x[9]), focal_px)
     # Each is one standard error of the unknowns, and they are independent.
-    errors = np.linalg.cholesky(np.linalg.inv(fit.jac.T @ fit.jac)).T * max(1, np.sqrt(np.mean(fit.fun**2)))
+    errors = np.linalg.cholesky(np.linalg.inv(fit.jac.T @ fit.jac)).T * _bend(fit.fun[: corners_px.size])
     by_fit = np.mean(sum((log_lengths(fit.x + error) - log_lengths(fit.x)) ** 2 for error in errors), axis=0)
     # A lifted card foreshortens differently, and its plane strays from the surface the more, the farther from it.
     away = np.linalg.norm(places_px - corners_px.mean(axis=0), axis=1) / (focal_px or USUAL_FOCAL * max(size_px))
     by_lift = np.radians(LIFT_DEG) * np.hypot(2 * away, np.tan(np.radians(slant.angle_deg)))
     spreads = np.sqrt(by_fit + by_lift**2 + PRINT_SPREAD**2)
     return Plane(slant, mm_per_px, round(2 * float(np.percentile(spreads, HOLDS_FOR)), 4))
+
+
+def _bend(misses: Floats) -> float:
+    """By how much the fit's errors grow. What a marker's corners miss together is a bend, which never averages out."""
+    together = misses.reshape(-1, 4, 2).mean(axis=1)
+    beyond_noise = max(0, np.sum(together**2) - together.size * MARKER_NOISE**2)
+    return float(np.sqrt(max(1, np.mean(misses**2)) + beyond_noise))
 
 
 def _to_unit(points_px: Points) -> Floats:

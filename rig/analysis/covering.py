@@ -20,7 +20,7 @@ CELLS = 80
 """Along the picture's longer side, in the copy that gives the cover its tone."""
 TILES = 6
 """Along the picture's shorter side. One of them gives the cover its grain."""
-FEATHER_PX = 12
+FEATHER_PX = 3
 """The cover fades out over this much of the surface, so that it has no edge of its own."""
 
 

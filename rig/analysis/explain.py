@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
+from rig.analysis.coverage import WIDEST_SHADOW_MM
 from rig.analysis.gaps import shortest_band_px
 from rig.analysis.joints import LEAST_STEP_MM, in_joints, is_joint, is_tine
 from rig.core import polylines
@@ -99,6 +100,7 @@ def _gap(scales: Scales, line: Line) -> list[Explanation]:
         return [_joint(stack, own)]
     width = own.width.median
     is_unsure = width.uncertainty_px > width.px or own.chances[SUNKEN].sum() < SURE
+    is_unsure |= stack.is_photo and width.px * stack.viewpoint.mm_per_px > WIDEST_SHADOW_MM
     if is_unsure and width.px * stack.viewpoint.mm_per_px > GAPING_MM:
         return [unexplained(line, "gap", "A wide band could not be measured.")]
     reason = "A crack runs into a straight slot, such as a joint, where its width cannot be measured."

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,10 +16,12 @@ WORDS = dict(zip(STACK_ORDER, ("right", "down", "left", "up", "all"), strict=Tru
 LIGHTS = {name: light for light, word in WORDS.items() for name in (word, light.lower())}
 FEWEST_FRAMES = 4
 """With so many lights named, one frame is missing. Fewer may be photos, such as `pier left` and `pier right`."""
-FEWEST_BARE_FRAMES = 2
-"""Nobody calls a photo just `R` or `up`."""
+FEWEST_LETTERED = 3
+"""With so many other letters beside them, `a`, `d`, `l`, `r` and `u` only count photos."""
 MOST_EXTRAS = 4
 """Pictures beside a stack's frames, such as a dark frame or a preview. More are a survey of their own."""
+NOT_THE_USERS = ".", "@eaDir", "__MACOSX"
+"""How the names of the folders begin that file systems and archives make for themselves."""
 OVERLAY_ENDING = ".overlay.jpg"
 """What `--out` writes. It has cracks drawn on it, so it is never taken for a photo."""
 
@@ -51,19 +53,30 @@ class Item:
         return named[0]
 
 
-def items_in(path: Path) -> list[Item]:
-    """All that is at a path, its subfolders included, in the order of their names."""
+def items_in(path: Path, passed_over: Callable[[Path], object] = lambda path: None) -> list[Item]:
+    """All that is at a path, its subfolders included, in the order of their names.
+
+    Each file that a person might have taken for a part of it is given to `passed_over`.
+    """
     if not path.is_dir():
         return [Item(path, (path,))]
-    items = []
-    for home, folders, names in os.walk(path, onerror=_refuse):
+    items, visited = [], set()
+    for home, folders, names in os.walk(path, onerror=_refuse, followlinks=True):
         folder = Path(home)
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "@", "__MACOSX")))
-        if RECORD in names:
+        folders[:] = sorted(name for name in folders if not name.startswith(NOT_THE_USERS))
+        if folder.resolve() in visited:  # A link leads back to it.
+            folders.clear()
+        elif RECORD in names:
             folders.clear()
             items.append(Item(folder, (folder,)))
         else:
-            items += items_among([folder / name for name in names], folder)
+            paths = [folder / name for name in sorted(names) if not name.startswith(".")]
+            items += (here := items_among(paths, folder))
+            taken, is_a_stack = {each for item in here for each in item.paths}, here[:1] and here[0].name == folder
+            for each in paths:
+                if each not in taken and (is_picture(each) or not is_a_stack):
+                    passed_over(each)
+        visited.add(folder.resolve())
     if not items:
         raise InputError(f"{path} holds no pictures. Give a folder of photos, or of the frames R, D, L, U and A.")
     return items
@@ -75,10 +88,16 @@ def items_among(paths: Iterable[Path], where: Path) -> list[Item]:
     stacks = list(_stacks(pictures))
     in_stacks = {path for frames in stacks for path in frames}
     photos = [path for path in pictures if path not in in_stacks]
-    if len(stacks) == 1 and (len(photos) <= MOST_EXTRAS or not _beginning(stacks[0][0])):
+    if len(stacks) == 1 and _are_extras(photos, stacks[0]):
         return [Item(where, tuple(stacks[0]))]
     items = [Item(where / (_beginning(frames[0]).strip(" -_.") or "stack"), tuple(frames)) for frames in stacks]
     return sorted(items + [Item(path, (path,)) for path in photos], key=lambda item: item.name)
+
+
+def _are_extras(photos: list[Path], frames: list[Path]) -> bool:
+    if len(frames) < len(STACK_ORDER):
+        return not photos
+    return len(photos) <= MOST_EXTRAS or not _beginning(frames[0])
 
 
 def is_picture(path: Path) -> bool:
@@ -86,21 +105,30 @@ def is_picture(path: Path) -> bool:
 
 
 def _stacks(pictures: list[Path]) -> Iterator[list[Path]]:
-    by_beginning = defaultdict(list)
-    for path in pictures:
-        by_beginning[_beginning(path).casefold()].append(path)
     strays = []
-    for beginning, alike in by_beginning.items():
+    for alike in _grouped(pictures, _beginning):
         frames = [path for path in alike if _light_of(path)]
-        if beginning and any(len(_ending(path)) == 1 for path in alike if path not in frames):
-            continue  # Photos that are lettered from a to z.
-        if len({_light_of(path) for path in frames}) >= (FEWEST_FRAMES if beginning else FEWEST_BARE_FRAMES):
+        if sum(len(_ending(path)) == 1 for path in alike if path not in frames) >= FEWEST_LETTERED:
+            continue
+        if _count_of_lights(frames) >= FEWEST_FRAMES:
             yield frames
         else:
             strays += frames
     # A camera that numbers its files leaves frames such as `0041_R` and `0042_D`.
-    if len(strays) == len({_light_of(path) for path in strays}) >= FEWEST_FRAMES:
-        yield strays
+    for frames in _grouped(strays, lambda path: re.sub(r"\d", "", _beginning(path))):
+        if len(frames) == _count_of_lights(frames) >= FEWEST_FRAMES:
+            yield frames
+
+
+def _grouped(paths: list[Path], key: Callable[[Path], str]) -> list[list[Path]]:
+    groups = defaultdict(list)
+    for path in paths:
+        groups[key(path).casefold()].append(path)
+    return list(groups.values())
+
+
+def _count_of_lights(frames: list[Path]) -> int:
+    return len({_light_of(path) for path in frames})
 
 
 def _light_of(path: Path) -> Light | None:

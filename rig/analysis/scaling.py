@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rig.analysis.card import find_cards
+from rig.analysis.card import FEWEST_MARKERS, find_cards, paper_outline_px
 from rig.analysis.card_plane import USUAL_FOCAL, plane_of
 from rig.core import polylines
 from rig.core.errors import InputError
@@ -26,44 +26,57 @@ SQUARE_ON_DEG = 10
 """People who hold a camera square on by eye are within this."""
 MOST_CARD_UNCERTAINTY = 0.2
 """A card that tells the scale no better gives none: a length is shown without its uncertainty."""
-CARD_MARGIN_MM = 4
-"""A printer shifts its print on the paper, a card is cut by hand, and its edge casts a shadow."""
+MOST_GIVEN_UNCERTAINTY = 0.3
+"""The widest lens stays under this. More comes of a slip, such as centimetres for millimetres."""
+TOO_FEW_MARKERS = "Too little of the card is in view to give the scale. Keep more of its markers in the picture."
 CARD_TOO_SMALL = "The card is too small or too bent to give the picture's scale. Go nearer, and lay it flat."
 
 
 def with_cards(photo: Stack) -> Stack:
     """Of several cards, the largest gives the scale."""
-    cards = find_cards(srgb.grey(photo.colour(0)))
+    grey = srgb.grey(photo.colour(0))
+    cards = find_cards(grey, fewest_markers=2)
     if not cards:
         return photo
-    stack = replace(photo, cards=tuple(each.to_px(each.card.outline_mm(CARD_MARGIN_MM)) for each in cards))
+    stack = replace(photo, cards=tuple(paper_outline_px(each, grey) for each in cards))
+    if len(cards[0].corners_px) < 4 * FEWEST_MARKERS:
+        return _noted(stack, TOO_FEW_MARKERS)
     plane = plane_of(cards[0], (stack.width_px, stack.height_px), stack.exif.focal_px)
     if not plane.uncertainty <= MOST_CARD_UNCERTAINTY:
-        return replace(stack, notes=(*stack.notes, CARD_TOO_SMALL))
+        return _noted(stack, CARD_TOO_SMALL)
     viewpoint = stack.viewpoint.model_copy(update={"slant": plane.slant, "mm_per_px": plane.mm_per_px})
     return replace(stack, viewpoint=viewpoint, scale_source="card", scale_uncertainty=plane.uncertainty)
 
 
 def with_given(stack: Stack, given: GivenScale) -> Stack:
-    """A person's word stands above the card's and the file's."""
+    """A person's word stands above the card's and the file's, though a card still gives the slant.
+
+    A distance is rougher than any card, so it serves only the photos that have none.
+    """
+    has_card = stack.scale_source == "card"
     if given.span:
         scaled = _by_span(stack, given.span)
+    elif given.distance_mm and has_card:
+        return _noted(stack, "The card gives this photo's scale, so the distance was not needed.")
     elif given.distance_mm:
         scaled = _by_distance(stack, given.distance_mm)
     elif given.mm_per_px is not None and given.mm_per_px != stack.mm_per_px:
-        scaled = _at(_square_on(stack), given.mm_per_px, "given", GIVEN_UNCERTAINTY)
+        uncertainty = math.hypot(GIVEN_UNCERTAINTY, stack.scale_uncertainty if has_card else 0)
+        scaled = _at(stack, given.mm_per_px, "given", uncertainty)
     else:
         return stack
-    ours, theirs = stack.viewpoint.mm_per_px, scaled.viewpoint.mm_per_px
-    is_far_off = abs(theirs / ours - 1) > math.hypot(stack.scale_uncertainty, scaled.scale_uncertainty)
-    if stack.scale_source == "card" and is_far_off:
-        note = f"The scale that was given is {theirs / ours:.0%} of the card's. Check it, and the size of the print."
-        return replace(scaled, notes=(*scaled.notes, note))
+    ratio = scaled.viewpoint.mm_per_px / stack.viewpoint.mm_per_px
+    if has_card and abs(ratio - 1) > scaled.scale_uncertainty:
+        return _noted(scaled, f"The scale that was given is {ratio:.0%} of the card's. Check it, and the print's size.")
     return scaled
 
 
+def _noted(stack: Stack, note: str) -> Stack:
+    return replace(stack, notes=(*stack.notes, note))
+
+
 def _by_span(stack: Stack, span: Span) -> Stack:
-    """A card still gives the slant. So two points on its own rule put right a print that came out too small."""
+    """Two points on a card's own rule put right a print that came out too small."""
     ends_px, view = np.array([span.start, span.end]), stack.viewpoint
     if not polylines.within(ends_px, stack.width_px, stack.height_px, -1).all():
         raise InputError(
@@ -89,7 +102,7 @@ def _by_distance(stack: Stack, distance_mm: float) -> Stack:
         raise InputError(f"A distance of {distance_mm:g} mm cannot be right. Give millimetres: 1.2 m is 1200.")
     uncertainty = math.hypot(DISTANCE_SHARE, DISTANCE_MM / distance_mm, FOCAL_SHARE, _unseen_slant(stack))
     # A lens moves out to focus on what is near, and so magnifies more than a pinhole would.
-    return _at(_square_on(stack), (distance_mm - focal_mm) / focal_px, "distance", uncertainty)
+    return _at(stack, (distance_mm - focal_mm) / focal_px, "distance", uncertainty)
 
 
 def _unseen_slant(stack: Stack) -> float:
@@ -103,16 +116,16 @@ def _unseen_slant(stack: Stack) -> float:
     )
 
 
-def _square_on(stack: Stack) -> Stack:
-    """One number for the whole picture overrules the card's slant too."""
-    return replace(stack, viewpoint=stack.viewpoint.model_copy(update={"slant": None}))
-
-
 def _at(stack: Stack, mm_per_px: float, source: ScaleSource, uncertainty: float) -> Stack:
     if not FINEST_MM_PER_PX <= mm_per_px <= COARSEST_MM_PER_PX:
         raise InputError(
             f"A scale of {mm_per_px:.4g} mm a pixel cannot be right. "
             f"It must be {FINEST_MM_PER_PX} to {COARSEST_MM_PER_PX}; the rig's is about 0.1. Check the unit."
+        )
+    if uncertainty > MOST_GIVEN_UNCERTAINTY:
+        raise InputError(
+            f"That would tell the scale only to ±{uncertainty:.0%}. Check that it is in millimetres, "
+            "or take two points that are farther apart."
         )
     viewpoint = stack.viewpoint.model_copy(update={"mm_per_px": mm_per_px})
     return replace(stack, viewpoint=viewpoint, scale_source=source, scale_uncertainty=round(uncertainty, 4))

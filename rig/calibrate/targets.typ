@@ -49,7 +49,7 @@
     v(3mm),
     text(8pt, rule(200)),
     strong[Concrete Rig card. Print at 100%: this rule must measure 200 mm.],
-    [In a photo it gives the scale and the slant. Tape it flat on the same face as the damage, and beside it.],
+    [In a photo it gives the scale and the slant. Tape it flat on the same face as the damage, and 10 mm clear of it.],
     [A printer spreads its ink. To check the rig, prefer a certified card, or measure these lines first.],
   ))
 }
@@ -60,7 +60,7 @@
     spacing: 1.5mm,
     rule(50),
     strong[Concrete Rig card. The rule must measure 50 mm.],
-    [Lay it flat, beside the damage. Widths in mm.],
+    [Lay it flat, 10 mm from the damage. Widths in mm.],
   ))
   place(center + horizon, grid(columns: 3, stroke: 0.1mm + gray, ..(one,) * 9))
   place(center + bottom, dy: -12mm, text(10pt)[

@@ -27,6 +27,7 @@ AT_ONCE = 2
 """So that one input's serial steps overlap the next one's. More would not fit a small Pi."""
 LONGEST_STEM_BYTES = 200
 """A file's name may have 255, with its number and its ending."""
+MOST_NAMED = 10
 FROM_EXIF = {"taken_at", "latitude_deg", "longitude_deg", "altitude_m", "camera"}
 
 
@@ -50,10 +51,10 @@ Work = Callable[[Input, Report], tuple[Stack, Findings]]
 
 
 def inputs_in(paths: Sequence[str | Path]) -> list[Input]:
-    inputs = []
+    inputs, passed_over = [], list[Path]()
     for given in paths:
         try:
-            items = items_in(path := Path(given))
+            items = items_in(path := Path(given), passed_over.append)
         except InputError as error:
             inputs.append(Input(str(given), error))
             continue
@@ -61,6 +62,10 @@ def inputs_in(paths: Sequence[str | Path]) -> list[Input]:
             inputs.append(Input(str(given), items[0]))
         else:
             inputs += [Input(str(item.name), item, path) for item in items]
+    if passed_over:
+        more = len(passed_over) - MOST_NAMED
+        names = ", ".join(map(str, passed_over[:MOST_NAMED])) + (f" and {more} more" if more > 0 else "")
+        typer.echo(f"Left out, as no picture or as lying beside a stack's frames: {names}.", err=True)
     return inputs
 
 

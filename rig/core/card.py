@@ -41,8 +41,8 @@ class Card:
     def marker_corners_mm(self, number: int) -> Points:
         return np.asarray(self.markers[number] + self.marker_mm * SQUARE)
 
-    def outline_mm(self, margin_mm: float = 0) -> Points:
-        return np.asarray(np.divide(self.size_mm, 2) + np.add(self.size_mm, 2 * margin_mm) * SQUARE)
+    def outline_mm(self) -> Points:
+        return np.asarray(self.size_mm * (SQUARE + 1 / 2))
 
 
 @cache

@@ -73,6 +73,7 @@ class FolderSurvey:
             self._records.update(scan.id, status=Status.FAILED)
         if not any(row.summary.verdict for row in self._records.scans.index.rows()):
             return []
+        self._date_the_undated()
         gaps = {name: f"{name} could not be analysed, so its defects are left out." for name in self._waiting}
         survey = self._surveyor.of_place(self._structure).model_copy(update={"gaps": gaps})
         material = Material(survey, self._records, self._cache, self._attachments, _now())
@@ -80,6 +81,13 @@ class FolderSurvey:
             with files.durably(out / kind) as file:
                 file.write(rendered(kind, material, units))
         return [out / kind for kind in WRITTEN]
+
+    def _date_the_undated(self) -> None:
+        """They count with the newest photos. By the time of this command, they would be a visit of their own."""
+        summaries = [row.summary for row in self._records.scans.index.rows()]
+        if dates := [each.taken_at.astimezone() for each in summaries if each.taken_at]:
+            for undated in (each for each in summaries if not each.taken_at):
+                self._records.update(undated.id, started_at=max(dates))
 
 
 def _as_name(text: str) -> str:

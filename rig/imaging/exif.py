@@ -163,9 +163,9 @@ def _focal_px(camera: Tags, width_px: int, height_px: int) -> float | None:
     by_sensor, by_film = _share_by_sensor(camera, stated), _share_by_film(camera, shape)
     if by_sensor and by_film and not math.isclose(by_sensor, by_film, rel_tol=SAME_FOCAL_LENGTH):
         return None
-    # An editor that resizes may restate the size, and leave the sensor's resolution as it was.
+    # An editor that crops or resizes may restate the size, and then nothing tells which it did.
     is_edited = _time(camera.get(Tag.DateTime)) not in (None, _time(camera.get(Tag.DateTimeOriginal)))
-    if is_edited and not by_film and stated and max(stated) == max(width_px, height_px):
+    if is_edited and stated and max(stated) == max(width_px, height_px):
         return None
     share = by_sensor or by_film
     return share and round(share * math.hypot(width_px, height_px), 1)

@@ -19,7 +19,8 @@ from rig.imaging.formats import RAW_SUFFIXES, Source, opened
 from rig.imaging.tiff import StackNotes
 
 HEIF_SUFFIXES = ".heic", ".heif", ".hif", ".avif"
-IMAGE_SUFFIXES = ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", *HEIF_SUFFIXES, *RAW_SUFFIXES
+JPEG_SUFFIXES = ".jpg", ".jpeg", ".jpe", ".jfif", ".mpo"
+IMAGE_SUFFIXES = ".png", *JPEG_SUFFIXES, ".tif", ".tiff", ".bmp", ".webp", *HEIF_SUFFIXES, *RAW_SUFFIXES
 MAX_PIXELS = 64_000_000
 MAX_STACK_PIXELS = 32_000_000  # Either needs about 1 GB to analyse.
 MAX_SIDE_PX = 32_000  # OpenCV remaps with 16-bit coordinates.

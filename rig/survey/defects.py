@@ -81,6 +81,9 @@ class Rows:
                 grades.append(
                     grade.model_copy(update={"reason": f"A person's word at {label} stands. Review it again."})
                 )
+            if not is_answered and _has_halved(whole, old) and (grade := old.grade(self.grader)):
+                remarks.append(f"It was over twice as wide at {label}. Check the dates, or review it if repaired.")
+                grades.append(grade.model_copy(update={"reason": f"Its width at {label} stands."}))
             is_answered |= any(each.entry.review for each in old.sightings)
             for sighting, is_worst in not_revisited(old, self.register.visit_of(whole.sightings[0])):
                 remarks.append(f"Part of it was last seen at {label}, and is not in these sizes.")
@@ -147,6 +150,12 @@ class Rows:
     def _disputes(self, whole: Whole) -> list[str]:
         rejected = (other for each in whole.sightings for _, other in self.register.rejected_as(each))
         return [f"Part of it was rejected in scan {other.frame.scan.number}." for other in rejected]
+
+
+def _has_halved(now: Whole, old: Whole) -> bool:
+    """Cracks breathe with the seasons, but not by half. A photo with no date, or a wrong one, may be the older."""
+    now_mm, old_mm = now.sizes.max_width_mm, old.sizes.max_width_mm
+    return bool(now_mm and old_mm and 2 * now_mm < old_mm - (old.sizes.max_width_uncertainty_mm or 0))
 
 
 def _note(entry: Entry) -> str:

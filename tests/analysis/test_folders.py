@@ -18,6 +18,7 @@ def frames(beginning="", lights="RDLUA"):
     return [f"{beginning}{light}.png" for light in lights]
 
 
+SIGHTS = ["Abutment A.jpg", "Pier 1 left.jpg", "Pier 2 right.jpg", "Soffit up.jpg", "Deck down.jpg", "x.jfif"]
 PHOTOS = [f"IMG_{number}.JPG" for number in range(5)]
 
 
@@ -30,6 +31,10 @@ PHOTOS = [f"IMG_{number}.JPG" for number in range(5)]
         ([*frames("p1_"), *frames("p2_")], {"p1": 5, "p2": 5}),
         ([*frames("p1_"), *PHOTOS], {"p1": 5, **dict.fromkeys(PHOTOS, 1)}),
         (["pier left.jpg", "pier right.jpg"], {"pier left.jpg": 1, "pier right.jpg": 1}),
+        (SIGHTS, dict.fromkeys(SIGHTS, 1)),
+        (["left.jpg", "right.jpg", "@pier/1.jpg"], {"left.jpg": 1, "right.jpg": 1, "@pier/1.jpg": 1}),
+        ([*frames("p1_", "RDLU"), "x.jpg"], {"p1": 4, "x.jpg": 1}),
+        (frames("", ascii_lowercase), dict.fromkeys(frames("", ascii_lowercase), 1)),
         (frames("wall-", ascii_lowercase), dict.fromkeys(frames("wall-", ascii_lowercase), 1)),
         ([*frames("b/"), "DCIM/100/x.jpg", "c/scan.json", "c/R.tiff"], {"DCIM/100/x.jpg": 1, "b": 5, "c": 1}),
         (["x.jpg", "._x.jpg", "x.mov", ".cache/y.jpg", "@eaDir/y.jpg", "out/x.overlay.jpg"], {"x.jpg": 1}),
@@ -53,3 +58,15 @@ def test_frames_come_in_the_order_of_their_lights(tmp_path):
 def test_a_folder_with_no_pictures_says_so(tmp_path):
     with pytest.raises(InputError, match="holds no pictures"):
         found(tmp_path, ["clip.mov"])
+
+
+def test_links_are_followed_once_and_what_is_passed_over_is_told(tmp_path):
+    found(
+        tmp_path,
+        ["site/clip.mov", "elsewhere/x.jpg", *frames("site/stack/"), "site/stack/dark.png", "site/stack/a.txt"],
+    )
+    (tmp_path / "site/linked").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "site/loop").symlink_to(tmp_path / "site")
+    items = items_in(tmp_path / "site", (passed_over := []).append)
+    assert [item.name.name for item in items] == ["x.jpg", "stack"]
+    assert [path.name for path in passed_over] == ["clip.mov", "dark.png"]

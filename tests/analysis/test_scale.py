@@ -103,6 +103,30 @@ def test_the_shipped_prints_are_the_cards_that_are_looked_for(name, card, count)
         assert (1 - page[y, x - 12 : x + 13] / 255).sum() / 5 == pytest.approx(line.width_mm, abs=0.25)
 
 
+def test_a_crack_just_beside_the_card_is_not_covered(tmp_path):
+    wall, card = grainy(600, 800), printed("pocket-cards-a4.pdf", 4)[98:310, 83:420]
+    wall[150 : 150 + len(card), 100 : 100 + card.shape[1]] = 20 + 0.85 * card
+    ys = np.arange(60, 540)
+    cv2.polylines(wall, [np.c_[452 + 5 * np.sin(ys / 17), ys].astype(np.int32)], False, 25, 4, cv2.LINE_AA)
+    (crack,) = analyze(open_input(saved(tmp_path, cv2.imencode(".jpg", wall)[1].tobytes())), Models()).cracks
+    assert crack.length_mm == pytest.approx(123, rel=0.05)
+
+
+def test_a_bowed_card_gives_no_confident_scale(tmp_path):
+    wall, sheet = grainy(900, 1200), printed("crack-card-a4.pdf", 2)
+    wall[60 : 60 + len(sheet), 80 : 80 + sheet.shape[1]] = sheet
+    y, x = np.indices(wall.shape, np.float32)
+    bowed = cv2.remap(wall, x, y + 4 * ((x - 377) / 297) ** 2, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+    stack = open_input(saved(tmp_path, cv2.imencode(".jpg", bowed)[1].tobytes()))
+    assert stack.scale.uncertainty > 0.08  # Flat, it is under 0.03.
+
+
+def test_a_rougher_word_keeps_what_the_card_knows(slanted):
+    by_card = open_input(slanted[1])
+    assert open_input(slanted[1], GivenScale(distance_mm=500)).scale == by_card.scale
+    assert open_input(slanted[1], GivenScale(mm_per_px=0.3)).scale.slant_deg == by_card.scale.slant_deg
+
+
 def test_two_points_correct_a_card_that_was_printed_small_and_keep_its_slant(slanted):
     photo, path = slanted
     by_card = open_input(path)
@@ -134,6 +158,7 @@ def test_two_points_and_the_distance_each_allow_for_a_slant_that_they_cannot_see
         ((None, "10,10,390,10,0.1", None), "Check the unit"),
         ((None, "10,10,390,10,nan", None), "finite"),
         ((None, None, 1.2), "1.2 m is 1200"),
+        ((None, None, 40), "only to ±"),
         ((0.2, None, 500), "only one way"),
     ],
 )

@@ -19,7 +19,7 @@ def test_a_folder_becomes_a_line_each_and_a_survey_in_which_overlapping_photos_j
     wall, exif = Image.fromarray(one_crack.colour(4)), Image.Exif()
     exif.get_ifd(0x8769)[0x9003] = "2025:06:03 10:00:00"
     wall.crop((0, 0, 460, 448)).save(pier / "=left.jpg", quality=95, exif=exif)
-    wall.crop((180, 0, 640, 448)).save(pier / "more.jpg", quality=95, exif=exif)
+    wall.crop((180, 0, 640, 448)).save(pier / "more.jpg", quality=95)
     (pier / "cut.jpg").write_bytes((pier / "more.jpg").read_bytes()[:3000])
     (pier.parent / "sound.png").write_bytes(photo_bytes())
     (pier.parent / "clip.mov").write_bytes(b"a video")
@@ -29,7 +29,7 @@ def test_a_folder_becomes_a_line_each_and_a_survey_in_which_overlapping_photos_j
     lines = {line["input"].rpartition("/")[2]: line for line in map(json.loads, done.stdout.splitlines())}
     verdicts = {"sound.png": "sound", "=left.jpg": "defects", "cut.jpg": None, "more.jpg": "defects"}
     assert (done.returncode, {name: line.get("verdict") for name, line in lines.items()}) == (1, verdicts)
-    assert [lines[name]["taken_at"] for name in ("more.jpg", "sound.png")] == ["2025-06-03T10:00:00", None]
+    assert [lines[name]["taken_at"] for name in ("=left.jpg", "more.jpg")] == ["2025-06-03T10:00:00", None]
     rows = rows_of((out / "defects.csv").read_bytes())
     (crack,) = [row for row in rows if row["kind"] == "crack"]
     assert (crack["structure"], crack["element"], crack["spot"]) == ("Mill Bridge", "Pier 3", "'=left.jpg, more.jpg")

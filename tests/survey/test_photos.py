@@ -113,6 +113,12 @@ def test_old_photos_take_their_place_in_a_spots_history_whenever_they_are_import
     assert [each["scan"] for each in changes(api, last)["history"]["0"]] == [first, middle, last]
 
 
+def test_an_undated_photo_of_a_far_finer_crack_does_not_better_its_grade(api):
+    shoot(api, 700, 0.5, width_mm=2, taken=in_year(2025))
+    (crack,) = changes(api, shoot(api, 700, 0.5, width_mm=0.6))["defects"]
+    assert (crack["grade"]["name"], "Check the dates" in crack["remarks"][-1]) == ("CS3 poor", True)
+
+
 @pytest.mark.parametrize(("until_mm", "state"), [(700, "unchanged"), (0, "unseen")])
 def test_what_an_older_photo_was_too_coarse_to_show_is_no_growth(api, until_mm, state):
     shoot(api, 700, 0.9, width_mm=0.3, taken=in_year(2019), until_mm=until_mm, detection_limit_mm=0.7)

@@ -132,7 +132,7 @@ class Appendix:
                 [
                     scan.id,
                     words.joined([self._place(scan), scan.original_name, words.position(scan)]),
-                    words.local(line.taken_at),
+                    words.local(line.taken_at) if scan.taken_at or not scan.imported else "Not known",
                     f"Replaced by scan {short[line.retaken_as]}" if line.retaken_as else words.VERDICTS[line.verdict],
                     self._pixel(scan),
                     _judged(scan),
