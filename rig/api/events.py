@@ -57,19 +57,24 @@ async def events(
         yield ServerSentEvent(id=cursor)  # So that a client which has been told nothing yet can resume too.
     for entry in missed or ():
         yield _told(entry)
+    held = set[str]()  # The scans for which it has been told to hold still. It must hear how they end.
     for job in scanner.running():
-        yield ServerSentEvent(data=job.event())
+        yield ServerSentEvent(data=(step := job.event()))
+        if step.hold_still:
+            held.add(step.id)
 
     replayed, finished = {entry.cursor for entry in missed or ()}, set[str]()
     # A listener is dropped when it stops reading, or when its token is revoked.
     while waiting.qsize() < MOST_UNREAD_EVENTS and tokens.power(offered(request)):
-        if scanner.stopping and not scanner.hardware.busy and waiting.empty():
+        if scanner.stopping and not (scanner.hardware.busy or held) and waiting.empty():
             return
         try:
             event = await asyncio.wait_for(waiting.get(), HEARTBEAT_S)
         except TimeoutError:
             yield ServerSentEvent(event="heartbeat", data={})
             continue
+        if isinstance(event, Event):
+            held = held | {event.id} if event.hold_still else held - {event.id}
         if isinstance(event, Entry):
             if event.name == FINISHED:
                 finished.add(event.subject)
