@@ -8,7 +8,7 @@ from rig.core.calibration import Calibration, Lamp
 from rig.core.errors import InputError
 from rig.core.geometry import Beam, Geometry
 from rig.core.lights import ARMS, Light
-from rig.measure.light_fit import finish_effects
+from rig.measure.light_fit import SIGMAS_PER_MEDIAN, finish_effects
 
 GRID = 24, 16
 # What is fitted. For each lamp: three coordinates, its dip, swing and roll, and its own directivity. For all four:
@@ -22,6 +22,8 @@ CELL_ERROR = 0.01
 """How plain a sheet is, from cell to cell."""
 RATIO_ERROR = 0.002
 """Of one lamp's light on a cell against the others', from which the sheet's own tone drops out."""
+SMOOTH_PER_SCATTER = 3
+"""Small cells show the sheet's own relief, which runs on across many of them, and must not move the lamps."""
 MOST_UNEVENNESS = 0.3
 MOST_OFFSET_MM = 120
 WEAKEST_ARM = 0.3
@@ -51,13 +53,14 @@ def fit_light(calibration: Calibration, geometry: Geometry, sheets: Floats) -> C
         finish = np.exp(np.tensordot(fit[FINISH], finish_effects(vectors, to_camera, np.array([0, 0, 1])), 1))
         return np.asarray(seen / (vectors[..., 2].clip(1e-12) * finish * off_axis ** _vignetting(fit)))
 
-    def residuals(fit: Floats) -> Floats:
-        logs = np.log(ratios(fit))
-        errors = logs - logs.mean(axis=(1, 2), keepdims=True)
-        tone = errors.mean(axis=0)
-        return np.append((errors - tone) / RATIO_ERROR + tone / CELL_ERROR, fit / SPREADS)
+    design = np.zeros(len(SPREADS))
+    ratio_error = max(RATIO_ERROR, SMOOTH_PER_SCATTER * _scatter(_errors(ratios(design))[0]))
 
-    fit = least_squares(residuals, np.zeros(len(SPREADS)), x_scale=SPREADS, ftol=1e-4).x.round(4)
+    def residuals(fit: Floats) -> Floats:
+        between_lamps, tone = _errors(ratios(fit))
+        return np.append(between_lamps / ratio_error + tone / max(CELL_ERROR, ratio_error), fit / SPREADS)
+
+    fit = least_squares(residuals, design, x_scale=SPREADS, ftol=1e-4).x.round(4)
     left = ratios(fit)
     strengths = left.mean(axis=(1, 2)) * [beam.at_centre(arm, at) for arm, at, beam in lamps_of(fit)]
     strengths /= strengths.mean()
@@ -73,6 +76,18 @@ def fit_light(calibration: Calibration, geometry: Geometry, sheets: Floats) -> C
     red, green, blue = sheets.mean(axis=(0, 1, 2)).tolist()
     found = {"lamps": lamps, "vignetting": _vignetting(fit), "white_balance": (green / red, green / blue)}
     return calibration.model_copy(update=found)
+
+
+def _errors(ratios: Floats) -> tuple[Floats, Floats]:
+    """As logarithms: each lamp's against the others, and what all four share."""
+    logs = np.log(ratios)
+    errors = logs - logs.mean(axis=(1, 2), keepdims=True)
+    return errors - errors.mean(axis=0), errors.mean(axis=0)
+
+
+def _scatter(errors: Floats) -> float:
+    """From cell to cell. Fourth differences hold nothing of a lamp's smooth light, and 70 times the variance."""
+    return SIGMAS_PER_MEDIAN * float(np.median(abs(np.diff(errors, 4)))) / 70**0.5
 
 
 def _cells_mm(calibration: Calibration) -> Floats:
