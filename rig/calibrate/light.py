@@ -87,7 +87,7 @@ def _errors(ratios: Floats) -> tuple[Floats, Floats]:
 
 def _scatter(errors: Floats) -> float:
     """From cell to cell. Fourth differences hold nothing of a lamp's smooth light, and 70 times the variance."""
-    return SIGMAS_PER_MEDIAN * float(np.median(abs(np.diff(errors, 4)))) / 70**0.5
+    return float(SIGMAS_PER_MEDIAN * np.median(abs(np.diff(errors, 4))) / np.sqrt(70))
 
 
 def _cells_mm(calibration: Calibration) -> Floats:
