@@ -53,6 +53,13 @@ class Developing:
 
     def stack(self, fetch: Fetch, simulated: bool) -> Stack:
         """`fetch` gives a frame again, if it must be developed anew or its colour is ever wanted."""
+        stack = self.on_feet(fetch, simulated)
+        if why := self._calibration.why_no_millimetres():
+            return replace(stack, scale_source=None, notes=(why, *stack.notes))
+        return stack if stack.fault else with_stance(stack)
+
+    def on_feet(self, fetch: Fetch, simulated: bool) -> Stack:
+        """With the calibration's own scale, neither withheld nor corrected."""
         calibration, notes = self._calibration, []
         if (black_level := self._other_black_level()) is not None:
             notes.append(f"The camera's black level is about {black_level}. This is allowed for. Run the doctor.")
@@ -78,10 +85,7 @@ class Developing:
             blind_spots=self._grid.blind_spots(CLIPPED, clipped_cells(clipped)),
             notes=tuple(notes),
         )
-        stack = vetted(stack, sensor_rows=sensor_places_px(calibration.lens)[1])
-        if why := calibration.why_no_millimetres():
-            return replace(stack, scale_source=None, notes=(why, *stack.notes))
-        return stack if stack.fault else with_stance(stack)
+        return vetted(stack, sensor_rows=sensor_places_px(calibration.lens)[1])
 
     def _acuity(self) -> Acuity:
         calibration, noise = self._calibration, self._calibration.noise
@@ -123,6 +127,10 @@ def _renamed(fetch: Fetch, names: dict[Light, Light]) -> Fetch:
 
 
 def develop(sensor: Sensor, calibration: Calibration, fetch: Fetch, simulated: bool) -> Stack:
+    return with_all_frames(sensor, calibration, fetch).stack(fetch, simulated)
+
+
+def with_all_frames(sensor: Sensor, calibration: Calibration, fetch: Fetch) -> Developing:
     (developing := Developing(sensor, calibration)).add(fetch(Light.DARK))
     spread(lambda light: developing.add(fetch(light)), STACK_ORDER)
-    return developing.stack(fetch, simulated)
+    return developing

@@ -7,7 +7,7 @@ from datetime import datetime
 import cv2
 import numpy as np
 
-from rig.analysis.develop import develop
+from rig.analysis.develop import with_all_frames
 from rig.capture.plan import Shot, one_arm_exposure_us
 from rig.capture.sequence import capture, meter, take
 from rig.core.arrays import U8, Floats
@@ -58,11 +58,11 @@ class LiveRig:
         return raws
 
     def scan(self) -> Stack:
-        """To check the millimetres by, so it has them even after a failed check."""
-        unchecked = self.calibration.model_copy(update={"daily_check": None})
-        stack = develop(self.profile.sensor, unchecked, self.raws().__getitem__, self.profile.simulated)
-        if stack.fault or stack.mm_per_px is None:
-            raise InputError(stack.fault or " ".join(stack.notes))
+        """To check the millimetres by, so it has the stored scale. A fitted stance would hide a wrong one."""
+        fetch = self.raws().__getitem__
+        stack = with_all_frames(self.profile.sensor, self.calibration, fetch).on_feet(fetch, self.profile.simulated)
+        if stack.fault:
+            raise InputError(stack.fault)
         return stack
 
     def look(self) -> U8:

@@ -57,6 +57,13 @@ def test_the_sensor_is_measured_on_any_surface(gain_db, black_level, flicker):
     assert noise.read_noise_e == pytest.approx(5, rel=0.1)
 
 
+def test_a_check_reads_by_the_stored_scale_where_a_scan_would_correct_it():
+    bench = bench_for(PLAIN, (192, 128), focal_px=117, distance_mm=400)
+    rig = LiveRig(bench, bench, bench.profile, knowing(bench), None)
+    assert rehearse(bench).viewpoint.distance_mm > 380
+    assert rig.scan().viewpoint == rig.calibration.viewpoint()
+
+
 def test_frames_that_never_differ_are_refused():
     bench = bench_for(PLAIN, (64, 64))
     frames = {}
