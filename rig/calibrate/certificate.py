@@ -16,7 +16,7 @@ from rig.core.lights import ARMS
 Standing = Literal["valid", "failed", "superseded"]
 SIMULATED = "SIMULATED: no real rig was measured"
 NOT_MEASURED = "Not measured"
-SUPERSEDED = "This certificate no longer holds: the rig has since been calibrated again, or its last check failed."
+SUPERSEDED = "This certificate no longer holds: the rig has since been calibrated again, or has been in doubt."
 
 
 class Certificate(Data):

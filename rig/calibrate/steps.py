@@ -51,13 +51,22 @@ class End:
     """To be certified."""
 
 
+@dataclass(frozen=True)
+class Meanwhile:
+    """The routine goes on, but has learnt something against the calibration that cancelling must not erase."""
+
+    calibration: Calibration
+    """To be saved at once."""
+    step: "Step"
+
+
 class Step(Data):
     @abstractmethod
     def request(self, rig: LiveRig) -> Request:
         """It does not use the camera or the lights."""
 
     @abstractmethod
-    def after(self, rig: LiveRig, answer: Any) -> "Step | End":
+    def after(self, rig: LiveRig, answer: Any) -> "Step | Meanwhile | End":
         """What follows. If it raises an InputError, this step stands, and the technician is told why."""
 
 

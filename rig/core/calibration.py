@@ -73,6 +73,10 @@ class DailyCheck(Data):
     read_mm: float
     passed: bool
 
+    def repeats(self, other: "DailyCheck") -> bool:
+        """Any board shows the scale. Lines of different widths show different faults."""
+        return self.against == other.against and (self.against == "board" or self.stated_mm == other.stated_mm)
+
 
 class Calibration(Data):
     format: Literal[1] = 1
@@ -95,13 +99,30 @@ class Calibration(Data):
     """The routines that are still to be done. Until then, no millimetres are given."""
     saved_at: datetime | None = None
     daily_check: DailyCheck | None = None
+    """The last, except that a failure stays until it is cleared."""
+    card_check_due: Literal["measured", "focus", "failed"] | None = None
+    """Why: a part was measured anew, the focus may have moved, or a check failed. The last two withhold millimetres."""
+    doubted_at: datetime | None = None
+    """When a check last failed or the focus was last left unsettled. No earlier certificate holds again."""
 
     def why_no_millimetres(self) -> str | None:
         """Why its millimetres cannot be trusted, if they cannot."""
         if self.missing:
             return f"The rig is not calibrated. Calibrate its {', then its '.join(self.missing)}."
-        if self.daily_check and not self.daily_check.passed:
-            return "The last daily check failed. Repeat it, and if it fails again, calibrate the scale."
+        return self.doubt()
+
+    def doubt(self) -> str | None:
+        """What speaks against it, and the check that would clear that."""
+        if self.card_check_due == "focus":
+            return "The focus ring may have been turned. Do the card check. If it fails, calibrate the lens and scale."
+        if self.card_check_due == "failed":
+            return "A check failed. Do the card check, and if that fails, check the focus and calibrate the scale."
+        if (check := self.daily_check) and not check.passed:
+            standard = "the checkerboard" if check.against == "board" else f"a line of {check.stated_mm:g} mm"
+            return (
+                f"The last daily check failed. Repeat it with {standard}, or do the card check. "
+                "If it fails again, calibrate the scale."
+            )
         return None
 
     def viewpoint(self) -> Viewpoint:

@@ -132,7 +132,9 @@ def _calibration(station: Station) -> Iterator[Check]:
         finding = f"Passed on {last.at.astimezone():%Y-%m-%d}"
         yield Check.of("Daily check", is_fresh, finding, "Do the daily check.", "warning")
     else:
-        yield Check.of("Daily check", False, f"Failed on {last.at.astimezone():%Y-%m-%d}", "Do it again.")
+        yield Check.of("Daily check", False, f"Failed on {last.at.astimezone():%Y-%m-%d}", calibration.doubt() or "")
+    if (certificate := station.certificates.line()) and certificate.standing == "failed":
+        yield Check.of("Card check", False, f"Failed on {certificate.at.astimezone():%Y-%m-%d}", "Do it again.")
 
 
 def _verdict(found: list[Check]) -> Check:

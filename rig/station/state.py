@@ -22,6 +22,8 @@ class CalibrationState(Data):
     """Of the calibration that is under way."""
     missing: tuple[str, ...]
     last_check: DailyCheck | None
+    doubt: str | None
+    """Why a check must pass before there are millimetres again, and which."""
     certificate: CertificateLine | None
 
 
@@ -71,6 +73,7 @@ def state_of(station: Station, power: Power) -> State:
             step=station.wizard.prompt_if_any(),
             missing=station.hardware.calibration.missing,
             last_check=station.hardware.calibration.daily_check,
+            doubt=station.hardware.calibration.doubt(),
             certificate=station.certificates.line(),
         ),
         here=here.as_request(),

@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from rig.calibrate.routines import ROUTINES, SETUP, STEPS, stages_of
-from rig.calibrate.steps import End, Figures, Request, Step
+from rig.calibrate.steps import End, Figures, Meanwhile, Request, Step
 from rig.core import files
 from rig.core.documents import Data, explain, read_stored, sealed
 from rig.core.errors import BusyError, DamagedError, InputError, NotFoundError
@@ -125,6 +125,9 @@ class Wizard:
                     reached = work.result()
                 except InputError as error:
                     return self._go_to(bookmark, step, problem=str(error))
+                if isinstance(reached, Meanwhile):
+                    self._hardware.save(reached.calibration)
+                    reached = reached.step
                 return (
                     self._end_stage(bookmark, reached) if isinstance(reached, End) else self._go_to(bookmark, reached)
                 )
@@ -163,12 +166,12 @@ class Wizard:
         if bookmark.stage + 1 < len(bookmark.stages):
             return self._begin_stage(bookmark, bookmark.stage + 1)
         self.cancel()
-        check, why = self._hardware.calibration.daily_check, self._hardware.calibration.why_no_millimetres()
+        why = self._hardware.calibration.why_no_millimetres()
         return _prompt(
             bookmark,
             done=True,
             instruction=f"{'Saved.' if end.calibration else 'Done.'} {why or ''}".strip(),
-            failed=bool(check and not check.passed),
+            failed=self._hardware.calibration.doubt() is not None,
             has_certificate=end.card_check is not None,
         )
 

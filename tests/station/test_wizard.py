@@ -102,14 +102,26 @@ def test_focus_asks_before_it_discards_the_lens_and_the_scale(tmp_path):
             assert "Did you turn the ring?" in go_on(api, 2, locked=True)["instruction"]
             assert go_on(api, turned=turned)["done"]
             assert api.get("/calibration").json()["missing"] == missing
+            assert bool(api.get("/health").json()["problems"]) == turned
 
 
-def test_a_failed_check_stands_through_a_new_scale_until_a_check_passes(tmp_path):
+def test_a_cancelled_focus_leaves_the_card_check_to_do_even_if_the_next_one_only_looks(tmp_path):
+    with small_station(tmp_path) as (_, api):
+        start(api, "focus")
+        go_on(api)
+        api.delete("/routine")
+        start(api, "focus")
+        assert go_on(api, 3, locked=True, turned=False)["done"]
+        assert "Do the card check" in api.get("/health").json()["problems"][0]
+        assert start(api, "setup")["stages"] == ["Card check"]
+
+
+def test_a_failed_check_stands_through_cancelling_and_a_new_scale_until_it_is_repeated(tmp_path):
     with small_station(tmp_path, size=SIZE) as (station, api):
         stand_at(station, 365)
         start(api, "daily")
         assert go_on(api, 2, against="board", stated_mm=2)["failed"]
-        assert go_on(api)["failed"]
+        api.delete("/routine")
         start(api, "scale")
         assert go_on(api, 7)["failed"]
         states = {check["name"]: check["state"] for check in api.post("/doctor").json()}
@@ -142,6 +154,7 @@ def test_a_wrong_scale_fails_the_card_check_and_its_certificate_says_so(tmp_path
         start(api, "card")
         in_the_middle = bench.scene()
         go_on(api)
+        assert "Do the card check" in api.get("/state").json()["calibration"]["doubt"]
         in_the_corner = bench.scene()
         bench.place(in_the_middle)
         assert "top left" in go_on(api)["problem"]

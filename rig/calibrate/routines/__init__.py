@@ -42,6 +42,8 @@ def stages_of(name: str, calibration: Calibration) -> tuple[str, ...]:
     """The routines to go through. A setup that was left half done goes on with what is missing."""
     if name == SETUP:
         first = next((part for part in PARTS if part in calibration.missing), None)
+        if first is None and calibration.card_check_due:
+            first = "card"
         return PATH if first in (None, "lens") else PATH[PATH.index(first) :]
     if name not in ROUTINES:
         raise NotFoundError(f"There is no routine '{name}'. Give one of {', '.join([SETUP, *ROUTINES])}.")

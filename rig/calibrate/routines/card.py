@@ -5,7 +5,8 @@ from pydantic import Field
 from rig.calibrate.card_check import CardCheck, CardReading, read_card
 from rig.calibrate.lens import MIDDLE_AND_CORNERS, PLACES
 from rig.calibrate.live_rig import LiveRig
-from rig.calibrate.steps import Confirm, End, Figures, Request, Step
+from rig.calibrate.routines.standing import with_card_check
+from rig.calibrate.steps import Confirm, End, Figures, Meanwhile, Request, Step
 from rig.core.documents import Data
 from rig.core.targets import CrackCard
 
@@ -27,9 +28,11 @@ class LayCard(Step):
             target=CrackCard(PLACES[place]),
         )
 
-    def after(self, rig: LiveRig, answer: Confirm) -> Step:
+    def after(self, rig: LiveRig, answer: Confirm) -> Step | Meanwhile:
         readings = (*self.readings, read_card(rig.scan(), MIDDLE_AND_CORNERS[len(self.readings)]))
-        return LayCard(readings=readings) if len(readings) < len(MIDDLE_AND_CORNERS) else Sign(readings=readings)
+        step = LayCard(readings=readings) if len(readings) < len(MIDDLE_AND_CORNERS) else Sign(readings=readings)
+        so_far = CardCheck(at=rig.now(), by="", readings=readings)
+        return step if so_far.passed else Meanwhile(with_card_check(rig.calibration, so_far.as_daily_check()), step)
 
 
 class Sign(Step):
@@ -39,14 +42,14 @@ class Sign(Step):
         failed = [reading.place for reading in self.readings if not reading.passed]
         wrong = (
             f"The rig reads wrong at the {', '.join(failed)}. Check that the card was printed at its true size. "
-            "Record it? Scans then give no millimetres until a check passes."
+            "Scans now give no millimetres until the card check passes. Make a certificate that says so?"
         )
         true = "The rig reads true across the picture. Record it, and make the certificate?"
         return Request(wrong if failed else true, Signature, figures=_errors(self.readings), failed=bool(failed))
 
     def after(self, rig: LiveRig, answer: Signature) -> End:
         check = CardCheck(at=rig.now(), by=answer.by.strip(), readings=self.readings)
-        return End(rig.calibration.model_copy(update={"daily_check": check.as_daily_check()}), check)
+        return End(with_card_check(rig.calibration, check.as_daily_check()), check)
 
 
 def _errors(readings: tuple[CardReading, ...]) -> Figures:

@@ -9,7 +9,8 @@ from rig.calibrate.board import Board
 from rig.calibrate.card_check import Size
 from rig.calibrate.live_rig import LiveRig
 from rig.calibrate.routines.checkerboard import corners_seen, distance_to_mm, lay_flat
-from rig.calibrate.steps import Confirm, Request, Save, Step
+from rig.calibrate.routines.standing import with_daily_check
+from rig.calibrate.steps import Confirm, Meanwhile, Request, Save, Step
 from rig.core.calibration import DailyCheck
 from rig.core.documents import Data
 from rig.core.errors import InputError
@@ -41,7 +42,7 @@ class ReadLine(Step):
             target=CardLine(self.standard.stated_mm),
         )
 
-    def after(self, rig: LiveRig, answer: Confirm) -> Step:
+    def after(self, rig: LiveRig, answer: Confirm) -> Step | Meanwhile:
         stack = rig.scan()
         read_mm = Gauge(stack).read(stack.viewpoint.centre_px).width_mm
         if read_mm is None:
@@ -55,23 +56,30 @@ class ReadSquare(Step):
     def request(self, rig: LiveRig) -> Request:
         return lay_flat(Board(square_mm=self.standard.stated_mm), "middle")
 
-    def after(self, rig: LiveRig, answer: Confirm) -> Step:
+    def after(self, rig: LiveRig, answer: Confirm) -> Step | Meanwhile:
         stated_mm, calibration = self.standard.stated_mm, rig.calibration
         board = Board(square_mm=stated_mm)
         read_mm = stated_mm * calibration.distance_mm / distance_to_mm(rig, board, corners_seen(rig.look(), board))
         return _record(rig, self.standard, Size.of_span(stated_mm, read_mm, calibration.scale_uncertainty))
 
 
-def _record(rig: LiveRig, standard: Standard, size: Size) -> Save:
+def _record(rig: LiveRig, standard: Standard, size: Size) -> Save | Meanwhile:
     check = DailyCheck(at=rig.now(), **dict(standard), read_mm=size.read_mm, passed=size.passed)
-    wrong = "The rig reads wrong. Record it? Scans then give no millimetres until a check passes."
-    return Save(
-        question="The rig reads true. Record it?" if size.passed else wrong,
+    calibration = with_daily_check(rig.calibration, check)
+    if not size.passed:
+        words = f"The rig reads wrong, so scans now give no millimetres. {calibration.doubt()}"
+    elif doubt := calibration.doubt():
+        words = f"This size reads true, but scans still give no millimetres. {doubt}"
+    else:
+        words = "The rig reads true. Record it?"
+    save = Save(
+        question=words,
         figures={
             "True size": f"{size.true_mm:g} mm",
             "The rig reads": f"{size.read_mm:.3f} mm",
             "Allowed error": f"{size.allowed_mm:.3f} mm",
         },
-        calibration=rig.calibration.model_copy(update={"daily_check": check}),
-        failed=not size.passed,
+        calibration=calibration,
+        failed=calibration.doubt() is not None,
     )
+    return save if size.passed else Meanwhile(calibration, save)

@@ -6,9 +6,10 @@ import numpy as np
 from pydantic import Field
 
 from rig.calibrate.live_rig import LiveRig
-from rig.calibrate.routines.standing import with_spoilt
+from rig.calibrate.routines.standing import with_doubt, with_spoilt
 from rig.calibrate.sharpness import middle_of, sharpness
-from rig.calibrate.steps import Confirm, End, Picture, Request, Step
+from rig.calibrate.steps import Confirm, End, Meanwhile, Picture, Request, Step
+from rig.core.calibration import Calibration
 from rig.core.documents import Data
 from rig.core.errors import InputError
 from rig.imaging.files import encode_picture
@@ -38,8 +39,9 @@ class PrepareToFocus(Step):
             words += " If you turn the ring, the lens and the scale must be measured again."
         return Request(words, figures={"Depth of field": f"{depth_mm:.0f} mm"})
 
-    def after(self, rig: LiveRig, answer: Confirm) -> Step:
-        return _look(rig, best=0, before=0)
+    def after(self, rig: LiveRig, answer: Confirm) -> Step | Meanwhile:
+        step = _look(rig, rig.calibration, best=0, before=0)
+        return Meanwhile(with_doubt(rig.calibration, "focus", rig.now()), step) if _has_lens(rig) else step
 
 
 class TurnRing(Step):
@@ -49,6 +51,8 @@ class TurnRing(Step):
     before: float
     """The middle's sharpness at the look before this one."""
     png_base64: str
+    untouched: Calibration
+    """As it was before the ring could be turned."""
 
     def request(self, rig: LiveRig) -> Request:
         rests_at_peak = min(self.middle, self.before) > (1 - SAME_SHARPNESS) * self.best
@@ -65,12 +69,14 @@ class TurnRing(Step):
 
     def after(self, rig: LiveRig, answer: Ring) -> Step | End:
         if not answer.locked:
-            return _look(rig, self.best, before=self.middle)
-        return AskIfTurned() if _has_lens(rig) else End()
+            return _look(rig, self.untouched, self.best, before=self.middle)
+        return AskIfTurned(untouched=self.untouched) if _has_lens(rig) else End()
 
 
 class AskIfTurned(Step):
     """Focusing moves the glass, and so changes the focal length."""
+
+    untouched: Calibration
 
     def request(self, rig: LiveRig) -> Request:
         return Request(
@@ -80,7 +86,7 @@ class AskIfTurned(Step):
         )
 
     def after(self, rig: LiveRig, answer: Turned) -> End:
-        return End(with_spoilt(rig.calibration, "lens", "scale") if answer.turned else None)
+        return End(with_spoilt(self.untouched, "lens", "scale") if answer.turned else self.untouched)
 
 
 def depth_of_field_mm(focus_mm: float, f_number: float, focal_length_mm: float, diagonal_mm: float) -> float:
@@ -88,14 +94,19 @@ def depth_of_field_mm(focus_mm: float, f_number: float, focal_length_mm: float, 
     return 2 * focus_mm**2 * f_number * (diagonal_mm / BLUR_CIRCLES_PER_DIAGONAL) / focal_length_mm**2
 
 
-def _look(rig: LiveRig, best: float, before: float) -> TurnRing:
+def _look(rig: LiveRig, untouched: Calibration, best: float, before: float) -> TurnRing:
     grey = rig.look()
     middle, corners = sharpness(grey)
     if not middle:
         raise InputError("The picture is blank. Take off the lens cap, and stand the rig on concrete.")
     png = encode_picture(middle_of(grey), ".png")
     return TurnRing(
-        middle=middle, corners=corners, best=max(best, middle), before=before, png_base64=b64encode(png).decode()
+        middle=middle,
+        corners=corners,
+        best=max(best, middle),
+        before=before,
+        png_base64=b64encode(png).decode(),
+        untouched=untouched,
     )
 
 

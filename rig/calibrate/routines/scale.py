@@ -78,6 +78,6 @@ def _at_distance(calibration: Calibration, distance_mm: float, error: float) -> 
             lamp.model_copy(update={"position_mm": (*lamp.position_mm[:2], lamp.position_mm[2] + rise_mm)})
             for lamp in calibration.lamps
         ),
-        # A pass spoke for the old scale only. A failure stands until a check passes.
+        # A pass spoke for the old scale only. A failure stands until a check clears it.
         daily_check=None if check and check.passed else check,
     )

@@ -11,9 +11,11 @@ function parts(missing) {
     : ["ok", "Lens, scale and light are measured"];
 }
 
-function lastCheck(check) {
+function lastCheck(check, doubt) {
+  if (check && !check.passed) return ["fault", `Check failed, ${moment(check.at)}. ${doubt}`];
+  if (doubt) return ["fault", doubt];
   if (!check) return ["warning", "Not checked against a known size"];
-  return check.passed ? ["ok", `Check passed, ${moment(check.at)}`] : ["fault", `Check failed, ${moment(check.at)}`];
+  return ["ok", `Check passed, ${moment(check.at)}`];
 }
 
 function certified(certificate) {
@@ -25,8 +27,8 @@ function certified(certificate) {
   }[certificate.standing];
 }
 
-export function Standing({ missing, last_check, certificate }) {
-  const lines = [parts(missing), lastCheck(last_check), certified(certificate)];
+export function Standing({ missing, last_check, doubt, certificate }) {
+  const lines = [parts(missing), lastCheck(last_check, doubt), certified(certificate)];
   return html`<ul class="list" aria-label="How it stands" aria-live="polite">
     ${lines.map(([state, words]) => html`<li class="verdict ${state}">${SIGNS[state]} ${words}</li>`)}
   </ul>`;
