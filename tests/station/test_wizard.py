@@ -7,8 +7,10 @@ from typer.testing import CliRunner
 
 from rig.cli.main import app
 from rig.core.errors import HardwareError
+from rig.core.targets import CardLine, Checkerboard
 from rig.simulator.bench import Bench
 from rig.simulator.rehearsal import simulated_profile, true_calibration
+from rig.simulator.targets import lay
 from rig.station.devices import Devices
 from tests.export.reading import words_of
 from tests.helpers import needs, small_station, stationed, write_profile
@@ -84,6 +86,19 @@ def test_a_step_stands_through_a_bad_answer_a_lost_camera_and_a_missing_board(tm
         bench.place(None)
         again = go_on(api)
         assert (again["problem"][:17], again["instruction"]) == ("No board was seen", step["instruction"])
+
+
+def test_scale_refuses_a_mistyped_square_and_a_board_that_stays_in_the_middle(tmp_path):
+    with small_station(tmp_path, size=SIZE) as (station, api):
+        bench, board = station.hardware.devices.camera, Checkerboard((9, 6), 2, (0, 0))
+        for typed_mm, steps, problem in ((2.5, 1, "look like 2.0 mm"), (2, 2, "does not reach the top left")):
+            start(api, "scale")
+            go_on(api, square_mm=typed_mm)
+            for _ in range(steps):
+                lay(bench, board)
+                step = go_on(api)
+            assert problem in step["problem"]
+            api.delete("/routine")
 
 
 def test_setup_stops_at_a_dead_arm(tmp_path):
