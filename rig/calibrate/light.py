@@ -25,6 +25,8 @@ RATIO_ERROR = 0.002
 SMOOTH_PER_SCATTER = 3
 """Small cells show the sheet's own relief, which runs on across many of them, and must not move the lamps."""
 MOST_UNEVENNESS = 0.3
+MOST_MARK = 0.06
+"""Of a cell against those around it, under all four lamps. Light and vignetting are smooth, so more is on the sheet."""
 MOST_OFFSET_MM = 120
 WEAKEST_ARM = 0.3
 """Against the strongest."""
@@ -69,6 +71,9 @@ def fit_light(calibration: Calibration, geometry: Geometry, sheets: Floats) -> C
         raise InputError(
             "The light is not as four lamps give it on a plain sheet. Cover the whole view, and run the doctor."
         )
+    tone = left.mean(axis=0).astype(np.float32)
+    if abs(tone / cv2.medianBlur(tone, 5) - 1).max() > MOST_MARK:
+        raise InputError("The sheet shows a mark, a fold or an edge. Use a clean, flat one that fills the whole view.")
     lamps = tuple(
         Lamp(position_mm=at, beam=beam, strength=round(strength, 4), unevenness=cells.round(4).tolist())
         for (_, at, beam), strength, cells in zip(lamps_of(fit), strengths.tolist(), left, strict=True)

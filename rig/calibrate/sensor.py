@@ -25,12 +25,17 @@ NOT_NOISE = (
 )
 
 
+def measure_black_level(profile: Profile, take: Callable[[Shot], Raw]) -> int:
+    """The shortest exposure gathers next to no daylight."""
+    return round(float(np.median(_greens(take(Shot(Light.DARK, profile.metering.shortest_us)).mosaic))))
+
+
 def measure_sensor(profile: Profile, e50_us: float, take: Callable[[Shot], Raw]) -> tuple[int, Noise]:
     """The black level and the noise. Each shot is taken twice, since only noise differs between the two."""
     shortest_us = profile.metering.shortest_us
     shots = [Shot(Light.DARK, shortest_us), *(Shot(Light.R, max(shortest_us, e50_us * x)) for x in SHARES_OF_E50)]
     pairs = [np.stack([_greens(take(shot).mosaic) for _ in range(2)]) for shot in shots]
-    black_level = round(float(np.median(pairs[0])))  # The shortest exposure gathers next to no daylight.
+    black_level = measure_black_level(profile, take)
     means, variances = np.concatenate([_cells(pair, profile.sensor.white_level) for pair in pairs], axis=1)
     if len(means) < CELLS**2:
         raise InputError(NOT_NOISE)

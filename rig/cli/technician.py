@@ -19,6 +19,7 @@ CertificateFile = Annotated[Path, typer.Option(help="Where to write the certific
 CERTIFICATE = Path("calibration-certificate.pdf")
 PAUSED = "The rig waits at this step, and takes no scans. Go on with `rig calibrate {}`, or run `rig calibrate cancel`."
 CANCELLED = "Cancelled. What was saved stays."
+CHECKING = "setup", "card", "daily"
 STYLES = {"ok": "green", "warning": "bold yellow", "fault": "bold red"}
 
 
@@ -110,6 +111,8 @@ def _go_through(name: str, profile: str | None, data: Path | None, url: str | No
         if prompt["has_certificate"]:
             client.download("/calibration/certificate.pdf", out)
             print(f"The certificate is in {out}.")
+        if prompt["failed"] and name in CHECKING:
+            raise typer.Exit(1)
 
 
 def _show(prompt: dict[str, Any]) -> None:
@@ -126,7 +129,11 @@ def _show(prompt: dict[str, Any]) -> None:
 
 
 def _ask(question: dict[str, Any]) -> Any:
-    title = question["title"] + (f" ({'/'.join(question['enum'])})" if "enum" in question else "")
+    title = question["title"]
+    if choices := question.get("enum"):
+        while (given := typer.prompt(f"{title} ({'/'.join(choices)})", question["default"]).lower()) not in choices:
+            print(f"Type {' or '.join(choices)}.")
+        return given
     if question["type"] == "boolean":
         return typer.confirm(title, question["default"])
     return typer.prompt(title, question["default"], type={"number": float, "integer": int}.get(question["type"], str))

@@ -12,6 +12,7 @@ from rig.calibrate.lamp_checks import ArmLight, black_level, colour_order
 from rig.core.calibration import Calibration
 from rig.core.errors import RigError
 from rig.core.findings import Findings, Verdict
+from rig.core.geometry import Beam
 from rig.core.kinds import Kind
 from rig.core.lights import Light
 from rig.imaging.raw import Raw
@@ -122,9 +123,13 @@ def _calibration(station: Station) -> Iterator[Check]:
     calibration = station.hardware.calibration
     if station.hardware.is_calibrating:
         yield Check.of("Capture", False, "Refused", CALIBRATING)
-    why, last = calibration.why_no_millimetres(), calibration.daily_check
+    why, last = station.hardware.why_no_millimetres(), calibration.daily_check
     finding = "No millimetres" if why else f"{calibration.viewpoint().mm_per_px:.4f} mm a pixel"
-    yield Check.of("Calibration", not why, finding, why or "")
+    if why or all(lamp.beam != Beam() for lamp in calibration.lamps):
+        yield Check.of("Calibration", not why, finding, why or "")
+    else:
+        remedy = "Spalls read too deep. Calibrate the light again."
+        yield Check.of("Calibration", False, "Its lamps were measured as bare points", remedy, "warning")
     if last is None:
         yield Check.of("Daily check", False, "Not done", "Do the daily check.", "warning")
     elif last.passed:

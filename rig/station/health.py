@@ -50,7 +50,7 @@ class Health:
             problems.append(FULL)
         if hardware.is_calibrating:
             problems.append(CALIBRATING)
-        elif why := hardware.calibration.why_no_millimetres():
+        elif why := hardware.why_no_millimetres():
             problems.append(why)
         return HealthReport(
             status="degraded" if problems else "ok",

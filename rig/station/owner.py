@@ -43,17 +43,23 @@ class HardwareOwner:
 
         self._data = data
         self._file = self.own_file("calibration")
+        self._why_set_aside = ""
         try:
             self.calibration = load_calibration(profile, self._file)
         except InputError as error:
             if not self._file.exists():
                 raise  # The profile names a bad one.
             log.error("%s", error)
-            self.calibration = as_designed(profile)
+            self.calibration, self._why_set_aside = as_designed(profile), str(error)
 
     def own_file(self, name: str) -> Path:
         """What is known of the simulated rig must never be taken for the real one's."""
         return self._data / (f"{name}.simulated.json" if self._profile.simulated else f"{name}.json")
+
+    def why_no_millimetres(self) -> str | None:
+        """With the reason, if the stored calibration could not be used."""
+        why = self.calibration.why_no_millimetres()
+        return why and f"{why} {self._why_set_aside}".strip()
 
     @property
     def profile(self) -> Profile:
@@ -137,7 +143,7 @@ class HardwareOwner:
     def save(self, calibration: Calibration) -> None:
         calibration = calibration.model_copy(update={"saved_at": self._now()})
         files.write_text(self._file, sealed(calibration))
-        self.calibration = calibration
+        self.calibration, self._why_set_aside = calibration, ""
 
     def close(self) -> None:
         self._thread.shutdown()

@@ -9,6 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from rig.cli.main import app
+from rig.core.calibration import Lamp
 from rig.core.findings import Action
 from rig.core.profile import Simulation
 from rig.simulator.bench import Bench
@@ -91,6 +92,19 @@ def test_relief_in_a_narrow_view_is_not_taken_for_swapped_arms(tmp_path):
         checks = api.post("/doctor").json()
         assert [check["name"] for check in checks if check["state"] != "ok"] == ["Verdict", "Daily check"]
         assert api.get("/scans").json()["items"] == []
+
+
+def test_the_doctor_tells_of_a_calibration_that_is_outdated_or_of_another_size(tmp_path):
+    def calibration_check(api):
+        return next(check for check in api.post("/doctor").json() if check["name"] == "Calibration")
+
+    with small_station(tmp_path, size=(128, 128)) as (station, api):
+        calibration = station.hardware.calibration
+        points = tuple(Lamp(position_mm=lamp.position_mm) for lamp in calibration.lamps)
+        station.hardware.save(calibration.model_copy(update={"lamps": points}))
+        assert "Calibrate the light again" in calibration_check(api)["remedy"]
+    with small_station(tmp_path, size=(64, 64)) as (_, api):
+        assert "is for 128x128 frames" in calibration_check(api)["remedy"]
 
 
 def files_in(bundle):

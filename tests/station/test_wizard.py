@@ -101,6 +101,18 @@ def test_scale_refuses_a_mistyped_square_and_a_board_that_stays_in_the_middle(tm
             api.delete("/routine")
 
 
+def test_light_refuses_a_marked_sheet_and_mends_a_black_level_of_another_bit_depth(tmp_path):
+    with small_station(tmp_path, size=SIZE) as (station, api):
+        bench, hardware = station.hardware.devices.camera, station.hardware
+        hardware.save(hardware.calibration.model_copy(update={"black_level": 16 * bench.profile.sensor.white_level}))
+        start(api, "light")
+        clean = bench.scene()
+        lay(bench, CardLine(0.3))
+        assert "shows a mark" in go_on(api)["problem"]
+        bench.place(clean)
+        assert go_on(api)["figures"]["Black level"] == f"{bench.profile.sensor.black_level} counts"
+
+
 def test_setup_stops_at_a_dead_arm(tmp_path):
     with stationed(
         simulated_profile(128, 128, arm_strengths=(1, 0, 1, 1)).model_copy(update={"calibration": None}), tmp_path
@@ -183,7 +195,13 @@ def test_a_wrong_scale_fails_the_card_check_and_its_certificate_says_so(tmp_path
 
 def test_the_terminal_goes_on_where_it_was_interrupted(tmp_path):
     words = ["calibrate", "daily", "--profile", str(write_profile(tmp_path, SIZE)), "--data", str(tmp_path)]
-    assert "The rig waits at this step" in CliRunner().invoke(app, words, input="card\n0.8\n").output
+    assert "The rig waits at this step" in CliRunner().invoke(app, words, input="crad\nCard\n0.8\n").output
     done = CliRunner().invoke(app, words, input="\n\n")
     assert "True size: 0.8 mm" in done.stdout
-    assert done.stdout.endswith("Saved.\n")
+    assert (done.exit_code, done.stdout.endswith("Saved.\n")) == (0, True)
+
+
+def test_a_failed_check_fails_in_the_terminal(tmp_path):
+    where = ["--profile", str(write_profile(tmp_path, SIZE, distance_mm=365)), "--data", str(tmp_path)]
+    done = CliRunner().invoke(app, ["calibrate", "daily", *where], input="board\n2\n\n\n")
+    assert (done.exit_code, "Saved. The last daily check failed" in done.stdout) == (1, True)

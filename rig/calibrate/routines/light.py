@@ -1,11 +1,14 @@
 """Light: the lamps and the sensor, as a plain sheet shows them."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 
 from rig.calibrate.light import fit_light
 from rig.calibrate.live_rig import LiveRig
 from rig.calibrate.routines.standing import with_measured
-from rig.calibrate.sensor import measure_sensor
+from rig.calibrate.sensor import measure_black_level, measure_sensor
 from rig.calibrate.steps import Confirm, Request, Save, Step
 from rig.capture.sequence import take
 from rig.core.lights import ARMS, Light
@@ -20,10 +23,14 @@ class LaySheet(Step):
         )
 
     def after(self, rig: LiveRig, answer: Confirm) -> Step:
+        shoot = partial(take, rig.camera, rig.lights)
+        # Metering rests on the black level, and the stored one may be what is wrong.
+        sensor = rig.profile.sensor.model_copy(update={"black_level": measure_black_level(rig.profile, shoot)})
+        rig = replace(rig, profile=rig.profile.model_copy(update={"sensor": sensor}))
         dark = rig.rgb(Light.DARK)
         sheets = np.stack([rig.rgb(arm) - dark for arm in ARMS])
         calibration = fit_light(rig.calibration, rig.profile.geometry, sheets)
-        black_level, noise = measure_sensor(rig.profile, rig.e50_us, lambda shot: take(rig.camera, rig.lights, shot))
+        black_level, noise = measure_sensor(rig.profile, rig.e50_us, shoot)
         calibration = calibration.model_copy(update={"black_level": black_level, "noise": noise})
         figures = {
             "Exposure under all lamps": f"{rig.e50_us / 1000:.0f} ms",
