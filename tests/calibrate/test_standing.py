@@ -47,7 +47,9 @@ def test_a_check_that_cannot_see_a_failure_leaves_it(checks, remedy):
 @pytest.mark.parametrize("checks", ["board! board", "line! line", "board! line! card", "card! card"])
 def test_a_cleared_failure_brings_back_millimetres_but_not_the_certificate(checks):
     check = CardCheck(at=NOW, by="", readings=())
-    certificate = Certificate(rig="", software="", simulated=True, pixel_um=1, f_number=8, calibration=TRUE, check=check)
+    certificate = Certificate(
+        rig="", software="", simulated=True, pixel_um=1, f_number=8, calibration=TRUE, check=check
+    )
     assert after(checks).why_no_millimetres() is None
     assert [certificate.standing(after(each)) for each in ("line board", checks)] == ["valid", "superseded"]
 
