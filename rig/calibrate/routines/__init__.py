@@ -43,7 +43,7 @@ def stages_of(name: str, calibration: Calibration) -> tuple[str, ...]:
     if name == SETUP:
         first = next((part for part in PARTS if part in calibration.missing), None)
         if first is None and calibration.card_check_due:
-            first = "card"
+            return ("card",)
         return PATH if first in (None, "lens") else PATH[PATH.index(first) :]
     if name not in ROUTINES:
         raise NotFoundError(f"There is no routine '{name}'. Give one of {', '.join([SETUP, *ROUTINES])}.")
