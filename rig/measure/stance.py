@@ -87,15 +87,18 @@ def _best_account(light: LightFit, on_feet: Fit) -> Fit:
     if stance.misfit > GOOD:  # A slim column is too far from a plane to be reached from one.
         columns = [light.fit(_spreads(off_feet=True), _column(curvature)) for curvature in COLUMNS_PER_M]
         stance = min([stance, *columns], key=lambda fit: fit.misfit)
-    fits = [stance]
+    fits = [light.fit(_spreads(off_feet=False, loose=_likeliest_arm(light, on_feet, off_feet=False))), stance]
     if stance.misfit > max(MISFIT / 2, AS_GOOD * light.promise(any_arm, stance)):
-        arm = min(range(4), key=lambda arm: light.promise(_spreads(off_feet=True, loose=arm), stance))
-        bumped = light.fit(_spreads(off_feet=False, loose=arm))
-        fits = [bumped, stance, light.fit(_spreads(off_feet=True, loose=arm), stance.values)]
+        arm = _likeliest_arm(light, stance, off_feet=True)
+        fits.append(light.fit(_spreads(off_feet=True, loose=arm), stance.values))
     least = min(fit.misfit for fit in fits)
     if least > min(GOOD, CLEARLY_BETTER * on_feet.misfit):
         return on_feet
     return next(fit for fit in fits if fit.misfit <= AS_GOOD * least)
+
+
+def _likeliest_arm(light: LightFit, fit: Fit, off_feet: bool) -> int:
+    return min(range(4), key=lambda arm: light.promise(_spreads(off_feet, loose=arm), fit))
 
 
 def _spreads(off_feet: bool, loose: int | slice | None = None) -> Floats:

@@ -54,6 +54,13 @@ def test_a_sagging_arm_is_named_and_does_not_spoil_the_scale():
     assert stack.mm_per_px == pytest.approx(1.25, rel=0.005)
 
 
+@pytest.mark.parametrize("offset_mm", [(50, 0, 0), (0, 50, 0)], ids=str)
+def test_an_arm_that_was_knocked_aside_is_not_taken_for_a_tilt(offset_mm):
+    stack = stack_of(cracked(), (336, 224), focal_px=833, lamp_offsets_mm=(offset_mm, STILL, STILL, STILL))
+    assert [note.partition(" by")[0] for note in stack.notes] == ["Arm R has moved"]
+    assert stack.mm_per_px == pytest.approx(0.42, rel=0.005)
+
+
 def test_light_that_fits_no_surface_withholds_millimetres():
     stack = stack_of(cracked(), **COARSE, lamp_offsets_mm=((0, 40, 0), (0, 0, 50), (0, 40, 0), (30, 0, 0)))
     assert stack.mm_per_px is None
