@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import settings
 
+from rig.detect.models import Models
+from rig.simulator.rehearsal import warm_up
 from tests.helpers import crack, cracked, save_frames, serving, stack_of, write_profile
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
@@ -33,6 +35,12 @@ def daemon(tmp_path_factory):
     folder = tmp_path_factory.mktemp("daemon")
     with serving(write_profile(folder), folder / "data") as running:
         yield running
+
+
+def pytest_sessionstart(session):
+    """The loops are compiled once, before several workers and their daemons would each compile them."""
+    if session.config.getoption("numprocesses", None):
+        warm_up(Models())
 
 
 def pytest_addoption(parser):

@@ -17,6 +17,7 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 
 
 def compiled(loop: Loop) -> Loop:
+    """Write it element by element: numba takes seconds to compile the filling of a slice from an array or a tuple."""
     return cast(Loop, numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")(loop))
 
 

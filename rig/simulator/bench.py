@@ -201,7 +201,8 @@ def _count(
     black, white, counts_per_e, read_noise_e = levels
     for y in range(top, bottom):
         chance, gains = noise[starts[y] :], electrons * flicker[y]
-        gains[:, 4] = electrons[:, 4]  # Daylight is steady.
+        for colour in range(len(gains)):
+            gains[colour, 4] = electrons[colour, 4]  # Daylight is steady.
         for x in range(mosaic.shape[1]):
             mean = np.float32(0)
             for source in range(len(radiance)):

@@ -81,11 +81,12 @@ class Rows:
                 grades.append(
                     grade.model_copy(update={"reason": f"A person's word at {label} stands. Review it again."})
                 )
-            if not is_answered and _has_halved(whole, old) and (grade := old.grade(self.grader)):
+            passed_by = list(not_revisited(old, self.register.visit_of(whole.sightings[0])))
+            if not (is_answered or passed_by) and _has_halved(whole, old) and (grade := old.grade(self.grader)):
                 remarks.append(f"It was over twice as wide at {label}. Check the dates, or review it if repaired.")
                 grades.append(grade.model_copy(update={"reason": f"Its width at {label} stands."}))
             is_answered |= any(each.entry.review for each in old.sightings)
-            for sighting, is_worst in not_revisited(old, self.register.visit_of(whole.sightings[0])):
+            for sighting, is_worst in passed_by:
                 remarks.append(f"Part of it was last seen at {label}, and is not in these sizes.")
                 if is_worst and sighting.entry.grade and "grade" not in whole.words:
                     reason = f"The part that earned it at {label} was not looked at."

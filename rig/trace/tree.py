@@ -57,14 +57,21 @@ def seed_points(votes: Floats, least: float) -> tuple[Points, Floats]:
 def _thin(votes: Floats, rows: Array, columns: Array) -> Floats:
     taken, seeds, count = np.zeros(votes.shape, np.bool_), np.empty((len(rows), 3)), 0
     for y, x in zip(rows, columns):  # noqa: B905 (numba's zip has no `strict`)
-        top, left = max(y - 1, 0), max(x - 1, 0)
-        around = votes[top : y + 2, left : x + 2]
-        if taken[y, x] or (around > votes[y, x]).sum() > 3:
+        if taken[y, x]:
             continue
-        weights = around - around.min() + 1e-9
-        shift_x = (weights.sum(0) * np.arange(weights.shape[1])).sum() / weights.sum()
-        shift_y = (weights.sum(1) * np.arange(weights.shape[0])).sum() / weights.sum()
-        seeds[count] = left + shift_x, top + shift_y, np.float64(votes[y, x])
+        ys, xs = range(max(y - 1, 0), min(y + 2, votes.shape[0])), range(max(x - 1, 0), min(x + 2, votes.shape[1]))
+        higher, lowest = 0, votes[y, x]
+        for row in ys:
+            for column in xs:
+                higher, lowest = higher + (votes[row, column] > votes[y, x]), min(lowest, votes[row, column])
+        if higher > 3:
+            continue
+        total = along_x = along_y = 0.0
+        for row in ys:
+            for column in xs:
+                weight = votes[row, column] - lowest + 1e-9
+                total, along_x, along_y = total + weight, along_x + weight * column, along_y + weight * row
+        seeds[count, 0], seeds[count, 1], seeds[count, 2] = along_x / total, along_y / total, votes[y, x]
         count += 1
         taken[max(y - SPACING_PX + 1, 0) : y + SPACING_PX, max(x - SPACING_PX + 1, 0) : x + SPACING_PX] = True
     return seeds[:count]

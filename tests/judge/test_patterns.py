@@ -69,7 +69,7 @@ def test_specks_share_one_row_unless_they_set_a_grade_or_are_confirmed():
     def speck(row, length_mm=6, **fields):
         return FRAME.crack((300, 40 * row), (300 + length_mm, 40 * row), **fields)
 
-    faint = speck(3, 30, width_uncertainty_mm=0.15)
+    faint = speck(3, 30, width_mm=0.08, width_uncertainty_mm=0.15)
     seen = FRAME.seen(FRAME.crack(), speck(1), speck(2), faint, speck(4, width_mm=2))
     assert rows(outcome(seen)) == [("crack", ("C1",)), ("crack", ("C5",)), ("speck", ("C4", "C2", "C3"))]
     assert ("crack", ("C2",)) in rows(outcome(seen, confirm("C2")))

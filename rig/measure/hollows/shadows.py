@@ -44,7 +44,6 @@ def find_shadows(shade: Floats, aims: Floats) -> Floats:
                     if darkest < DARK:
                         run = (longer + max(abs(aims[y, x, 0]), abs(aims[y, x, 1]))) / 2
                         fall = (lacking + (1 - min(shade[y, x], 1.5)) / 2) / run
-                        # One at a time: numba takes seconds to compile the filling of a row at once.
                         shadows[count, 0], shadows[count, 1] = row, column
                         shadows[count, 2], shadows[count, 3], shadows[count, 4] = y, x, fall
                         count += 1
