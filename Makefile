@@ -2,15 +2,20 @@ PYTHON ?= python3
 BIN := .venv/bin
 TRAIN := .venv-train/bin
 
-.PHONY: run test lint test-train
+.PHONY: run test test-slow lint test-train
 
 run: .venv/installed
 	$(BIN)/rig serve --profile simulated
 
 # Three at once on two cores, since the tests of the daemon and the page spend a third of their time waiting.
 # BLAS gets one thread, as in the command: its idle ones would spin.
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile
+
 test: .venv/installed
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile
+	$(PYTEST) -m "not slow"
+
+test-slow: .venv/installed
+	$(PYTEST) -m slow
 
 # The training extra is 7 GB and pins its own LiteRT, so it has an environment of its own.
 test-train: .venv-train/installed

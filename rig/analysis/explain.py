@@ -90,9 +90,8 @@ def _stands_out(stack: Stack, line: Line) -> bool:
     """Whether a band is one thing, and more than the grain of the finish."""
     size_mm = (line.width.median.px + line.step_px) * stack.viewpoint.mm_per_px
     is_sunken = line.chances[SUNKEN].sum() >= np.interp(size_mm, GRAIN_MM, SUNKEN_CHANCE, left=np.inf)
-    is_plain = (
-        max(line.chances.max(), line.chances[[Shape.GAP, Shape.FLAT]].sum()) >= SURE
-    )  # A hairline may seem either.
+    # Under a soft lens a hairline is as like a flat mark as a gap.
+    is_plain = max(line.chances.max(), line.chances[[Shape.GAP, Shape.FLAT]].sum()) >= SURE
     return bool(is_sunken or is_plain or line.tone > PALE)
 
 

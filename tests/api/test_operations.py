@@ -142,6 +142,7 @@ def test_tls_and_logs_without_secrets(tmp_path):
     assert (tmp_path / "token").read_text().strip() not in log
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_no_500(tmp_path):
     with serving(write_profile(tmp_path, (64, 64)), tmp_path / "data") as daemon:
         daemon.api.post("/scans?wait=true")

@@ -10,6 +10,7 @@ from rig.simulator import features
 from tests.helpers import grainy, rng
 
 
+@pytest.mark.slow
 def test_photos_score_by_how_far_the_tracing_and_the_mask_agree(tmp_path):
     line = np.int32(features.path(rng(), (128, 128), 0.3, 400, 0.2, 1))
     cracked = cv2.polylines(grainy(256, 256), [line], False, 50, 2)

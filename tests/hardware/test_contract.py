@@ -120,6 +120,7 @@ def test_field_report_2_broken_and_lost_frames_are_retaken_but_not_for_ever(rig)
 
 
 @backends(*DOUBLES)
+@pytest.mark.slow
 def test_field_report_3_an_unplug_at_any_call_fails_one_scan_only(rig):
     scan(rig)
     for call in range(1, rig.blackfly.calls, 11):

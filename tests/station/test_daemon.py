@@ -45,6 +45,7 @@ def test_a_capture_blocks_nothing_but_another_capture(slow, tmp_path):
 
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.slow
 def test_the_lights_do_not_outlast_a_stop(slow, tmp_path, how):
     lit = tmp_path / "lit"
     with serving(slow, tmp_path / "data") as daemon:

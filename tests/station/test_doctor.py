@@ -70,6 +70,7 @@ def test_each_thing_that_the_simulator_can_hide_is_tried():
 
 
 @pytest.mark.parametrize(("hidden", "state"), HIDDEN, ids=["-".join(hidden) for hidden, _ in HIDDEN])
+@pytest.mark.slow
 def test_the_doctor_agrees_with_capture(calibrated, hidden, state):
     station, api = calibrated
 

@@ -48,6 +48,7 @@ def test_a_cut_anywhere_keeps_all_that_was_answered(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("call", ["fsync", "replace"])
+@pytest.mark.slow
 def test_a_failure_at_any_write_leaves_no_partial_file(tmp_path, monkeypatch, call):
     real, left, outcomes = getattr(os, call), [-1], []
 

@@ -72,6 +72,7 @@ def folder(tmp_path):
 
 
 @pytest.mark.parametrize("where", ["folder", "bucket"])
+@pytest.mark.slow
 def test_sync_resumes_verifies_and_overwrites_no_other_scan(request, data, tmp_path, where):
     url = request.getfixturevalue(where)
     assert [line["files_sent"] for line in records("sync", url, "--data", data)] == [8] * 5
@@ -105,6 +106,7 @@ def test_space_is_freed_only_for_verified_copies(data, folder, tmp_path):
     assert len([ScanFolder(path).verify() for path in (tmp_path / "archive").iterdir()]) == 4
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_results_though_a_worker_dies(data, folder):
     for scan in finished(data):
         Archive(folder).send(scan)

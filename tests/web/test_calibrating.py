@@ -89,6 +89,7 @@ def go_through(page, look):
 
 @needs("pdftotext")
 @pytest.mark.parametrize("rig", ["new", *SHIPPED], indirect=True)
+@pytest.mark.slow
 def test_setup_takes_a_rig_to_its_certificate_through_reloads(tablet, rig, look):
     page = tablet("/rig")
     press(page, "Set up the rig")

@@ -137,6 +137,7 @@ def test_an_element_gets_its_measures_in_feet_and_a_drawing_on_which_scans_are_p
     sees(page, "Pin on a drawing")
 
 
+@pytest.mark.slow
 def test_the_worked_example_reads_as_it_was_worked_out(tablet, rig, look):
     mill_bridge.first_inspection((rig.station, rig.api))
     path = f"/inspections/{mill_bridge.second_inspection((rig.station, rig.api))['id']}"
