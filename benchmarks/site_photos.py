@@ -6,7 +6,6 @@ With a FOLDER, the day's photos are cut from the real ones in it, which must hav
 """
 
 import json
-import resource
 import subprocess
 import sys
 import tempfile
@@ -18,7 +17,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.daemon import RIG
+from benchmarks.daemon import RIG, memory_mb
 from rig.analysis.inputs import open_input
 from rig.analysis.pipeline import analyze
 from rig.core import polylines
@@ -29,7 +28,7 @@ from rig.detect.models import Models
 from rig.simulator import scene
 from rig.simulator.site_photo import SitePhoto, site_photo
 
-FIRST_SEED = 7000
+FIRST_SEED = 8000
 SIZE_PX, FULL_SIZE_PX = (2016, 1512), (4032, 3024)
 MM_PER_PX = {POCKET: (0.15, 0.25), A4: (0.36, 0.45)}
 WIDTHS_PX, PLAIN_PX = (1.5, 8), 3
@@ -126,10 +125,13 @@ def day(real: Path | None) -> None:
     with tempfile.TemporaryDirectory() as folder:
         for number, jpeg in enumerate(islice(cycle(jpegs), A_DAY)):
             Path(folder, f"IMG_{number:04}.jpg").write_bytes(jpeg)
-        started_s = time.perf_counter()
-        lines = subprocess.run([RIG, "analyze", folder, "--json"], capture_output=True, check=True).stdout.splitlines()
+        started_s, lines, peak_mb = time.perf_counter(), [], 0.0
+        with subprocess.Popen([RIG, "analyze", folder, "--json"], stdout=subprocess.PIPE) as process:
+            for line in process.stdout or ():
+                if len(lines) < A_DAY - 1:  # After its last line, it may be gone.
+                    peak_mb = memory_mb(process, "VmHWM")
+                lines.append(line)
     seconds, sound = time.perf_counter() - started_s, sum(json.loads(line)["verdict"] == "sound" for line in lines)
-    peak_mb = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
     print(f"{len(lines)} photos, of which {sound} were called sound: {seconds:.0f} s, and {peak_mb:.0f} MB at most.")
 
 
