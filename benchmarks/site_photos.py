@@ -125,7 +125,7 @@ def day(real: Path | None) -> None:
     with tempfile.TemporaryDirectory() as folder:
         for number, jpeg in enumerate(islice(cycle(jpegs), A_DAY)):
             Path(folder, f"IMG_{number:04}.jpg").write_bytes(jpeg)
-        started_s, lines, peak_mb = time.perf_counter(), [], 0.0
+        started_s, lines, peak_mb = time.perf_counter(), list[bytes](), 0.0
         with subprocess.Popen([RIG, "analyze", folder, "--json"], stdout=subprocess.PIPE) as process:
             for line in process.stdout or ():
                 if len(lines) < A_DAY - 1:  # After its last line, it may be gone.
