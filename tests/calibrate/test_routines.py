@@ -10,6 +10,8 @@ from rig.simulator.features import spall
 from rig.station.devices import Devices
 from tests.helpers import crack, cracked, rng, stationed
 
+pytestmark = pytest.mark.slow
+
 
 def walk(api, routine):
     prompt = api.post(f"/calibration/routines/{routine}").json()

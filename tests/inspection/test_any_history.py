@@ -6,11 +6,14 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from tests.helpers import add_crack, photo_bytes, small_station
+
+pytestmark = pytest.mark.slow
 
 ELEMENTS = st.sampled_from([None, "Pier", "pier ", "Deck"])
 TYPES = st.sampled_from(["reinforced", "prestressed"])

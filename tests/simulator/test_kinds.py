@@ -13,6 +13,8 @@ from rig.simulator.trial import Viewfinder, trial
 from rig.training.examples import find_examples
 from rig.training.synthesis import simulate_scene
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "plain"])
 def test_each_kind_shows_in_its_window_and_has_the_truth_of_its_group(kind):

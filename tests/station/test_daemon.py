@@ -15,6 +15,7 @@ def slow(tmp_path):
     return write_profile(tmp_path, (256, 256), real_time=True, latch_file=str(tmp_path / "lit"))
 
 
+@pytest.mark.slow
 def test_scans_and_the_token_outlive_a_restart(tmp_path):
     profile, data = write_profile(tmp_path, (256, 256)), tmp_path / "data"
     with serving(profile, data, token="") as daemon:

@@ -12,6 +12,8 @@ from tests.survey import mill_bridge
 from tests.survey.mill_bridge import DECK, element
 from tests.survey.surfaces import photograph
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):

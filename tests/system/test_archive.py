@@ -95,6 +95,7 @@ def test_sync_resumes_verifies_and_overwrites_no_other_scan(request, data, tmp_p
         assert there.ls("", refresh=True) == ["scans"]
 
 
+@pytest.mark.slow
 def test_space_is_freed_only_for_verified_copies(data, folder, tmp_path):
     rotten, *_ = finished(data)
     (rotten.path / "frames/A.tiff").write_bytes(b"rot")

@@ -22,6 +22,7 @@ def scene(width_mm):
 
 @needs("pdftotext")
 @pytest.mark.parametrize("rig", [{"size": (960, 640), "is_analysed": True}], indirect=True)
+@pytest.mark.slow
 def test_an_inspectors_day(tablet, rig, audit, look):
     page = tablet(size="tablet")
     rig.bench.place(scene(0.25))
