@@ -56,7 +56,7 @@ def vetted(stack: Stack, sensor_rows: Floats | None = None, as_stored: Order = A
     arrived = stack
     if depth := remove_bands(stack.planes, sensor_rows):
         note = f"The lamps flicker, and bands of ±{depth:.0%} were evened out. A longer exposure avoids them."
-        stack = _noted(stack, note)
+        stack = stack.noted(note)
     stack, detail = register(stack, detail_of(stack))
     if fault := next(_movement_faults(detail), None):
         return replace(stack, fault=fault)
@@ -112,7 +112,7 @@ def _in_order(stack: Stack, by_fall_off: Order | None, detail: Patches, as_store
     orders = [by_fall_off] if by_fall_off else orders_by_shading(detail, stack.viewpoint)
     if orders == [AS_NAMED]:
         if by_fall_off is None and as_stored == TURNED_ABOUT:
-            return _noted(stack, UPSIDE_DOWN)
+            return stack.noted(UPSIDE_DOWN)
         return stack
     if not by_fall_off and as_stored not in orders:
         fault = "The shading fits no surface: the lamps are swapped or turned. Name each frame for its lamp's side."
@@ -121,8 +121,4 @@ def _in_order(stack: Stack, by_fall_off: Order | None, detail: Patches, as_store
     frames, colour = (*order, 4), stack.colour
     stack.planes[:4] = stack.planes[list(order)]
     stack = replace(stack, colour=lambda index: colour(frames[index]))
-    return _noted(stack, f"The frames are misnamed or turned: {in_words(order)}. This is allowed for.")
-
-
-def _noted(stack: Stack, note: str) -> Stack:
-    return replace(stack, notes=(*stack.notes, note))
+    return stack.noted(f"The frames are misnamed or turned: {in_words(order)}. This is allowed for.")

@@ -40,10 +40,10 @@ def with_cards(photo: Stack) -> Stack:
         return photo
     stack = replace(photo, cards=tuple(paper_outline_px(each, grey) for each in cards))
     if len(cards[0].corners_px) < 4 * FEWEST_MARKERS:
-        return _noted(stack, TOO_FEW_MARKERS)
+        return stack.noted(TOO_FEW_MARKERS)
     plane = plane_of(cards[0], (stack.width_px, stack.height_px), stack.exif.focal_px)
     if not plane.uncertainty <= MOST_CARD_UNCERTAINTY:
-        return _noted(stack, CARD_TOO_SMALL)
+        return stack.noted(CARD_TOO_SMALL)
     viewpoint = stack.viewpoint.model_copy(update={"slant": plane.slant, "mm_per_px": plane.mm_per_px})
     return replace(stack, viewpoint=viewpoint, scale_source="card", scale_uncertainty=plane.uncertainty)
 
@@ -57,7 +57,7 @@ def with_given(stack: Stack, given: GivenScale) -> Stack:
     if given.span:
         scaled = _by_span(stack, given.span)
     elif given.distance_mm and has_card:
-        return _noted(stack, "The card gives this photo's scale, so the distance was not needed.")
+        return stack.noted("The card gives this photo's scale, so the distance was not needed.")
     elif given.distance_mm:
         scaled = _by_distance(stack, given.distance_mm)
     elif given.mm_per_px is not None and given.mm_per_px != stack.mm_per_px:
@@ -67,12 +67,8 @@ def with_given(stack: Stack, given: GivenScale) -> Stack:
         return stack
     ratio = scaled.viewpoint.mm_per_px / stack.viewpoint.mm_per_px
     if has_card and abs(ratio - 1) > scaled.scale_uncertainty:
-        return _noted(scaled, f"The scale that was given is {ratio:.0%} of the card's. Check it, and the print's size.")
+        return scaled.noted(f"The scale that was given is {ratio:.0%} of the card's. Check it, and the print's size.")
     return scaled
-
-
-def _noted(stack: Stack, note: str) -> Stack:
-    return replace(stack, notes=(*stack.notes, note))
 
 
 def _by_span(stack: Stack, span: Span) -> Stack:

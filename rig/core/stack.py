@@ -1,7 +1,7 @@
 """Developed frames: what every stage of the analysis looks at."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from rig.core.acuity import Acuity
 from rig.core.arrays import U8, U16, Points
@@ -76,6 +76,9 @@ class Stack:
     @property
     def height_px(self) -> int:
         return int(self.planes.shape[1])
+
+    def noted(self, note: str) -> "Stack":
+        return replace(self, notes=(*self.notes, note))
 
     def mm(self, px: float, power: int = 1) -> float | None:
         return None if self.mm_per_px is None else round(float(px) * self.mm_per_px**power, 4)

@@ -10,6 +10,7 @@ from rig.core import polylines
 from rig.core.arrays import Array, Floats, Points
 from rig.core.documents import Data
 from rig.core.observations import Point
+from rig.core.slant import mapped
 from rig.core.stack import Stack
 from rig.imaging.contrast import shrink
 
@@ -103,14 +104,10 @@ class Match(Data):
         return float(np.linalg.norm(self.rough.of(self.ends[0]) - self.ends[1], axis=1).max())
 
     def exactly(self, points: Points) -> Points:
-        return warped(points, np.reshape(self.homography, (3, 3)))
+        return mapped(points, np.reshape(self.homography, (3, 3)))
 
     def inverse(self) -> "Match":
         return Match.of(np.linalg.inv(np.reshape(self.homography, (3, 3))), self.ends[1], self.support)
-
-
-def warped(points: Points, homography: Floats) -> Points:
-    return np.asarray(cv2.perspectiveTransform(points[None].astype(float), homography)[0]) if len(points) else points
 
 
 def as_complex(points: Points) -> Array:
@@ -193,7 +190,7 @@ def _best_match(here: Points, there: Points, width_px: int) -> Match | None:
         if tried is None or fits.sum() <= len(fitting):
             break
         homography, fitting = tried, np.flatnonzero(is_near)[fits.ravel() > 0]
-        is_near = np.linalg.norm(warped(here, homography) - there, axis=1) < reach_px
+        is_near = np.linalg.norm(mapped(here, homography) - there, axis=1) < reach_px
     # SIFT gives some places twice, and many landmarks may take one for their twin.
     support = min(len(np.unique(points[fitting].round(), axis=0)) for points in (here, there))
     if support < FEWEST_MATCHES:

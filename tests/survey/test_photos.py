@@ -17,10 +17,11 @@ from rig.core import polylines
 from rig.core.card import CARDS
 from rig.core.geometry import Geometry, Viewpoint
 from rig.core.scale import Scale
+from rig.core.slant import mapped
 from rig.core.stance import Stance
 from rig.simulator.site_photo import site_photo
 from rig.station import scanner
-from rig.survey.matching import landmarks, matches_of, warped
+from rig.survey.matching import landmarks, matches_of
 from tests.helpers import small_station
 from tests.judge.made_up import Frame
 from tests.survey.surfaces import texture
@@ -51,7 +52,7 @@ def shoot(api, x_mm, mm_per_px, slope=(0, 0), knows="slant", width_mm=0.5, taken
     (exif := Image.Exif()).get_ifd(IFD.Exif).update(taken or {})
     Image.fromarray(grey.clip(0, 255).astype(np.uint8)).save(photo := BytesIO(), "JPEG", exif=exif)
 
-    line_px = warped(CRACK_MM, np.linalg.inv(to_wall_mm))
+    line_px = mapped(CRACK_MM, np.linalg.inv(to_wall_mm))
     shown = polylines.within(line_px, *SIZE_PX) & (CRACK_MM[:, 0] < until_mm)
     frame = Frame(*SIZE_PX, mm_per_px)
     sizes = {"width_uncertainty_mm": 0.4 * mm_per_px, "leaves_frame": not shown.all()}
